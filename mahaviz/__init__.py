@@ -1,0 +1,30 @@
+"""Classical and robust Mahalanobis distances.
+
+The names in ``__all__`` are the whole public interface; submodules may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mahaviz.errors import DataError
+
+if TYPE_CHECKING:
+    from mahaviz.analysis import analyze
+    from mahaviz.estimator import MCDOutlierDetector
+    from mahaviz.stats.mcd import fit_mcd
+
+__version__ = "0.1.0"
+__all__ = ["DataError", "MCDOutlierDetector", "analyze", "fit_mcd"]
+
+# Loaded on first use, so that `mahaviz --help` does not wait for numba and pandas.
+_HOMES = {"analyze": "analysis", "MCDOutlierDetector": "estimator", "fit_mcd": "stats.mcd"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mahaviz' has no attribute {name!r}")
+    return getattr(import_module(f"mahaviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,45 @@
+"""The settings that only the dashboard has. A field's name is also its query key."""
+
+from dataclasses import dataclass
+
+from mahaviz.spec.fields import Choice, Number, Settings, Switch, Text, setting
+from mahaviz.spec.settings import RULES
+
+GENERATED = "generated"
+UPLOAD = "upload"
+
+
+@dataclass(frozen=True)
+class Source(Settings):
+    """Where the table comes from."""
+
+    dataset: str = setting(GENERATED, Text())  # GENERATED, UPLOAD or a bundled table's name
+    upload: str | None = setting(None, Text())
+    edits: str | None = setting(None, Text())  # points moved, added or removed by hand
+
+
+@dataclass(frozen=True)
+class Display(Settings):
+    """What the plots show."""
+
+    overlay: bool = setting(False, Switch())
+    subset: bool = setting(False, Switch())
+    true_ellipse: bool = setting(False, Switch())
+    edit: bool = setting(False, Switch())
+    axes: str = setting("flagged", Choice(("flagged", "row", "pair", "components")))
+    x: str | None = setting(None, Text())
+    y: str | None = setting(None, Text())
+    row: int | None = setting(None, Number(1, 10**9, whole=True))
+    repeats: int = setting(20, Number(5, 500, whole=True))
+
+
+@dataclass(frozen=True)
+class Briefing(Settings):
+    """What the Threshold page weighs a cut-off against."""
+
+    unit: str | None = setting(None, Choice(("rate", "share", "rows", "distance")))
+    pin_rule: str | None = setting(None, Choice(RULES))
+    pin: float | None = setting(None, Number(1e-12, 1e9))  # the pinned alpha or distance
+    review_cost: float = setting(10.0, Number(0, 1e12))
+    miss_cost: float = setting(200.0, Number(0, 1e12))
+    present: bool = setting(False, Switch())

@@ -1,0 +1,1 @@
+"""Arrays in, frozen records out: estimates, distances, the MCD search and cut-offs."""
