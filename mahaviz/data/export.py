@@ -1,0 +1,73 @@
+"""Write a frame for a spreadsheet to open, with nothing in it that would run as a formula."""
+
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import xlsxwriter
+
+from mahaviz.errors import DataError
+
+SHEET_ROWS = 1_048_576
+SHEET_COLUMNS = 16_384
+_BATCH_ROWS = 10_000
+# A spreadsheet runs a CSV cell that starts with one of these, or with its full-width form.
+_FORMULA = r"^(?:[\t\r\n]|\s*[-+=@\x{FF0B}\x{FF0D}\x{FF1D}\x{FF20}])"
+_NUMBER = r"^[-+](?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
+
+
+def write_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    """Write UTF-8 with the byte order mark that Excel needs to show Hangul."""
+    names = _defused(pa.array(map(str, frame.columns), pa.string())).to_pylist()
+    columns = [_defused(c) if pa.types.is_large_string(c.type) else c for c in _columns(frame)]
+    table = pa.table(columns, names=names)
+    file.write("\ufeff".encode())
+    for start in range(0, max(len(table), 1), _BATCH_ROWS):
+        text = pa.BufferOutputStream()
+        options = pyarrow.csv.WriteOptions(include_header=start == 0)
+        pyarrow.csv.write_csv(table.slice(start, _BATCH_ROWS), text, options)
+        file.write(text.getvalue())
+
+
+def write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    """Write one sheet, in which every text is a text cell."""
+    if len(frame) >= SHEET_ROWS or frame.shape[1] > SHEET_COLUMNS:
+        raise DataError(
+            f"The table has {len(frame):,} rows and {frame.shape[1]:,} columns, but an Excel sheet "
+            f"holds {SHEET_ROWS - 1:,} rows and {SHEET_COLUMNS:,} columns. Download it as CSV."
+        )
+    table = pa.table(_columns(frame), names=list(map(str, frame.columns)))
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet("rows")
+        sheet.freeze_panes(1, 0)
+        bold = book.add_format({"bold": True})
+        for j, name in enumerate(table.column_names):
+            sheet.write_string(0, j, name, bold)
+        writers = {str: sheet.write_string, bool: sheet.write_boolean}
+        for start in range(0, len(table), _BATCH_ROWS):
+            batch = [column.to_pylist() for column in table.slice(start, _BATCH_ROWS).columns]
+            for i, row in enumerate(zip(*batch, strict=True), start + 1):
+                for j, cell in enumerate(row):
+                    if cell is not None:
+                        writers.get(type(cell), sheet.write_number)(i, j, cell)
+
+
+def _columns(frame: pd.DataFrame) -> list[pa.Array]:
+    """Numbers and booleans as they are, all else as text, and null for what is missing."""
+    return [
+        pa.array(column, from_pandas=True)
+        if pd.api.types.is_numeric_dtype(column)
+        else pa.array(column.astype("string[pyarrow]")).cast(pa.large_string())
+        for _, column in frame.items()
+    ]
+
+
+def _defused(texts: pa.Array) -> pa.Array:
+    """Put an apostrophe before each text that would run. A signed number does not."""
+    runs = pc.match_substring_regex(texts, _FORMULA)
+    if not pc.any(runs).as_py():
+        return texts
+    runs = pc.and_not(runs, pc.match_substring_regex(texts, _NUMBER))
+    return pc.if_else(runs, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
