@@ -2,6 +2,7 @@
 
 from mahaviz.spec.limits import Limits
 from mahaviz.spec.query import Spec
+from mahaviz.spec.server import ServerConfig
 from mahaviz.spec.settings import (
     KINDS,
     METHODS,
@@ -24,6 +25,7 @@ __all__ = [
     "ReadOptions",
     "Recipe",
     "Selection",
+    "ServerConfig",
     "Spec",
     "Threshold",
 ]

@@ -25,6 +25,7 @@ class Display(Settings):
     overlay: bool = setting(False, Switch())
     subset: bool = setting(False, Switch())
     true_ellipse: bool = setting(False, Switch())
+    zoom: bool = setting(False, Switch())
     edit: bool = setting(False, Switch())
     axes: str = setting("flagged", Choice(("flagged", "row", "pair", "components")))
     x: str | None = setting(None, Text())

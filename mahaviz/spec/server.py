@@ -1,0 +1,51 @@
+"""The settings of a server, from flags or the environment."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from platformdirs import user_data_path
+
+from mahaviz.errors import DataError
+from mahaviz.spec.limits import Limits, environment_number
+
+
+@dataclass(frozen=True)
+class ServerConfig:
+    """Each setting is read from the environment variable MAHAVIZ_ plus its name in capitals."""
+
+    host: str = "127.0.0.1"
+    port: int = 8050
+    url_prefix: str = "/"
+    upload_dir: Path = field(default_factory=lambda: user_data_path("mahaviz") / "uploads")
+    upload_hours: int = 168
+    upload_disk_mb: int = 2000
+    cache_mb: int = 800
+    limits: Limits = field(default_factory=Limits)
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.port <= 65535:
+            raise DataError(f"There is no port {self.port}. Choose one from 1 to 65535.")
+        if not re.fullmatch(r"[\w/.~-]*", self.url_prefix, re.ASCII):
+            raise DataError(f"The URL prefix {self.url_prefix!r} must be a path, such as /mahaviz/.")
+
+    @property
+    def root(self) -> str:
+        """The URL prefix, with a slash at each end."""
+        return re.sub("/+", "/", f"/{self.url_prefix}/")
+
+    @classmethod
+    def from_environment(cls, **overrides: Any) -> Self:
+        """The environment's settings, except where an override is not None."""
+        values: dict[str, Any] = {"limits": Limits.from_environment()}
+        for name in ("port", "upload_hours", "upload_disk_mb", "cache_mb"):
+            values[name] = environment_number(name, getattr(cls, name))
+        for name in ("host", "url_prefix", "upload_dir"):
+            if text := os.environ.get(f"MAHAVIZ_{name.upper()}"):
+                values[name] = text
+        values |= {name: value for name, value in overrides.items() if value is not None}
+        if "upload_dir" in values:
+            values["upload_dir"] = Path(values["upload_dir"]).expanduser().absolute()
+        return cls(**values)
