@@ -1,0 +1,88 @@
+"""The bundled tables."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from mahaviz.data.read import read_table
+from mahaviz.data.table import Table
+from mahaviz.errors import DataError
+from mahaviz.resources import DATASETS
+from mahaviz.spec import Selection
+
+_ROBUSTBASE = "GPL, version 2 or later, as part of the R package robustbase"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A table, a line on what to notice in it, and the selection that shows it."""
+
+    title: str
+    notice: str
+    source: str
+    terms: str
+    path: Path
+    selection: Selection
+
+
+CATALOG = {
+    "height_weight": Dataset(
+        "Height and weight",
+        "Sixty boys are mixed in with 300 men. They stretch the classical ellipse until it"
+        " covers nearly all of them.",
+        "NHANES 2017-2018, US National Center for Health Statistics",
+        "US government work, public domain",
+        DATASETS / "height_weight.csv",
+        Selection(label="id", truth="group", outlier_value="child"),
+    ),
+    "penguins": Dataset(
+        "Palmer penguins",
+        "Three species make three clouds, so no one ellipse fits. Look at one species at a time.",
+        "Gorman, Williams and Fraser (2014), PLoS ONE 9(3), e90081",
+        "CC0",
+        DATASETS / "penguins.csv",
+        Selection(group="species"),
+    ),
+    "hbk": Dataset(
+        "Hawkins-Bradu-Kass",
+        "Rows 1-14 are planted outliers. They mask each other, so the classical distance finds"
+        " only two.",
+        "Hawkins, Bradu and Kass (1984), Technometrics 26, 197-208",
+        _ROBUSTBASE,
+        DATASETS / "hbk.csv",
+        Selection(),
+    ),
+    "stars": Dataset(
+        "Stars of CYG OB1",
+        "Four giant stars (rows 11, 20, 30 and 34) turn the classical correlation of temperature"
+        " and light from positive to negative.",
+        "Rousseeuw and Leroy (1987), Robust Regression and Outlier Detection, p. 27",
+        _ROBUSTBASE,
+        DATASETS / "stars.csv",
+        Selection(),
+    ),
+    "animals": Dataset(
+        "Brain and body weight",
+        "On a log scale, three dinosaurs have far too little brain for their bodies, and some"
+        " primates have too much.",
+        "Weisberg (1985), Applied Linear Regression, pp. 144-145; Rousseeuw and Leroy (1987), p. 57",
+        _ROBUSTBASE,
+        DATASETS / "animals.csv",
+        Selection(log=("body_kg", "brain_g"), label="animal"),
+    ),
+    "wine": Dataset(
+        "Italian wines",
+        "In 13 columns, most flagged wines belong to one cultivar: a group, and not errors.",
+        "Aeberhard and Forina, Wine, UCI Machine Learning Repository, doi:10.24432/C5PC7J",
+        "CC BY 4.0",
+        DATASETS / "wine.csv",
+        Selection(group="cultivar"),
+    ),
+}
+
+
+@cache
+def load(name: str) -> Table:
+    if name not in CATALOG:
+        raise DataError(f"No bundled table is called {name!r}. Choose from {', '.join(CATALOG)}.")
+    return replace(read_table(CATALOG[name].path), name=CATALOG[name].title)

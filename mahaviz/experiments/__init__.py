@@ -1,0 +1,1 @@
+"""Repeated fits: error curves, stability and the comparison of detectors."""
