@@ -12,11 +12,12 @@ MAX_GROUPS = 30
 _SAMPLE = 5000
 
 # Each pattern is matched against the words of a name, in lower case with single spaces.
-_ALWAYS_ID = re.compile(r"(^id\b|\b(id|code|zip|zipcode|postcode|phone)|코드)$|^id ")
+_ALWAYS_ID = re.compile(r"^id |(\b(id|zip|zipcode|postcode|phone)|(?<!lines of )\bcode|코드)$")
 _ID_IF_DISTINCT = re.compile(
     r"(\b(no|nr|num|number|idx|key|serial)|번호|순번|연번|학번|사번)$"
     r"|^(|index|row|rownames|row names|obs|observation|case|subject|participant|patient"
-    r"|respondent|sample|record|run|column 1|unnamed 0|level 0|index level 0|[a-z]{4,}[^aiou]id)$"
+    r"|respondent|sample|record|run|column 1|unnamed 0|level 0|index level 0|seqn"
+    r"|(user|pat|patient|cust|customer|subj|subject|p|u)id)$"
 )
 _DATE = re.compile(r"\b(date|datetime|timestamp|datum)\b|날짜|일자")
 _YEAR = re.compile(r"\b(year|yr|jahr|année|año)\b|연도|년도")
@@ -79,6 +80,12 @@ def column_roles(frame: pd.DataFrame) -> Roles:
     )
 
 
+def named_like_id(name: str, distinct: bool) -> bool:
+    """Whether a column of whole numbers under this name holds ids."""
+    words = _words(name)
+    return bool(_ALWAYS_ID.search(words) or (distinct and _ID_IF_DISTINCT.search(words)))
+
+
 def _profile(name: str, column: pd.Series) -> _Profile | None:
     """None for an empty column. Only what a sample cannot settle looks at every row."""
     present = column.dropna() if column.hasnans else column
@@ -95,7 +102,7 @@ def _profile(name: str, column: pd.Series) -> _Profile | None:
         return _Profile(name, _Kind.TEXT, levels, share)
     values = present.to_numpy(dtype=float)
     drawn = sample.to_numpy(dtype=float)
-    kind = _number_kind(_words(name), values, drawn, levels)
+    kind = _number_kind(name, values, drawn, levels)
     positive = bool(values.min() > 0)
     skewed = positive and kind == _Kind.MEASUREMENT and _log_helps(drawn)
     return _Profile(name, kind, levels, share, positive, skewed)
@@ -108,8 +115,9 @@ def _words(name: str) -> str:
 
 
 def _number_kind(
-    words: str, values: NDArray[np.float64], sample: NDArray[np.float64], levels: int
+    name: str, values: NDArray[np.float64], sample: NDArray[np.float64], levels: int
 ) -> _Kind:
+    words = _words(name)
     if levels == 1:
         return _Kind.MEASUREMENT  # the analysis names a constant column as it leaves it out
     if _DATE.search(words) and not words.endswith("to date"):
@@ -120,7 +128,7 @@ def _number_kind(
         return _Kind.MEASUREMENT
     if _is_calendar(words, sample):
         return _Kind.DATE
-    if _ALWAYS_ID.search(words) or (_ID_IF_DISTINCT.search(words) and levels > 0.9 * len(sample)):
+    if named_like_id(name, distinct=levels > 0.9 * len(sample)):
         return _Kind.ID
     if _counts_rows(values):
         return _Kind.COUNTER
@@ -134,6 +142,8 @@ def _is_calendar(words: str, whole: NDArray[np.float64]) -> bool:
     low, high = whole.min(), whole.max()
     if _YEAR.search(words) and low >= 1000 and high <= 2200:
         return True
+    if re.search(r"\b(time|epoch|ts)$", words) and low >= 1e9:
+        return True  # seconds since 1970, or finer
     if words in _CALENDAR and low >= 0 and high <= _CALENDAR[words]:
         return True
     month, day = whole // 100 % 100, whole % 100
@@ -149,6 +159,8 @@ def _counts_rows(whole: NDArray[np.float64]) -> bool:
     n, low = len(whole), whole.min()
     span = whole.max() - low + 1
     if n >= 30:
+        if np.mean(np.diff(whole[:_SAMPLE]) == 1) > 0.8:
+            return True  # though it may start again, as in joined tables
         dense = n <= span <= 1.25 * n
     else:
         dense = span == n and (low in (0, 1) or low >= 1000)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from mahaviz.data.frames import as_frame, tidy_frame
 from mahaviz.data.roles import Roles, column_roles
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
@@ -51,7 +51,5 @@ class Table:
 
 def table_from(data: Any) -> Table:
     """The table in a DataFrame, a Series, an array or a nested list."""
-    frame = pd.DataFrame(data).reset_index(drop=True)
-    if not isinstance(data, pd.DataFrame):
-        frame.columns = [f"x{j + 1}" for j in range(frame.shape[1])]
-    return Table(frame.rename(columns=str).replace([np.inf, -np.inf], np.nan), "the table")
+    frame, notices = tidy_frame(as_frame(data))
+    return Table(frame, "the table", tuple(notices))

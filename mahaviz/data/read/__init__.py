@@ -3,9 +3,16 @@
 from os import PathLike
 from pathlib import Path
 
-import pandas as pd
+import pyarrow as pa
 
-from mahaviz.data.table import Reading, Table
+from mahaviz.data.read.formats import file_format
+from mahaviz.data.read.grid import grid_table
+from mahaviz.data.read.parquet import read_parquet
+from mahaviz.data.read.sizes import read_bytes
+from mahaviz.data.read.text import text_grid
+from mahaviz.data.read.workbook import read_workbook
+from mahaviz.data.table import ReadError, Table
+from mahaviz.errors import DataError
 from mahaviz.spec import Limits, ReadOptions
 
 _DETECT = ReadOptions()
@@ -17,6 +24,22 @@ def read_table(
     limits: Limits | None = None,
     name: str | None = None,
 ) -> Table:
-    """Read a table. `name` is what messages call the file."""
-    reading = Reading("text", "utf-8", "comma", "point", 1)
-    return Table(pd.read_csv(path), name or Path(path).name, (), reading)
+    """Read a table, whatever the file's extension. `name` is what messages call the file."""
+    name = name or Path(path).name or str(path)
+    limits = limits or Limits.from_environment()
+    try:
+        return _read(read_bytes(Path(path), limits), name, options, limits)
+    except DataError as error:
+        reading = error.reading if isinstance(error, ReadError) else None
+        raise ReadError(f"Cannot read {name}. {error}", reading) from None
+    finally:
+        pa.default_memory_pool().release_unused()
+
+
+def _read(data: bytes, name: str, options: ReadOptions, limits: Limits) -> Table:
+    kind = file_format(data, limits)
+    if kind == "parquet":
+        return read_parquet(data, name, options, limits)
+    if kind == "text":
+        return grid_table(text_grid(data, options, limits), name, options, limits)
+    return read_workbook(data, kind, name, options, limits)

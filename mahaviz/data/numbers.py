@@ -1,0 +1,139 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, (12), −3, $5, 7 %, and the words for none."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+MARKS = {"point": ".", "comma": ","}
+INVISIBLE = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff\x00\x1a"
+_BLOCK = 32_768
+
+_MISSING = {
+    *("", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "?", "\\n"),
+    *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "(null)", "none", "nil"),
+    *("missing", "(blank)", "결측", "없음"),
+    *("#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+}
+_MISSING_ARRAY = pa.array(sorted(_MISSING))
+# Among words, "None" and "-" may be answers, so only these exact spellings are missing there.
+_MISSING_TEXT = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"]
+
+_SPACE = r"[\s\p{Zs}]*"
+_SIGN = "[-+−–]"
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|KRW|JPY|CNY|CHF|CAD|AUD|INR|kr\.?|zł)"
+_UNIT = (
+    rf"(?:{_SPACE}(?:{_CURRENCY}|[%％‰원円℃]|°[CF]?|[kmµ]g|[kcmµn]m|m[lLs]|lbs?|min|ppm)"  # noqa: RUF001
+    r"|[\s\p{Zs}][gmlLsh])"
+)
+_EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
+_PARTS = r"^(?P<before>[^0-9]*?)(?P<number>[.,]?[0-9](?:.*[0-9])?)(?P<after>[^0-9]*)$"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """What a column of texts says. A cell that is NaN but not missing holds a word."""
+
+    values: NDArray[np.float64]
+    missing: NDArray[np.bool_]
+    units: frozenset[str] = frozenset()  # currency signs and the like, which were taken off
+
+
+def parse_numbers(texts: pa.ChunkedArray, decimal: str) -> Numbers:
+    """Read every cell, in blocks, so that an odd cell slows only its own block."""
+    values, missing = np.empty(len(texts)), np.empty(len(texts), dtype=bool)
+    units: set[str] = set()
+    for start in range(0, len(texts), _BLOCK):
+        block = _parse_block(texts.slice(start, _BLOCK), decimal)
+        values[start : start + _BLOCK] = block.values
+        missing[start : start + _BLOCK] = block.missing
+        units |= block.units
+    return Numbers(values, missing, frozenset(units))
+
+
+def are_numbers(cells: Sequence[str]) -> NDArray[np.bool_]:
+    """Which cells are numbers under either decimal mark."""
+    texts = pc.utf8_trim(pa.array(cells, pa.string()), INVISIBLE)
+    return matches(texts, "|".join(["^[-+]?(?i:inf)$", *map(_dressed_pattern, MARKS)]))
+
+
+def are_missing(cells: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([cell.lower() in _MISSING for cell in cells], dtype=bool)
+
+
+def as_text(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells of a text column: trimmed, and null where missing."""
+    trimmed = pc.utf8_normalize(pc.utf8_trim(texts, INVISIBLE), "NFC")
+    return pc.if_else(pc.is_in(trimmed, pa.array(_MISSING_TEXT)), None, trimmed)
+
+
+def matches(texts: pa.ChunkedArray, pattern: str) -> NDArray[np.bool_]:
+    """Which cells hold a match of an RE2 pattern."""
+    return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False), dtype=bool)
+
+
+def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
+    if (values := _cast(texts, decimal)) is not None:
+        return Numbers(values, np.isnan(values))
+    texts = pc.utf8_trim(texts.fill_null(""), INVISIBLE)
+    missing = np.asarray(pc.is_in(pc.ascii_lower(texts), _MISSING_ARRAY), dtype=bool)
+    values = np.full(len(texts), np.nan)
+    if (present := _cast(texts.filter(~missing), decimal)) is not None:
+        values[~missing] = present
+        return Numbers(values, np.isnan(values))
+    mark = f"[{MARKS[decimal]}]"
+    plain = matches(
+        texts, rf"^[-+]?(?:(?:\d+{mark}?\d*|{mark}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
+    )
+    values[plain] = _cast(texts.filter(plain), decimal)
+    dressed = ~(plain | missing)
+    if dressed.any():
+        dressed[dressed] = matches(texts.filter(dressed), _dressed_pattern(decimal))
+    if not dressed.any():
+        return Numbers(values, missing)
+    values[dressed], units = _undress(texts.filter(dressed), decimal)
+    return Numbers(values, missing, units)
+
+
+def _cast(texts: pa.ChunkedArray, decimal: str) -> NDArray[np.float64] | None:
+    """The values, if every cell is a plain number."""
+    if decimal == "comma":
+        if pc.any(pc.match_substring(texts, ".")).as_py():
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        texts.slice(0, 16).cast(pa.float64())  # failing on a whole block of words is slow
+        return np.asarray(texts.cast(pa.float64()), dtype=float)
+    return None
+
+
+def _dressed_pattern(decimal: str) -> str:
+    mark, other = ("[.]", ",") if decimal == "point" else (",", ".")
+    grouped = rf"[1-9]\d{{0,2}}(?:[{other}'’\p{{Zs}}]\d{{3}})+"
+    lakh = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "point" else ""
+    digits = rf"(?:(?:\d+|{grouped}{lakh})(?:{mark}\d*)?|{mark}\d+){_EXPONENT}"
+    money = f"(?:{_CURRENCY}{_SPACE})?"
+    amount = f"{money}{digits}{_UNIT}?"
+    forms = [
+        f"'?{money}(?:{_SIGN}{_SPACE})?{amount}",
+        rf"{money}\({_SPACE}{amount}{_SPACE}\){_UNIT}?",  # accountants' negative
+        f"{amount}-",
+        f'="-?{digits}"',  # written so that Excel keeps the digits
+    ]
+    return f"^(?:{'|'.join(forms)})$"
+
+
+def _undress(texts: pa.ChunkedArray, decimal: str) -> tuple[NDArray[np.float64], frozenset[str]]:
+    """The values and the units of cells that match the dressed pattern."""
+    before, number, after = pc.extract_regex(texts, _PARTS).flatten()
+    number = pc.replace_substring(number, "−", "-")
+    number = pc.replace_substring_regex(number, f"[^-0-9eE{MARKS[decimal]}]", "")
+    values = np.asarray(pc.replace_substring(number, ",", ".").cast(pa.float64()), dtype=float)
+    negative = matches(before, "[-−–(]") | matches(after, "-$")
+    affixes = pa.concat_arrays([pc.unique(before), pc.unique(after)])
+    units = pc.replace_substring_regex(affixes, r"""[-+−–()'=".,\s\p{Zs}]""", "")
+    return np.where(negative, -values, values), frozenset(units.to_pylist()) - {""}
