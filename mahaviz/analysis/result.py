@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mahaviz.analysis.explain import reasons, verdicts
+from mahaviz.analysis.checks import USUAL_ALPHA
+from mahaviz.analysis.explain import column_parts, reasons, verdicts
 from mahaviz.analysis.fitting import Fitted
+from mahaviz.analysis.wording import axis_names
 from mahaviz.data.table import Table
 from mahaviz.notices import Notice
 from mahaviz.spec import Method, Selection, Threshold
 from mahaviz.stats.cutoffs import Law, Scores, cutoff_for, table_p_value
 from mahaviz.stats.estimates import Estimate, Floats, Mask
-
-# The level of the whole-table test under the rules that have no false-alarm rate.
-_USUAL_ALPHA = Threshold().alpha
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +74,7 @@ class Analysis:
 
     @property
     def axis_names(self) -> list[str]:
-        return [f"log {name}" if name in self.selection.log else name for name in self.columns]
+        return axis_names(self.selection)
 
     @property
     def table(self) -> Table:
@@ -115,11 +114,7 @@ class Analysis:
 
     @property
     def labels(self) -> NDArray[np.object_] | None:
-        return (
-            None
-            if self.label_column is None
-            else self.table.frame[self.label_column].to_numpy(object)
-        )
+        return self.fitted.labels
 
     @cached_property
     def table_p_value(self) -> float:
@@ -129,11 +124,15 @@ class Analysis:
     @property
     def has_outliers(self) -> bool:
         by_rate = self.threshold.rule in ("calibrated", "chi2")
-        return self.table_p_value < (self.threshold.alpha if by_rate else _USUAL_ALPHA)
+        return self.table_p_value < (self.threshold.alpha if by_rate else USUAL_ALPHA)
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return [*self.fitted.notices]
+        return [*self.fitted.notices, *self.fitted.groupings.notices(self.robust.flagged)]
+
+    def contributions(self, row: int) -> Floats:
+        """Each column's part of a row's squared robust distance. A part may be negative."""
+        return column_parts(self, row)
 
     def to_frame(self) -> pd.DataFrame:
         """The table's own columns, then each row's distances, p-values, verdict and reason."""

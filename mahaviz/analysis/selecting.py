@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mahaviz.analysis.wording import choices, names, row_list
+from mahaviz.analysis.wording import choices, leave_out, names, row_list
 from mahaviz.data.phrases import counted, quoted
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
@@ -24,6 +24,7 @@ class Chosen:
     """The scored rows of the usable columns, which `selection.columns` names."""
 
     selection: Selection
+    considered: Selection  # with every column that could cost a row its score
     values: Floats
     scored: Mask
     truth: Mask | None
@@ -37,6 +38,7 @@ def choose(table: Table, selection: Selection, limits: Limits) -> Chosen:
         wanted = rows_with(frame[selection.group], selection.level)
     columns = {name: frame[name].to_numpy(dtype=float) for name in selection.columns}
     notices = _drop_idle(columns, wanted)
+    selection = replace(selection, columns=tuple(columns))
     scored = wanted.copy()
     notices += _skip_missing(columns, scored)
     notices += _take_logs(columns, scored, selection.log)
@@ -51,7 +53,8 @@ def choose(table: Table, selection: Selection, limits: Limits) -> Chosen:
     truth = None
     if selection.truth is not None and selection.outlier_value is not None:
         truth = rows_with(frame[selection.truth], selection.outlier_value) & scored
-    return Chosen(replace(selection, columns=tuple(columns)), values, scored, truth, tuple(notices))
+    usable = replace(selection, columns=tuple(columns))
+    return Chosen(usable, selection, values, scored, truth, tuple(notices))
 
 
 def cell_texts(column: pd.Series) -> list[str]:
@@ -187,17 +190,13 @@ def _skip_missing(columns: dict[str, Floats], scored: Mask) -> list[Notice]:
     order = sorted(gaps, key=lambda name: -np.count_nonzero(gaps[name]))
     message = (
         f"{count:,} of {total:,} rows {'is' if count == 1 else 'are'} not scored, for a missing"
-        f" value in {names(order)}: {row_list(lost)}."
+        f" value in {names(order)}: {row_list(np.flatnonzero(lost))}."
     )
     remedies: tuple[Remedy, ...] = ()
     if len(columns) > 1 and np.count_nonzero(gaps[order[0]]) > 0.1 * total:
         message += f" Leave out {quoted(order[0])}, which lacks the most, to score more rows."
-        remedies = (leave_out(order[0], list(columns)),)
+        remedies = leave_out(order[:1], list(columns))
     return [Notice("missing_values", message, remedies)]
-
-
-def leave_out(name: str, columns: Sequence[str]) -> Remedy:
-    return Remedy(f"Leave out {name}", {"columns": tuple(c for c in columns if c != name)})
 
 
 def _take_logs(columns: dict[str, Floats], scored: Mask, log: Sequence[str]) -> list[Notice]:
@@ -207,7 +206,7 @@ def _take_logs(columns: dict[str, Floats], scored: Mask, log: Sequence[str]) -> 
         positive = columns[name] > 0
         if (lost := scored & ~positive).any():
             message = (
-                f"Column {quoted(name)} is zero or negative in {row_list(lost)}. Such values have"
+                f"Column {quoted(name)} is zero or negative in {row_list(np.flatnonzero(lost))}. Such values have"
                 " no logarithm, so their rows are not scored unless it is on its own scale."
             )
             undo = Remedy(f"No log scale for {name}", {"log": tuple(n for n in log if n != name)})

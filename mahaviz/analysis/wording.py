@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from mahaviz.analysis.samples import Rows
 from mahaviz.data.phrases import listed, quoted
-from mahaviz.stats.estimates import Mask
+from mahaviz.notices import Remedy
+from mahaviz.spec import Selection
 
 _MOST_CHOICES = 40
+
+
+def axis_names(selection: Selection) -> list[str]:
+    return [f"log {name}" if name in selection.log else name for name in selection.columns]
 
 
 def names(texts: Sequence[str]) -> str:
@@ -20,13 +24,19 @@ def choices(texts: Sequence[str]) -> str:
     return ", ".join(map(quoted, texts[:_MOST_CHOICES])) + (f" and {rest:,} more" * (rest > 0))
 
 
-def row_list(mask: Mask) -> str:
+def row_list(rows: Rows) -> str:
     """'row 7' or 'rows 3, 8 and 9', numbered from 1."""
-    rows = np.flatnonzero(mask)
     return f"row{'s' * (len(rows) > 1)} {listed((str(row + 1) for row in rows), len(rows))}"
 
 
 def figure(value: float, digits: int = 6) -> str:
     """A number to some significant digits, without an exponent at everyday sizes."""
     rounded = float(f"{value:.{digits}g}") + 0.0
-    return f"{rounded:.{max(digits, 12)}g}"
+    return f"{rounded:.12g}"
+
+
+def leave_out(unwanted: Sequence[str], columns: Sequence[str]) -> tuple[Remedy, ...]:
+    """The remedy that drops some columns, unless none would be left."""
+    rest = tuple(name for name in columns if name not in unwanted)
+    label = f"Leave out {listed(unwanted, len(unwanted))}"
+    return (Remedy(label, {"columns": rest}),) if rest else ()

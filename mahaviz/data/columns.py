@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -88,7 +89,8 @@ def parse_columns(
         marks = DecimalMarks(decimal, (decimal,) * len(cells))
     else:
         marks = decide_marks(names, [c.texts for c in cells], separator)
-    return [_parse(*each) for each in zip(names, cells, marks.columns, strict=True)], marks
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        return list(pool.map(_parse, names, cells, marks.columns)), marks
 
 
 def _parse(name: str, cells: Cells, decimal: str) -> Column:

@@ -1,13 +1,14 @@
 """Write a frame for a spreadsheet to open, with nothing in it that would run as a formula."""
 
+import codecs
 from typing import IO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import xlsxwriter
 
+from mahaviz.data.xlsx import write_sheet
 from mahaviz.errors import DataError
 
 SHEET_ROWS = 1_048_576
@@ -18,12 +19,17 @@ _FORMULA = r"^(?:[\t\r\n]|\s*[-+=@\x{FF0B}\x{FF0D}\x{FF1D}\x{FF20}])"
 _NUMBER = r"^[-+](?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
 
 
-def write_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
-    """Write UTF-8 with the byte order mark that Excel needs to show Hangul."""
+def write_csv(frame: pd.DataFrame, file: IO[bytes], mark_ascii: bool = True) -> None:
+    """Write UTF-8 with the byte order mark that Excel needs to show Hangul.
+
+    Without `mark_ascii`, a table of plain ASCII goes unmarked, as other programs prefer.
+    """
     names = _defused(pa.array(map(str, frame.columns), pa.string())).to_pylist()
     columns = [_defused(c) if pa.types.is_large_string(c.type) else c for c in _columns(frame)]
     table = pa.table(columns, names=names)
-    file.write("\ufeff".encode())
+    texts = [pa.array(names), *(c for c in columns if pa.types.is_large_string(c.type))]
+    if mark_ascii or not all(pc.all(pc.string_is_ascii(t), min_count=0).as_py() for t in texts):
+        file.write(codecs.BOM_UTF8)
     for start in range(0, max(len(table), 1), _BATCH_ROWS):
         text = pa.BufferOutputStream()
         options = pyarrow.csv.WriteOptions(include_header=start == 0)
@@ -38,20 +44,7 @@ def write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
             f"The table has {len(frame):,} rows and {frame.shape[1]:,} columns, but an Excel sheet "
             f"holds {SHEET_ROWS - 1:,} rows and {SHEET_COLUMNS:,} columns. Download it as CSV."
         )
-    table = pa.table(_columns(frame), names=list(map(str, frame.columns)))
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet = book.add_worksheet("rows")
-        sheet.freeze_panes(1, 0)
-        bold = book.add_format({"bold": True})
-        for j, name in enumerate(table.column_names):
-            sheet.write_string(0, j, name, bold)
-        writers = {str: sheet.write_string, bool: sheet.write_boolean}
-        for start in range(0, len(table), _BATCH_ROWS):
-            batch = [column.to_pylist() for column in table.slice(start, _BATCH_ROWS).columns]
-            for i, row in enumerate(zip(*batch, strict=True), start + 1):
-                for j, cell in enumerate(row):
-                    if cell is not None:
-                        writers.get(type(cell), sheet.write_number)(i, j, cell)
+    write_sheet(pa.table(_columns(frame), names=list(map(str, frame.columns))), file)
 
 
 def _columns(frame: pd.DataFrame) -> list[pa.Array]:

@@ -1,29 +1,36 @@
 """Errors and detection against contamination, over repeated tables."""
 
-import math
 import threading
 import time
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from os import cpu_count
 
 import numpy as np
 
 from mahaviz.analysis import Analysis
-from mahaviz.data.generate import draw_inliers, draw_outliers, true_law
-from mahaviz.errors import DataError
+from mahaviz.experiments.trials import (
+    ESTIMATES,
+    MEASURES,
+    draw_table,
+    population,
+    trial,
+    trial_cost,
+    trial_rows,
+)
 from mahaviz.spec import Method, Recipe, Threshold
-from mahaviz.stats.cutoffs import cutoff_for, score
-from mahaviz.stats.estimates import Estimate, Floats, fit_mle
-from mahaviz.stats.mcd import fit_mcd, support_size
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.mcd import support_size
 
 LEVELS = np.arange(13) / 20
-_ESTIMATES = ("classical", "robust", "oracle")
+_BUDGET_MS = 60_000
+_FEWEST_REPEATS = 3
+_THREADS = min(2, cpu_count() or 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """The 10th, 50th and 90th percentile over the repeats, at each level."""
+    """The 10th, 50th and 90th percentile over the repeats at each level; NaN if there is none."""
 
     low: Floats
     middle: Floats
@@ -32,11 +39,13 @@ class Band:
 
 @dataclass(frozen=True, eq=False)
 class Curves:
+    """To fail is to find under half of the outliers in the median repeat."""
+
     levels: Floats
-    limit: float
+    limit: float  # (n - h) / n: past it, the MCD's subset must hold outliers
     repeats: int
     n: int
-    sampled: bool
+    sampled: bool  # n is less than was asked for
     location: dict[str, Band]
     covariance: dict[str, Band]
     found: dict[str, Band]
@@ -45,6 +54,13 @@ class Curves:
 
 
 class CurveRun:
+    """The curves for a recipe or, with `base`, for that analysis's unflagged rows.
+
+    The recipe's seed and contamination play no part. A repeat's number seeds its table, so the
+    result depends neither on the threads nor on how the work is cut up. Slow settings get fewer
+    rows and repeats.
+    """
+
     def __init__(
         self,
         recipe: Recipe,
@@ -52,77 +68,86 @@ class CurveRun:
         threshold: Threshold,
         repeats: int,
         base: Analysis | None = None,
+        threads: int = _THREADS,
     ) -> None:
         self._recipe, self._method, self._threshold = recipe, method, threshold
-        self._rows = None if base is None else base.values[base.scored & ~base.robust.flagged]
-        self._law = Estimate(*true_law(recipe)) if self._rows is None else fit_mle(self._rows)
-        self._full = recipe.n if self._rows is None else len(self._rows)
-        self._n = min(self._full, 1000)
-        self._repeats = repeats
-        self._results = []
-        self._lock = threading.Lock()
+        self._source, self._threads = population(recipe, method, base), threads
+        self._n, self._p = trial_rows(self._source, method), len(self._source.law.location)
+        affordable = int(_BUDGET_MS / len(LEVELS) / trial_cost(self._n, self._p, method))
+        repeats = min(repeats, max(affordable, _FEWEST_REPEATS))
+        self._results = np.full((repeats, len(LEVELS), len(MEASURES), len(ESTIMATES)), np.nan)
+        self._finished = np.zeros((repeats, len(LEVELS)), dtype=bool)
+        self._advancing, self._taking = threading.Lock(), threading.Lock()
 
     @property
     def progress(self) -> float:
-        return len(self._results) / self._repeats
+        return float(self._finished.mean())
 
     @property
     def done(self) -> bool:
-        return len(self._results) == self._repeats
+        return bool(self._finished.all())
+
+    @property
+    def nbytes(self) -> int:
+        rows = self._source.rows
+        return self._results.nbytes + (0 if rows is None else rows.nbytes)
 
     def advance(self, seconds: float) -> None:
-        end = time.monotonic() + seconds
-        with self._lock:
-            while not self.done:
-                self._results.append([self._trial(len(self._results), level) for level in LEVELS])
-                if time.monotonic() > end:
-                    break
-
-    def _trial(self, repeat, level):
-        rng, law, n, m = np.random.default_rng(repeat), self._law, self._n, self._method
-        X = (
-            draw_inliers(n, law.location, law.covariance, rng)
-            if self._rows is None
-            else rng.permutation(self._rows)[:n]
-        )
-        k = round(level * n)
-        X[:k] = draw_outliers(self._recipe, n, law.location, law.covariance, rng)[:k]
-        fit = fit_mcd(X, m.support_fraction, m.method, m.search_seed, m.assume_centered)
-        sides = score(X, fit, self._threshold.rule == "chi2", m.assume_centered)
-        estimates = [s.estimate for s in sides] + [fit_mle(X[k:])]
-        return [
-            *(law.distances([e.location])[0] for e in estimates),
-            *(
-                np.sqrt(
-                    np.mean(
-                        np.log(
-                            np.linalg.eigvals(np.linalg.solve(law.covariance, e.covariance)).real
-                        )
-                        ** 2
-                    )
-                )
-                for e in estimates
-            ),
-            *(
-                np.mean(s.distances[:k] > cutoff_for(s.distances, s.law, self._threshold))
-                if k
-                else np.nan
-                for s in sides
-            ),
-        ]
+        """Work for about that long, and at least for one table."""
+        deadline = time.monotonic() + seconds
+        with self._advancing, ThreadPoolExecutor(self._threads) as pool:
+            waiting = np.argwhere(~self._finished)[::-1].tolist()
+            for worker in [pool.submit(self._work, waiting, deadline) for _ in range(self._threads)]:
+                worker.result()
 
     def curves(self) -> Curves:
-        q = np.quantile(np.array(self._results), [0.1, 0.5, 0.9], axis=0)
-        bands = [Band(*q[:, :, k]) for k in range(8)]
-        h = support_size(self._n, len(self._law.location), self._method.support_fraction)
-        fails = [next((float(x) for x in LEVELS[b.middle < 0.5]), None) for b in bands[6:]]
-        parts = [dict(zip(_ESTIMATES, bands[k : k + 3])) for k in (0, 3, 6)]
-        return Curves(
-            LEVELS,
-            1 - h / self._n,
-            len(self._results),
-            self._n,
-            self._n < self._full,
-            *parts,
-            *fails,
+        """The curves of the repeats that are complete so far."""
+        results = self._results[self._finished.all(axis=1)]
+        location, covariance, found = (
+            {name: _band(results[:, :, m, e]) for e, name in enumerate(ESTIMATES)}
+            for m in range(len(MEASURES))
         )
+        del found["oracle"]
+        n = self._n
+        return Curves(
+            levels=LEVELS.copy(),
+            limit=(n - support_size(n, self._p, self._method.support_fraction)) / n,
+            repeats=len(results),
+            n=n,
+            sampled=n < self._source.size,
+            location=location,
+            covariance=covariance,
+            found=found,
+            classical_fails_at=_fails_at(found["classical"]),
+            robust_fails_at=_fails_at(found["robust"]),
+        )
+
+    def _work(self, waiting: list[list[int]], deadline: float) -> None:
+        drawn = None
+        while True:
+            with self._taking:
+                if not waiting:
+                    return
+                repeat, level = waiting.pop()
+            if repeat != drawn:
+                inliers, outliers = draw_table(self._source, self._recipe, self._n, repeat)
+                drawn = repeat
+            k = round(LEVELS[level] * self._n)
+            self._results[repeat, level] = trial(
+                inliers[k:], outliers[:k], self._source.law, self._method, self._threshold
+            )
+            self._finished[repeat, level] = True
+            if time.monotonic() >= deadline:
+                return
+
+
+def _band(repeats: Floats) -> Band:
+    known = ~np.isnan(repeats).all(axis=0)
+    quantiles = np.full((3, len(LEVELS)), np.nan)
+    if known.any():
+        quantiles[:, known] = np.nanquantile(repeats[:, known], [0.1, 0.5, 0.9], axis=0)
+    return Band(*quantiles)
+
+
+def _fails_at(found: Band) -> float | None:
+    return next(iter(LEVELS[found.middle < 0.5].tolist()), None)

@@ -1,54 +1,121 @@
-"""How the leading rows' distances change as the support grows to all rows."""
+"""How the leading rows' distances change as the support grows from the default to all rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mahaviz.analysis import Analysis, Fitted
-from mahaviz.stats.cutoffs import cutoff_for, score
+from mahaviz.analysis.samples import Rows, sample_rows
+from mahaviz.analysis.scoring import marginal, robust_law
+from mahaviz.analysis.structure import search_with
+from mahaviz.errors import DataError
+from mahaviz.stats.cutoffs import Law, cutoff_for, score
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.stats.mcd import fit_mcd, support_size
+from mahaviz.stats.mcd import support_size
+
+FITTED_ROWS = 5000
+LEADING_ROWS = 40
+_UNFLAGGED_ROWS = 5
+_STEPS, _STEPS_WHEN_WIDE, _WIDE = 11, 5, 50
+_FEWEST_MASKED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Stop:
+    """The robust distances of a path's rows at one support."""
+
+    distances: Floats
+    law: Law
 
 
 @dataclass(frozen=True, eq=False)
 class SupportPath:
+    """Fits at each support. They follow the leading rows, and a sample of a large table."""
+
     fractions: Floats
-    fits: list
-    nbytes: int
+    rows: Rows
+    sampled: Mask  # which of `rows` stand for the whole table
+    stops: dict[bool, list[_Stop]]  # by whether the textbook formulas are used
+
+    @property
+    def nbytes(self) -> int:
+        return self.rows.nbytes * (2 + 2 * len(self.fractions))
 
 
 @dataclass(frozen=True, eq=False)
 class Stability:
+    """The leading rows, worst first, with distances[row, fraction] and each fraction's cut-off."""
+
     fractions: Floats
-    rows: NDArray[np.intp]
+    rows: Rows
     distances: Floats
     cutoffs: Floats
-    always_flagged: Mask
-    turns_classical_at: float | None
+    always_flagged: Mask  # of `rows`
+    turns_classical_at: float | None  # from here on, most masked rows are not flagged
 
 
 def support_path(fitted: Fitted) -> SupportPath:
-    X = fitted.values[fitted.scored][:2000]
-    fractions = np.linspace(support_size(*X.shape) / len(X), 1, 11)
-    fits = [fit_mcd(X, f) for f in fractions]
-    return SupportPath(
-        fractions, [[score(X, f, t)[1] for t in (False, True)] for f in fits], 200 * len(X)
-    )
+    """Refit the MCD at each support. What ties and rules add to a distance stays as it is."""
+    structure, method, scored = fitted.structure, fitted.method, np.flatnonzero(fitted.scored)
+    counted = np.flatnonzero(structure.counted)
+    values = structure.values[np.ix_(counted[sample_rows(len(counted), FITTED_ROWS)], structure.free)]
+    n, p = values.shape
+    own = {textbook: fitted.scores(textbook)[1] for textbook in (False, True)}
+    sample = scored[sample_rows(len(scored), FITTED_ROWS)]
+    rows = np.unique(np.concatenate([sample, *(_leading(s.distances) for s in own.values())]))
+    cells = fitted.values[np.ix_(rows, structure.free)]
+    ruled = {textbook: _from_rules(fitted, textbook, rows) for textbook in own}
+
+    found = {fitted.h / len(counted): [_Stop(s.distances[rows], s.law) for s in own.values()]}
+    # The exact and scikit-learn searches are too slow to repeat; they seek what FastMCD does.
+    search = replace(method, method="deterministic" if method.method == "deterministic" else "fast")
+    steps = 0 if not p else _STEPS if p <= _WIDE else _STEPS_WHEN_WIDE
+    for h in np.unique(np.linspace(support_size(n, p), n, steps).round().astype(int)).tolist():
+        if abs(h / n - fitted.h / len(counted)) < 0.002:
+            continue
+        try:
+            fit = search_with(values, replace(search, support_fraction=min((h + 0.5) / n, 1)))
+        except DataError:  # a tie fills so small a subset
+            continue
+        found[h / n] = []
+        for textbook, side in own.items():
+            estimate = score(values, fit, textbook, method.assume_centered)[1].estimate
+            law = robust_law(n, side.law.p, h, textbook, method.assume_centered)
+            found[h / n].append(_Stop(np.hypot(estimate.distances(cells), ruled[textbook]), law))
+    fractions = sorted(found)
+    stops = {textbook: [found[f][textbook] for f in fractions] for textbook in own}
+    return SupportPath(np.array(fractions), rows, np.isin(rows, sample), stops)
 
 
 def stability(path: SupportPath, analysis: Analysis) -> Stability:
-    rows = np.argsort(-analysis.robust.distances)[: min(40, analysis.scored.sum())]
-    sides = [pair[analysis.threshold.rule == "chi2"] for pair in path.fits]
-    distances = np.column_stack([s.estimate.distances(analysis.values[rows]) for s in sides])
-    cutoffs = np.array([cutoff_for(s.distances, s.law, analysis.threshold) for s in sides])
+    """The path under the analysis's threshold: its flagged rows, and the next few."""
+    threshold, robust = analysis.threshold, analysis.robust
+    stops = path.stops[threshold.rule == "chi2"]
+    distances = np.column_stack([stop.distances for stop in stops])
+    cutoffs = np.array([cutoff_for(s.distances[path.sampled], s.law, threshold) for s in stops])
     beyond = distances > cutoffs
-    turned = path.fractions[beyond.sum(axis=0) < beyond[:, 0].sum() / 2]
-    return Stability(
-        path.fractions,
-        rows,
-        distances,
-        cutoffs,
-        beyond.all(axis=1),
-        float(turned[0]) if len(turned) else None,
-    )
+    shown = _leading(robust.distances[path.rows])[: robust.count + _UNFLAGGED_ROWS]
+
+    masked = robust.flagged[path.rows] & ~analysis.classical.flagged[path.rows]
+    turns = None
+    if np.count_nonzero(masked) >= _FEWEST_MASKED:
+        lost = beyond[masked].mean(axis=0) < 0.5
+        for_good = np.logical_and.accumulate(lost[::-1])[::-1]
+        turns = next(iter(path.fractions[for_good].tolist()), None)
+    always = beyond[shown].all(axis=1)
+    return Stability(path.fractions, path.rows[shown], distances[shown], cutoffs, always, turns)
+
+
+def _leading(distances: Floats) -> Rows:
+    count = min(LEADING_ROWS, np.count_nonzero(~np.isnan(distances)))
+    rows = np.argpartition(-distances, count - 1)[:count]
+    return rows[np.argsort(-distances[rows], kind="stable")]
+
+
+def _from_rules(fitted: Fitted, textbook: bool, rows: Rows) -> Floats:
+    """The part of each row's distance that the free columns do not account for."""
+    robust, free = fitted.scores(textbook)[1], fitted.structure.free
+    if not free or not fitted.structure.rules:
+        return np.zeros(len(rows))
+    within = marginal(robust.estimate, free).distances(fitted.values[np.ix_(rows, free)])
+    return np.asarray(np.sqrt(np.maximum(robust.distances[rows] ** 2 - within**2, 0)))

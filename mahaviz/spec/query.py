@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 from urllib.parse import parse_qs, urlencode
 
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Remedy
 from mahaviz.spec.settings import Method, ReadOptions, Recipe, Selection, Threshold
 from mahaviz.spec.view import Briefing, Display, Source
 
@@ -67,7 +67,7 @@ def bad_setting(key: str, text: str, allowed: str) -> Notice:
     message = (
         f"The link sets {key} to “{text[:60]}”, but it must be {allowed}. The default is used."
     )
-    return Notice("bad_setting", message)
+    return Notice("bad_setting", message, (Remedy("Take it out of the link", {key: None}),))
 
 
 # Query key -> the name of its group, and its dataclass field.

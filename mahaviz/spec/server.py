@@ -29,7 +29,9 @@ class ServerConfig:
         if not 0 <= self.port <= 65535:
             raise DataError(f"There is no port {self.port}. Choose one from 1 to 65535.")
         if not re.fullmatch(r"[\w/.~-]*", self.url_prefix, re.ASCII):
-            raise DataError(f"The URL prefix {self.url_prefix!r} must be a path, such as /mahaviz/.")
+            raise DataError(
+                f"The URL prefix {self.url_prefix!r} must be a path, such as /mahaviz/."
+            )
 
     @property
     def root(self) -> str:

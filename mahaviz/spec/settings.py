@@ -34,7 +34,7 @@ class Recipe(Settings):
     n: int = setting(200, Number(10, 100_000, whole=True))
     p: int = setting(2, Number(1, 50, whole=True))
     correlation: float = setting(0.7, Number(-0.99, 0.99))
-    contamination: float = setting(0.15, Number(0, 0.6))
+    contamination: float = setting(0.2, Number(0, 0.6))
     kind: str = setting("shifted", Choice(KINDS))
     # How far the outliers lie, as a Mahalanobis distance under the inliers' true law.
     distance: float = setting(7.0, Number(0, 100))

@@ -7,6 +7,7 @@ from mahaviz.spec.settings import RULES
 
 GENERATED = "generated"
 UPLOAD = "upload"
+SORTS = ("robust", "classical", "row", "label")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Display(Settings):
     x: str | None = setting(None, Text())
     y: str | None = setting(None, Text())
     row: int | None = setting(None, Number(1, 10**9, whole=True))
+    sort: str = setting("robust", Choice(SORTS))
+    reverse: bool = setting(False, Switch())
+    page: int | None = setting(None, Number(1, 10**9, whole=True))  # None: the chosen row's
     repeats: int = setting(20, Number(5, 500, whole=True))
 
 

@@ -10,6 +10,8 @@ T = TypeVar("T")
 
 # What any entry is charged on top of its arrays, so that many tiny ones are bounded too.
 _OVERHEAD = 50_000
+# One table and its fit must stay together whatever their size, or each request would redo both.
+_LARGEST_SHARE = 0.45
 
 
 class Cache:
@@ -32,8 +34,7 @@ class Cache:
         if entry is not None:
             return cast(T, entry[0])
         value = make()
-        # A table too large for the cap takes the whole cache: else every request would reread it.
-        charge = min(size(value) + _OVERHEAD, int(self._entries.maxsize))
+        charge = min(size(value) + _OVERHEAD, int(_LARGEST_SHARE * self._entries.maxsize))
         with self._lock:
             return cast(T, self._entries.setdefault(key, (value, charge))[0])
 

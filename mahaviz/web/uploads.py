@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import fsync
 from pathlib import Path
+from threading import Thread
 from typing import IO
 
 from mahaviz.errors import DataError
@@ -22,6 +23,7 @@ FORMAT = 1
 _ID = re.compile(r"[0-9a-f]{32}")
 _OURS = re.compile(r"[0-9a-f]{32}(\.partial)?")
 _ABANDONED_AFTER = 3600
+_SWEEP_EVERY = 600
 
 
 class GoneError(DataError):
@@ -34,6 +36,10 @@ class Upload:
     name: str
     path: Path
     expires: float
+
+    @property
+    def hours_left(self) -> float:
+        return (self.expires - time.time()) / 3600
 
 
 class UploadStore:
@@ -54,8 +60,8 @@ class UploadStore:
                 shutil.copyfileobj(stream, file, 1 << 20)
                 if file.tell() > self._max_bytes:
                     raise DataError(
-                        f"{name} is larger than the {self._max_bytes / 1e6:,.0f} MB that this server"
-                        " keeps for uploads. Upload less, or raise MAHAVIZ_UPLOAD_DISK_MB."
+                        f"{name} is larger than the {self._max_bytes / 1e6:,.0f} MB that this"
+                        " server keeps for uploads. Upload less, or raise MAHAVIZ_UPLOAD_DISK_MB."
                     )
             with _durable(partial / "about.json") as file:
                 file.write(json.dumps({"format": FORMAT, "name": name, "uploaded": now}).encode())
@@ -114,6 +120,17 @@ class UploadStore:
             used += size
             if used > self._max_bytes:
                 self.delete(token)
+
+    def keep_swept(self) -> None:
+        """Sweep now and from time to time, so that uploads expire on an idle server too."""
+
+        def sweep_for_ever() -> None:
+            while True:
+                with suppress(OSError):  # the next upload reports a folder that cannot be used
+                    self.sweep()
+                time.sleep(_SWEEP_EVERY)
+
+        Thread(target=sweep_for_ever, daemon=True).start()
 
     def _prepare_folder(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -57,7 +57,9 @@ class _Head:
 
     def holds_units(self, row: int) -> bool:
         cells = [self.rows[row][j] for j in np.flatnonzero(self.numeric & self.filled[row])]
-        units = [cell for cell in cells if _UNIT.fullmatch(cell) and cell != "-"]
+        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+        if set(units) == {"-"} and any("-" in below for below in self.rows[row + 1 :]):
+            return False  # in this table a dash is a missing value
         return not self.numbers[row] and len(units) > 0 and 2 * len(units) >= len(cells)
 
 

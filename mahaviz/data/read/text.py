@@ -66,7 +66,8 @@ def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the name of the encoding that it came in."""
     if not encoding:
         known = ["utf_8", "utf_16", "cp949", "cp1252"]
-        match = charset_normalizer.from_bytes(data, cp_isolation=known).best()
+        telling = data[:_SAMPLE_BYTES] if data.isascii() else data  # the rest would add only time
+        match = charset_normalizer.from_bytes(telling, cp_isolation=known).best()
         if match is None:
             raise _not_text(Reading("text"))
         encoding = match.encoding
@@ -123,7 +124,7 @@ def _parse(data: bytes, separator: str, width: int, lines: int, limits: Limits) 
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data or b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
+            pyarrow.csv.ReadOptions(column_names=names),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=b'"' in data,

@@ -1,0 +1,136 @@
+// The Dash component behind mahaviz/web/controls.py.
+(() => {
+  const el = (...parts) => React.createElement(...parts);
+  const idOf = (field) => `set-${field.key}`;
+  const described = (field) => (field.help ? { "aria-describedby": `${idOf(field)}-help` } : {});
+
+  // The user's choice shows at once, and gives way to the server's when a new frame comes.
+  function useChoice(field, value, held = () => false) {
+    const [choice, setChoice] = React.useState(value);
+    React.useEffect(() => void (held() || setChoice(value)), [field]);
+    return [choice, setChoice];
+  }
+
+  // The browser's own "change": at the end of a drag or of typing. React's fires at every step.
+  function useCommit(commit) {
+    const input = React.useRef();
+    React.useEffect(() => void (input.current.onchange = () => commit(input.current)));
+    return input;
+  }
+
+  function Slider({ field }) {
+    const dragged = React.useRef(null); // the options as they were when the drag began
+    const [at, setAt] = useChoice(field, field.at, () => dragged.current);
+    const options = dragged.current ?? field.options;
+    const words = options[Math.min(at, options.length - 1)][0];
+    const input = useCommit(({ value }) => {
+      dragged.current = null;
+      mahaviz.set(options[value][1]);
+    });
+    const release = () => setTimeout(() => dragged.current && input.current?.onchange());
+    return [
+      el("label", { htmlFor: idOf(field), key: 0 }, field.label),
+      el("span", { className: "value", key: 1, "aria-hidden": true }, words),
+      el("input", {
+        key: 2,
+        ref: input,
+        id: idOf(field),
+        type: "range",
+        max: options.length - 1,
+        value: at,
+        style: { "--filled": `${(100 * at) / (options.length - 1)}%` },
+        "aria-valuetext": words,
+        ...described(field),
+        onPointerDown: () => (dragged.current = field.options),
+        onPointerUp: release,
+        onPointerCancel: release,
+        onChange({ target }) {
+          setAt(Number(target.value));
+          if (dragged.current) mahaviz.drag(options[target.value][1]);
+        },
+      }),
+    ];
+  }
+
+  function Select({ field }) {
+    const [at, setAt] = useChoice(field, field.at);
+    const onChange = ({ target }) => {
+      setAt(target.selectedIndex);
+      mahaviz.set(field.options[target.selectedIndex][1]);
+    };
+    const options = field.options.map(([words], k) => el("option", { key: k, value: k }, words));
+    return [
+      el("label", { htmlFor: idOf(field), key: 0 }, field.label),
+      el("select", { key: 1, id: idOf(field), value: at, onChange, ...described(field) }, options),
+    ];
+  }
+
+  function Segments({ field }) {
+    const buttons = field.options.map(([words, patch], k) =>
+      el("button", { key: k, "aria-pressed": k === field.at, onClick: () => mahaviz.set(patch) }, words),
+    );
+    return el("div", { id: idOf(field), role: "group", "aria-label": field.label }, buttons);
+  }
+
+  function Switch({ field }) {
+    const [on, setOn] = useChoice(field, field.on);
+    const onChange = ({ target }) => {
+      setOn(target.checked);
+      mahaviz.set({ [field.key]: target.checked });
+    };
+    const props = { id: idOf(field), type: "checkbox", role: "switch", checked: on, onChange };
+    return el("label", null, el("input", { ...props, ...described(field) }), field.label);
+  }
+
+  function Checks({ field }) {
+    const [chosen, setChosen] = useChoice(field, field.chosen);
+    const toggle = (name) => {
+      const next = field.names.filter((each) => chosen.includes(each) !== (each === name));
+      if (next.length < field.least) return;
+      setChosen(next);
+      mahaviz.set({ ...field.also, [field.key]: next });
+    };
+    const boxes = field.names.map((name) => {
+      const props = { type: "checkbox", checked: chosen.includes(name), onChange: () => toggle(name) };
+      return el("label", { key: name }, el("input", props), name);
+    });
+    const parts = [el("legend", null, field.label), el("div", null, boxes)];
+    return el("fieldset", { id: idOf(field), ...described(field) }, ...parts);
+  }
+
+  function Typed({ field }) {
+    const typing = React.useRef(false);
+    const [text, setText] = useChoice(field, field.value, () => typing.current);
+    const input = useCommit((box) => {
+      typing.current = false;
+      if (!box.reportValidity()) return;
+      const value = field.reciprocal ? 1 / box.valueAsNumber : box.valueAsNumber / field.per;
+      mahaviz.set({ ...field.also, [field.key]: value });
+    });
+    const onChange = ({ target }) => {
+      typing.current = true;
+      setText(target.value);
+    };
+    const props = { id: idOf(field), type: "number", required: true, value: text, onChange };
+    return [
+      el("label", { htmlFor: idOf(field), key: 0 }, field.label),
+      el("input", { key: 1, ref: input, ...props, ...field.limits, ...described(field) }),
+    ];
+  }
+
+  const KINDS = { slider: Slider, select: Select, segments: Segments, switch: Switch, checks: Checks, number: Typed };
+
+  mahaviz.Controls = ({ id, className, fields = [] }) =>
+    el(
+      "div",
+      { id, className: `controls ${className}` },
+      fields.map((field) =>
+        el(
+          "div",
+          { key: field.kind + field.key, className: `field ${field.kind}`, title: field.help || undefined },
+          el(KINDS[field.kind], { field }),
+          field.help && el("p", { id: `${idOf(field)}-help`, className: "help" }, field.help),
+        ),
+      ),
+    );
+})();

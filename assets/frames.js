@@ -1,0 +1,101 @@
+// Put a frame on the page: only what has changed, and plots on the screen before the others.
+(() => {
+  const PATIENCE_MS = 700;
+  let shown = {}; // element id -> the JSON text that it shows, or is queued to show
+  const queue = new Map(); // plots that wait to be drawn
+  let queueTimer, waitTimer, progressTimer;
+  const byId = (id) => document.getElementById(id);
+
+  function visible(id) {
+    const box = byId(id)?.getBoundingClientRect();
+    return Boolean(box?.width) && box.bottom > 0 && box.top < innerHeight;
+  }
+
+  function draw(id) {
+    const chart = queue.get(id);
+    queue.delete(id);
+    mahaviz.setProps(`${id}-title`, { children: chart.title });
+    mahaviz.setProps(`${id}-how`, { children: chart.how });
+    mahaviz.setProps(`${id}-graph`, { figure: mahaviz.plots.marked(chart.figure) });
+  }
+
+  function drawQueued() {
+    clearTimeout(queueTimer);
+    queueTimer = setTimeout(() => {
+      const ids = [...queue.keys()];
+      if (!ids.length) return settled();
+      draw(ids.find(visible) ?? ids[0]);
+      drawQueued();
+    }, 30);
+  }
+
+  function settled() {
+    document.body.toggleAttribute("data-settled", !queue.size && !waitTimer);
+  }
+
+  // Dash builds changed children anew, so the keyboard's place has to be found again.
+  function keepFocus(id) {
+    const controls = () => [...(byId(id)?.querySelectorAll("button, a") ?? [])];
+    const place = controls().indexOf(document.activeElement);
+    if (place < 0) return;
+    setTimeout(() => {
+      if (document.activeElement === document.body) controls()[place]?.focus({ preventScroll: true });
+    }, 50);
+  }
+
+  mahaviz.frames = {
+    forget() {
+      shown = {};
+      queue.clear();
+    },
+
+    onScreen: () => Object.keys(shown).filter(visible),
+
+    show(parts, dragging = false) {
+      for (const [id, text] of Object.entries(parts)) {
+        if (shown[id] === text) continue;
+        shown[id] = text;
+        const props = JSON.parse(text);
+        if (props.chart) {
+          queue.set(id, props.chart);
+        } else {
+          keepFocus(id);
+          mahaviz.setProps(id, props);
+        }
+      }
+      [...queue.keys()].filter(visible).forEach(draw);
+      document.body.removeAttribute("data-settled");
+      if (dragging) clearTimeout(queueTimer);
+      else drawQueued();
+      document.dispatchEvent(new CustomEvent("mahaviz-frame"));
+    },
+
+    // A wait that lasts shows a moving bar under the header.
+    waiting(on) {
+      clearTimeout(waitTimer);
+      waitTimer = on && setTimeout(() => document.body.classList.add("waiting"), PATIENCE_MS);
+      if (!on) document.body.classList.remove("waiting");
+      settled();
+    },
+
+    progress(share) {
+      const page = byId("page");
+      const show = (on) => {
+        mahaviz.setProps("slow-progress", { hidden: !on });
+        page.classList.toggle("outdated", on);
+      };
+      if (share === 0 || share === 1) clearTimeout(progressTimer);
+      page.toggleAttribute("data-working", share < 1);
+      if (share === 1) return show(false);
+      if (share === 0) progressTimer = setTimeout(() => byId("slow-progress") && show(true), PATIENCE_MS);
+      mahaviz.setProps("slow-bar", { value: String(share) });
+      mahaviz.setProps("slow-words", { children: `Fitting: ${Math.round(100 * share)}%` });
+      mahaviz.setProps("slow-toggle", { children: "Cancel" });
+    },
+
+    cancelled() {
+      mahaviz.setProps("slow-words", { children: "Cancelled. The plots are not up to date." });
+      mahaviz.setProps("slow-toggle", { children: "Resume" });
+    },
+  };
+})();

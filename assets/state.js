@@ -1,0 +1,149 @@
+// The link is the state. Every change of it asks the server for a frame, which frames.js shows.
+(() => {
+  const RETRY_MS = 250;
+  const DRAG_TIMEOUT_MS = 1500;
+  const client = Math.random().toString(36).slice(2);
+  const main = { serial: 0 }; // `pending` is the request that has no reply yet
+  const slow = { serial: 0 };
+  let mounted = null; // the path whose layout is on the page
+  let nextDrag = null; // the newest query of a drag, while an older one is on its way
+  let unreachable = false;
+
+  const path = () => location.pathname.slice(mahaviz.root.length - 1) || "/";
+
+  function patched(patch) {
+    const query = new URLSearchParams(location.search);
+    for (const [key, value] of Object.entries(patch)) {
+      query.delete(key);
+      if (value === null || value === false) continue;
+      for (const each of [value].flat()) query.append(key, each === true ? 1 : each);
+    }
+    return query.size ? `?${query}` : "";
+  }
+
+  function send(channel, request) {
+    channel.pending = { ...request, client, mounted, serial: ++channel.serial };
+    channel.sent = performance.now();
+    mahaviz.setProps(channel === main ? "main-request" : "slow-request", { data: channel.pending });
+  }
+
+  function ask(query = location.search, only = null) {
+    nextDrag = slow.pending = null;
+    mahaviz.frames.waiting(!only);
+    send(main, { path: path(), query, only, selected: mahaviz.plots.selected });
+  }
+
+  function retry(channel) {
+    const request = channel.pending;
+    setTimeout(() => channel.pending === request && send(channel, request), RETRY_MS);
+  }
+
+  mahaviz.refresh = () => ask();
+
+  mahaviz.go = (address) => {
+    if (new URL(address, location).href !== location.href) history.pushState(null, "", address);
+    ask();
+  };
+
+  // Change keys of the link. Null or false takes a key out.
+  mahaviz.set = (patch) => {
+    if (["dataset", "n", "level"].some((key) => key in patch)) mahaviz.plots.selected = [];
+    mahaviz.go(location.pathname + patched(patch));
+  };
+
+  // Show a change without keeping it. One request is in flight at a time, and the newest wins.
+  mahaviz.drag = (patch) => {
+    const waiting = main.pending && performance.now() - main.sent < DRAG_TIMEOUT_MS;
+    if (waiting) nextDrag = patched(patch);
+    else ask(patched(patch), mahaviz.frames.onScreen());
+  };
+
+  function onMain(reply) {
+    if (!reply) return ask(); // Dash has started
+    const request = main.pending;
+    if (reply.serial !== request?.serial) return;
+    if (request.path !== mounted) {
+      mahaviz.frames.forget();
+      if (mounted !== null) scrollTo(0, 0);
+      mounted = main.pending.mounted = request.path;
+    }
+    if (reply.busy) return retry(main);
+    main.pending = null;
+    document.title = `${reply.title} · mahaviz`;
+    // Asking first lets the server work on the next frame while this one is painted.
+    if (nextDrag !== null) ask(nextDrag, request.only ?? mahaviz.frames.onScreen());
+    setTimeout(() => {
+      mahaviz.frames.show(reply.parts, Boolean(request.only));
+      if (main.pending || request.only) return;
+      mahaviz.frames.waiting(false);
+      if (reply.slow) startSlow(request);
+    });
+  }
+
+  function startSlow(request) {
+    slow.request = request;
+    mahaviz.frames.progress(0);
+    send(slow, request);
+  }
+
+  function onSlow(reply) {
+    if (!reply || reply.serial !== slow.pending?.serial) return;
+    if (reply.busy) return retry(slow);
+    setTimeout(() => {
+      if (reply.serial !== slow.pending?.serial) return;
+      slow.pending = null;
+      if (reply.share < 1) send(slow, slow.request);
+      mahaviz.frames.show(reply.parts);
+      mahaviz.frames.progress(reply.share);
+    });
+  }
+
+  // The server does slow work only while a page asks for it, so to stop asking is to cancel.
+  mahaviz.actions["toggle-slow"] = () => {
+    if (!slow.pending) return startSlow(slow.request);
+    slow.pending = null;
+    mahaviz.frames.cancelled();
+  };
+
+  // Dash calls this after every callback.
+  mahaviz.resolved = (result) => {
+    if (!result.error || unreachable) return;
+    unreachable = true;
+    main.pending = slow.pending = null;
+    mahaviz.frames.waiting(false);
+    document.body.classList.add("unreachable");
+    mahaviz.say("The server is not answering. This page will carry on when it is back.", {
+      error: true,
+    });
+    const timer = setInterval(async () => {
+      const health = await fetch(`${mahaviz.root}healthz`).catch(() => null);
+      if (!health?.ok || !unreachable) return;
+      clearInterval(timer);
+      unreachable = false;
+      document.body.classList.remove("unreachable");
+      mahaviz.say();
+      ask();
+    }, 2000);
+  };
+
+  // A server that hangs gives no error, so a long wait asks whether it is still there.
+  setInterval(() => {
+    if (!main.pending || performance.now() - main.sent < 5000) return;
+    fetch(`${mahaviz.root}healthz`, { signal: AbortSignal.timeout(8000) }).catch(
+      (error) => main.pending && mahaviz.resolved({ error }),
+    );
+  }, 5000);
+
+  window.dash_clientside = { ...window.dash_clientside, mahaviz: { main: onMain, slow: onSlow } };
+  addEventListener("popstate", () => ask());
+
+  document.addEventListener("click", (event) => {
+    const setter = event.target.closest("[data-set]");
+    if (setter) return mahaviz.set(JSON.parse(setter.dataset.set));
+    const link = event.target.closest("a[href]:not([data-action], [download], [target])");
+    const plain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+    if (!link || !plain || link.origin !== location.origin) return;
+    event.preventDefault();
+    mahaviz.go(link.href);
+  });
+})();

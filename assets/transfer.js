@@ -1,0 +1,120 @@
+// Tables in and results out: upload, paste, delete, download, and the link to this view.
+(() => {
+  const { root, say, actions } = mahaviz;
+  const { maxMb, tableKeys } = document.documentElement.dataset;
+  const chooser = document.getElementById("file");
+  const dialog = document.getElementById("paste");
+  const cells = document.getElementById("cells");
+  const fail = (message, offer) => say(message, { error: true, offer });
+  const uploadId = () => new URLSearchParams(location.search).get("upload");
+  const fresh = Object.fromEntries(tableKeys.split(" ").map((key) => [key, null]));
+  let sending = null;
+
+  function open(upload) {
+    if (!document.querySelector(".workspace")) history.pushState(null, "", root);
+    mahaviz.set({ ...fresh, dataset: "upload", upload });
+  }
+
+  function upload(file) {
+    if (file.size > maxMb * 1e6) {
+      return fail(
+        `${file.name} has ${Math.ceil(file.size / 1e6)} MB, and the limit is ${maxMb} MB.` +
+          " Upload fewer rows or columns, or raise MAHAVIZ_MAX_FILE_MB.",
+      );
+    }
+    sending?.abort();
+    const request = (sending = new XMLHttpRequest()); // fetch reports no upload progress
+    const form = new FormData();
+    form.append("file", file);
+    say(`Sending ${file.name}`, { progress: 0 });
+    request.upload.onprogress = ({ loaded, total }) =>
+      say(`Sending ${file.name}`, { progress: loaded / total });
+    request.upload.onload = () => say(`Reading and fitting ${file.name}`, { progress: null });
+    request.onerror = () => fail(`${file.name} did not reach the server. Check that it is running, and try again.`);
+    request.onload = () => {
+      if (request.status !== 200) return fail(refusal(request.status, request.getResponseHeader("Content-Type"), request.responseText));
+      const { id, problem } = JSON.parse(request.responseText);
+      if (problem) return fail(problem, ["Open it to change the settings", () => open(id)]);
+      say();
+      open(id);
+    };
+    request.open("POST", `${root}uploads`);
+    request.send(form);
+  }
+
+  // mahaviz refuses in plain text. Anything else comes from a proxy.
+  const refusal = (status, type, text) =>
+    type?.startsWith("text/plain") ? text : `The server answered with status ${status}. Try again.`;
+
+  async function call(address, options) {
+    const response = await fetch(address, options).catch(() => null);
+    if (response?.ok) return response;
+    if (!response) return fail("The server is not answering. Check that it is running, and try again.");
+    fail(refusal(response.status, response.headers.get("Content-Type"), await response.text()));
+  }
+
+  actions.upload = () => chooser.click();
+  chooser.onchange = () => {
+    if (chooser.files.length) upload(chooser.files[0]);
+    chooser.value = "";
+  };
+
+  const uploadCells = (text) => upload(new File([text], "pasted cells.tsv"));
+  actions.paste = () => {
+    dialog.returnValue = "";
+    dialog.showModal();
+  };
+  dialog.onclose = () => dialog.returnValue === "use" && uploadCells(cells.value);
+  document.addEventListener("paste", ({ target, clipboardData }) => {
+    const text = clipboardData.getData("text/plain");
+    if (!target.closest("input, textarea") && /\t.*\r?\n/.test(text)) uploadCells(text);
+  });
+
+  const hovering = (on) => document.body.classList.toggle("dropping", on);
+  document.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    hovering(true);
+  });
+  document.addEventListener("dragleave", (event) => event.relatedTarget || hovering(false));
+  document.addEventListener("drop", (event) => {
+    const { files } = event.dataTransfer;
+    hovering(false);
+    if (!files.length) return;
+    event.preventDefault();
+    if (files.length > 1) fail("That was several files. Drop one table at a time.");
+    else upload(files[0]);
+  });
+
+  actions.delete = async () => {
+    if (!confirm("Delete this upload from the server? Links to it will stop working.")) return;
+    if (!(await call(`${root}uploads/${encodeURIComponent(uploadId())}`, { method: "DELETE" }))) return;
+    mahaviz.set({ ...fresh, dataset: null });
+    say("The upload is deleted.", { seconds: 5 });
+  };
+
+  // Fetched rather than followed, so that a wait shows progress and a refusal stays on this page.
+  actions.download = async (link) => {
+    say("Preparing the file", { progress: null });
+    const response = await call(link.href);
+    if (!response) return;
+    const href = URL.createObjectURL(await response.blob());
+    const download = decodeURIComponent(response.headers.get("X-File-Name"));
+    Object.assign(document.createElement("a"), { href, download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    say();
+  };
+
+  actions["copy-link"] = async () => {
+    const caveat = uploadId()
+      ? " It depends on an upload held by this server: it works until that expires, for anyone who has the link."
+      : "";
+    try {
+      await navigator.clipboard.writeText(location.href);
+      say(`The link to this view is copied.${caveat}`, { seconds: caveat ? 12 : 4 });
+    } catch {
+      // Browsers keep the clipboard from pages that come over plain HTTP from another machine.
+      prompt(`Copy this link.${caveat}`, location.href);
+    }
+  };
+})();

@@ -1,0 +1,76 @@
+"""Notice when the flagged rows are a group that the table itself names."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mahaviz.analysis.samples import Rows, sample_rows
+from mahaviz.analysis.selecting import cell_texts
+from mahaviz.data.phrases import quoted
+from mahaviz.data.table import Table
+from mahaviz.notices import Notice, Remedy
+from mahaviz.spec import Selection
+from mahaviz.stats.estimates import Mask
+
+_ROWS = 20_000
+_FEWEST_FLAGGED = 5
+_OFFERED = 6
+
+
+@dataclass(frozen=True)
+class _Match:
+    """The levels of a column that are flagged far more often than the others."""
+
+    column: str
+    levels: list[str]
+    others: list[str]
+    flagged: int
+    size: int
+
+
+class Groupings:
+    """The scored rows, or a sample of them, split by each column that could name groups."""
+
+    def __init__(self, table: Table, selection: Selection, scored: Mask) -> None:
+        names = [n for n in table.roles.groups if n not in (selection.truth, *selection.columns)]
+        rows = np.flatnonzero(scored)
+        self._rows, self._sampled = rows[sample_rows(len(rows), _ROWS)], len(rows) > _ROWS
+        self._levels: dict[str, tuple[Rows, list[str]]] = {}
+        for name in names:
+            codes, values = pd.factorize(table.frame[name].iloc[self._rows])
+            self._levels[name] = codes + 1, cell_texts(pd.Series(values))  # code 0: missing
+
+    def notices(self, flagged: Mask) -> list[Notice]:
+        flagged = flagged[self._rows]
+        total = int(np.count_nonzero(flagged))
+        matches = [_match(name, *levels, flagged) for name, levels in self._levels.items()]
+        matches = [m for m in matches if m.flagged >= max(_FEWEST_FLAGGED, 0.6 * total)]
+        if not matches:
+            return []
+        best = max(matches, key=lambda match: match.flagged / (match.size + total))
+        start = f"In a sample of {_ROWS:,} rows, most" if self._sampled else "Most"
+        message = (
+            f"{start} flagged rows ({best.flagged:,} of {total:,}) have {quoted(best.column)} equal"
+            f" to {' or '.join(map(quoted, best.levels))}, and {best.flagged / best.size:.0%} of"
+            " such rows are flagged. They may be a group of their own, and not errors. Look at one"
+            " group at a time."
+        )
+        remedies = tuple(
+            Remedy(f"Only {best.column} = {level}", {"group": best.column, "level": level})
+            for level in (best.levels + best.others)[:_OFFERED]
+        )
+        return [Notice("subgroup", message, remedies)]
+
+
+def _match(column: str, codes: Rows, texts: list[str], flagged: Mask) -> _Match:
+    hits, sizes = (np.bincount(c, minlength=len(texts) + 1)[1:] for c in (codes[flagged], codes))
+    rates = hits / sizes
+    often = (rates >= max(0.3, 0.5 * rates[hits >= 3].max(initial=0))) & (hits >= 3)
+    rest = len(codes) - sizes[often].sum()
+    often &= (rest > 0) & (rates * rest >= 3 * (flagged.sum() - hits[often].sum()))
+    levels, others = (
+        [texts[k] for k in np.argsort(-hits, kind="stable") if often[k] == wanted]
+        for wanted in (True, False)
+    )
+    return _Match(column, levels, others, int(hits[often].sum()), int(sizes[often].sum()))

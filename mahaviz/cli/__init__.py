@@ -1,0 +1,52 @@
+"""The `mahaviz` command. Heavy imports wait until the arguments are known to be good."""
+
+import io
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from mahaviz.cli.arguments import limits_from, parse, server_flags
+from mahaviz.cli.terminal import printable
+from mahaviz.errors import DataError
+from mahaviz.spec import ServerConfig
+
+_REFUSED, _INTERRUPTED = 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        _run(parse(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except DataError as error:
+        return _refuse(str(error))
+    except MemoryError:
+        return _refuse("There is not enough memory for this table. Use fewer rows or columns.")
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        # Python flushes once more as it exits, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0 if isinstance(error, BrokenPipeError) else _refuse(f"Cannot go on: {error}.")
+    return 0
+
+
+def _run(flags: Namespace) -> None:
+    if flags.command == "serve":
+        config = ServerConfig.from_environment(limits=limits_from(flags), **server_flags(flags))
+        from mahaviz.web.server import serve
+
+        serve(config, not flags.no_browser)
+    else:
+        from mahaviz.cli import commands
+
+        {"analyze": commands.analyze, "report": commands.report}[flags.command](flags)
+
+
+def _refuse(message: str) -> int:
+    print(f"mahaviz: {printable(message)}", file=sys.stderr)
+    return _REFUSED

@@ -1,0 +1,61 @@
+"""Box plots of both distances for two groups of rows, on a cube-root scale."""
+
+import numpy as np
+
+from mahaviz.figures.style import COLOURS, Chart, Json, axis, faded, figure
+from mahaviz.findings.words import number
+from mahaviz.summaries.spread import Box
+
+_PARTS = ("lowerfence", "q1", "median", "q3", "upperfence")
+
+
+def box_plots(sides: dict[str, list[Box]]) -> Chart:
+    top = max(box.five[-1] for boxes in sides.values() for box in boxes)
+    ticks = _ticks(top)
+    traces = [_trace(side, boxes) for side, boxes in sides.items()]
+    return Chart(
+        _finding(sides),
+        figure(
+            traces,
+            boxmode="group",
+            yaxis=axis(
+                "Distance (cube-root scale)",
+                tickvals=np.cbrt(ticks),
+                ticktext=[number(tick) for tick in ticks],
+                rangemode="tozero",
+            ),
+        ),
+        "A box holds the middle half of the rows, split at the median; whiskers span them all.",
+    )
+
+
+def _trace(side: str, boxes: list[Box]) -> Json:
+    colour = COLOURS[side]
+    groups = [f"{box.group} ({box.count:,})" for box in boxes]
+    parts = dict(zip(_PARTS, np.cbrt([box.five for box in boxes]).T, strict=True))
+    box = {
+        "type": "box",
+        "name": side,
+        "x": groups,
+        "line": {"color": colour, "width": 1.5},
+        "fillcolor": faded(colour, 0.2),
+        "hoverinfo": "skip",  # it would give the cube roots
+    }
+    return box | parts
+
+
+def _ticks(top: float) -> list[float]:
+    """Round values, far enough apart on this scale to be read."""
+    ticks = [0.0]
+    for value in (m * 10.0**e for e in range(-1, int(np.log10(top)) + 2) for m in (1, 2, 5)):
+        if np.cbrt(value) - np.cbrt(ticks[-1]) > np.cbrt(top) / 14:
+            ticks.append(value)
+    return ticks
+
+
+def _finding(sides: dict[str, list[Box]]) -> str:
+    classical, robust = sides["classical"][-1], sides["robust"][-1]
+    return (
+        f"{robust.group} have a median robust distance of {number(robust.five[2])},"
+        f" and a classical one of {number(classical.five[2])}"
+    )

@@ -1,0 +1,188 @@
+"""The rows in a plane, with an estimate's ellipses of equal distance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mahaviz.analysis import Analysis
+from mahaviz.analysis.views import Plane
+from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
+from mahaviz.figures.style import (
+    COLOURS,
+    MUTED,
+    ROBUST,
+    TRUTH,
+    Chart,
+    Json,
+    axis,
+    dots,
+    faded,
+    figure,
+    line,
+)
+from mahaviz.findings.verdict import masked_count
+from mahaviz.findings.words import count, number
+from mahaviz.stats.ellipses import ellipse
+from mahaviz.stats.estimates import Estimate, Floats
+from mahaviz.summaries.points import Points, Span, density
+
+_NAMES = {"classical": "Classical (MLE)", "robust": "Robust (MCD)"}
+# Past this ratio of the two axes' extents, one scale for both would flatten the cloud to a line.
+_EQUAL_SCALE_UP_TO = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What the classical and the robust panel share. One column is drawn against row numbers."""
+
+    points: Points
+    plane: Plane | None
+    chosen: int | None = None
+    truth: Estimate | None = None
+    subset: bool = False
+    zoom: bool = False
+    quick: bool = False  # for a drag: draw many rows without hover or selection
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.points.analysis
+
+    @cached_property
+    def xy(self) -> tuple[Floats, Floats]:
+        if self.plane is None:
+            values = self.analysis.values[:, 0]
+            return values, np.arange(1.0, len(values) + 1)
+        return self.plane.points[:, 0], self.plane.points[:, 1]
+
+    def estimate(self, side: str) -> Estimate:
+        if self.plane is None:
+            return self.analysis.side(side).estimate
+        return self.plane.classical if side == "classical" else self.plane.robust
+
+    @cached_property
+    def spans(self) -> tuple[Span, Span]:
+        return self._span(0), self._span(1)
+
+    def _span(self, k: int) -> Span:
+        """Room for the rows and the usual ellipses, whatever the threshold, so nothing jumps."""
+        ends = [np.nanmin(self.xy[k]), np.nanmax(self.xy[k])]
+        if k == 0 or self.plane is not None:
+            ends = [] if self.zoom else ends
+            for side in ("robust",) if self.zoom else COLOURS:
+                estimate = self.estimate(side)
+                usual = self.analysis.side(side).law.cutoff(0.025) * (1.6 if self.zoom else 1)
+                reach = usual * np.sqrt(estimate.covariance[k, k])
+                ends += [estimate.location[k] - reach, estimate.location[k] + reach]
+        margin = 0.05 * (max(ends) - min(ends))
+        return float(min(ends) - margin), float(max(ends) + margin)
+
+    @cached_property
+    def backdrop(self) -> list[Json]:
+        return [density_map(density(*self.xy, *self.spans))] if self.points.thinned else []
+
+
+def contours(scene: Scene, side: str) -> Chart:
+    """One estimate's panel."""
+    analysis = scene.analysis
+    traces = _inner_rings(scene, side) + _boundary(scene, side, "cut-off")
+    title = f"{_NAMES[side]} flags {count(analysis.side(side).count)}"
+    if side == "classical":
+        how = "Every row pulls on this fit, outliers too. Lines join points of equal distance."
+        if masked := masked_count(analysis):
+            title += f" and misses {masked:,}"
+    else:
+        how = "This fit follows the tightest part of the data. The bold line is the cut-off."
+    return Chart(title, _figure(scene, traces, side), how + thinning_note(scene.points))
+
+
+def overlay(scene: Scene) -> Chart:
+    """Both cut-offs in one panel."""
+    traces = [trace for side in COLOURS for trace in _boundary(scene, side, f"{side} cut-off")]
+    classical, robust = scene.analysis.classical.count, scene.analysis.robust.count
+    title = f"The robust cut-off flags {count(robust)}, the classical one {classical:,}"
+    how = "Masked rows lie beyond the robust cut-off but within the classical one."
+    return Chart(title, _figure(scene, traces, None), how + thinning_note(scene.points))
+
+
+def projection_note(scene: Scene) -> str:
+    """The warning that a plane hides the other columns."""
+    p = len(scene.analysis.columns)
+    if p <= 2:
+        return ""
+    return (
+        f"These plots show two of {p} dimensions, but the flags come from all {p} columns:"
+        " a flagged row can lie inside the ellipse."
+    )
+
+
+def _figure(scene: Scene, curves: list[Json], side: str | None) -> Json:
+    analysis, rows = scene.analysis, scene.points.rows
+    x, y = (values[rows] for values in scene.xy)
+    traces = [*scene.backdrop]
+    if scene.subset and side != "classical":
+        core = np.flatnonzero(analysis.support)
+        core = core[:: -(-len(core) // len(rows))]
+        halo = faded(ROBUST, 0.22)
+        traces.append(
+            dots(scene.xy[0][core], scene.xy[1][core], halo, "circle", 13, name="MCD subset")
+        )
+    traces += row_marks(analysis, rows, x, y, side) + curves + ring(rows, x, y, scene.chosen)
+    if scene.truth is not None:
+        shape = _curve(scene, scene.truth, analysis.robust.cutoff)
+        traces.append(line(*shape, TRUTH, 2, "dash", name="true ellipse"))
+    names = scene.plane.names if scene.plane else (analysis.axis_names[0], "Row")
+    x_span, y_span = scene.spans
+    x_axis, y_axis = axis(names[0], range=x_span), axis(names[1], range=y_span)
+    ratio = (x_span[1] - x_span[0]) / (y_span[1] - y_span[0])
+    if scene.plane and 1 / _EQUAL_SCALE_UP_TO < ratio < _EQUAL_SCALE_UP_TO:
+        y_axis["scaleanchor"] = "x"
+    return figure(traces, xaxis=x_axis, yaxis=y_axis, dragmode="select")
+
+
+def _curve(scene: Scene, estimate: Estimate, distance: float) -> tuple[Floats, Floats]:
+    """The points at one distance: an ellipse or, for one column, the edges of a band."""
+    if scene.plane is not None:
+        x, y = ellipse(estimate, distance).T
+        return x, y
+    reach = distance * np.sqrt(estimate.covariance[0, 0])
+    low, high = scene.spans[1]
+    x = estimate.location[0] + reach * np.array([-1, -1, 1, 1])
+    return x, np.array([low - high, 2 * high, 2 * high, low - high])
+
+
+def _boundary(scene: Scene, side: str, name: str) -> list[Json]:
+    estimate, cutoff, colour = scene.estimate(side), scene.analysis.side(side).cutoff, COLOURS[side]
+    centre = estimate.location if scene.plane else [estimate.location[0], np.mean(scene.spans[1])]
+    cross = dots([centre[0]], [centre[1]], colour, "cross-thin", 13)
+    cross["marker"]["line"] = {"color": colour, "width": 2.5}
+    return [
+        line(
+            *_curve(scene, estimate, cutoff),
+            colour,
+            3,
+            name=f"{name} d = {number(cutoff)}",
+            fill="toself",
+            fillcolor=faded(colour, 0.06),
+        ),
+        cross,
+    ]
+
+
+def _inner_rings(scene: Scene, side: str) -> list[Json]:
+    """Thin, labelled lines at whole distances within the cut-off."""
+    estimate, cutoff = scene.estimate(side), scene.analysis.side(side).cutoff
+    step = max(1, round(cutoff / 3))
+    traces, labels = [], []
+    for distance in range(step, int(np.ceil(0.9 * cutoff)), step):
+        x, y = _curve(scene, estimate, distance)
+        traces.append(line(x, y, faded(COLOURS[side], 0.55), 1))
+        k = int(np.argmin(x))
+        labels.append(
+            (x[k], y[k] if scene.plane else 0.97 * scene.spans[1][1], f"<b>{distance}</b>")
+        )
+    if labels:
+        x_at, y_at, text = zip(*labels, strict=True)
+        words = {"mode": "text", "text": text, "textposition": "middle left"}
+        traces.append(line(x_at, y_at, MUTED, textfont={"color": COLOURS[side]}) | words)
+    return traces

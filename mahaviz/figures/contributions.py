@@ -1,0 +1,55 @@
+"""Each column's share of one row's squared robust distance."""
+
+import numpy as np
+
+from mahaviz.analysis import Analysis
+from mahaviz.figures.style import (
+    MUTED,
+    PLAIN,
+    ROBUST,
+    Chart,
+    axis,
+    category_axis,
+    figure,
+    literal,
+    rule,
+    short,
+)
+from mahaviz.findings.verdict import row_name
+from mahaviz.findings.words import count, number
+from mahaviz.stats.estimates import Floats
+
+_MOST_BARS = 14
+
+
+def contribution_bars(analysis: Analysis, row: int, shares: Floats) -> Chart:
+    order = np.argsort(-np.abs(shares))
+    shown, rest = order[:_MOST_BARS], order[_MOST_BARS:]
+    shown = shown[np.argsort(-shares[shown])]
+    names, values = [analysis.axis_names[j] for j in shown], shares[shown].tolist()
+    if len(rest):
+        names.append(count(len(rest), "other column"))
+        values.append(shares[rest].sum())
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": list(range(len(names))),
+        "width": min(0.7, 0.12 * len(names)),
+        "marker": {"color": [ROBUST if value > 0 else PLAIN for value in values]},
+        "hovertext": [literal(name) for name in names],
+        "hovertemplate": "%{hovertext}: %{x:,.3~r}<extra></extra>",
+    }
+    return Chart(
+        f"{row_name(analysis, row)}: {names[0]} adds most to its distance"
+        f" of {number(analysis.robust.distances[row])}",
+        figure(
+            [bars],
+            xaxis=axis("Share of the squared robust distance"),
+            yaxis=category_axis([short(name) for name in names]),
+            shapes=[rule(0, "x", MUTED, "solid", 1)],
+            margin={"t": 8},
+        ),
+        "The bars (Shapley values) add up to the squared distance."
+        " A negative bar makes the other columns less surprising.",
+    )

@@ -1,0 +1,91 @@
+"""Errors and detection against contamination, with bands over the repeats."""
+
+import numpy as np
+
+from mahaviz.experiments.curves import Band, Curves
+from mahaviz.figures.style import (
+    COLOURS,
+    INK,
+    MUTED,
+    TRUTH,
+    Chart,
+    Json,
+    axis,
+    faded,
+    figure,
+    line,
+    rule,
+    rule_label,
+)
+from mahaviz.findings.breakdown import error_finding, found_finding
+
+_LINES = {
+    "classical": ("MLE, all rows", COLOURS["classical"], "solid"),
+    "robust": ("MCD", COLOURS["robust"], "solid"),
+    "oracle": ("MLE, true inliers", TRUTH, "dot"),
+}
+_HOW = {
+    "location": "How far each estimate's centre is from the true one, in standard deviations.",
+    "covariance": "How far each estimate's ellipse is from the true shape and size; 0 is exact.",
+}
+
+
+def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
+    """`part` is "location" or "covariance"; `marker` is the contamination to point out."""
+    bands = curves.location if part == "location" else curves.covariance
+    y_axis = axis(f"{part.capitalize()} error", rangemode="tozero")
+    return Chart(
+        error_finding(curves, part, marker),
+        _figure(curves, bands, marker, y_axis, ".2f"),
+        f"{_HOW[part]} Bands span most of {curves.repeats} repeats.",
+    )
+
+
+def found_curves(curves: Curves, marker: float | None) -> Chart:
+    y_axis = axis("Outliers found", range=[-0.03, 1.2], tickformat=".0%")
+    y_axis["tickvals"] = [0, 0.25, 0.5, 0.75, 1]
+    return Chart(
+        found_finding(curves),
+        _figure(curves, curves.found, marker, y_axis, ".0%"),
+        "The share of the planted outliers that each distance flags.",
+    )
+
+
+def _figure(
+    curves: Curves, bands: dict[str, Band], marker: float | None, y_axis: Json, digits: str
+) -> Json:
+    levels = np.asarray(curves.levels)
+    traces = []
+    for key, band in bands.items():
+        name, colour, dash = _LINES[key]
+        known = ~np.isnan(band.middle)
+        x, low, high = levels[known], band.low[known], band.high[known]
+        outline = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
+        traces += [
+            line(*outline, colour, 0, fill="toself", fillcolor=faded(colour, 0.15)),
+            line(
+                x,
+                band.middle[known],
+                colour,
+                2.5,
+                dash,
+                name=name,
+                hovertemplate=f"%{{y:{digits}}}",
+            ),
+        ]
+    shapes = [rule(curves.limit, "x", MUTED, "dot")]
+    labels = [rule_label(curves.limit, f"MCD's limit, {curves.limit:.0%} ", side="right")]
+    if curves.limit < 0.2:
+        labels = [rule_label(curves.limit, f" MCD's limit, {curves.limit:.0%}")]
+    if marker is not None:
+        shapes.append(rule(marker, "x", INK, "solid", 1))
+        side = "left" if marker < 0.45 else "right"
+        labels.append(rule_label(marker, f" now {marker:.0%} ", INK, side, 0.93))
+    return figure(
+        traces,
+        xaxis=axis("Contamination", tickformat=".0%", range=[0, levels[-1] * 1.02]),
+        yaxis=y_axis,
+        hovermode="x unified",
+        shapes=shapes,
+        annotations=labels,
+    )

@@ -1,0 +1,40 @@
+"""Caught, missed and false alarms as a picture of dots."""
+
+import math
+
+import numpy as np
+
+from mahaviz.figures.style import COLOURS, INK, PLAIN, SYMBOLS, Chart, dots, faded, figure
+from mahaviz.findings.verdict import outcome
+from mahaviz.summaries.tradeoff import Tally
+
+_MOST_DOTS = 300
+
+
+def outcome_dots(tally: Tally, side: str) -> Chart:
+    kinds = [
+        ("caught", tally.caught, COLOURS[side], SYMBOLS[side]),
+        ("missed", tally.missed, INK, "x"),
+        ("false alarms", tally.false_alarms, COLOURS[side], "circle-open"),
+        ("rightly passed", tally.cleared, faded(PLAIN, 0.4), "circle"),
+    ]
+    total = sum(kind[1] for kind in kinds)
+    each = math.ceil(total / _MOST_DOTS)
+    high = max(4, round(math.sqrt(total / each / 3)))
+    traces, used = [], 0
+    for name, rows, colour, symbol in kinds:
+        places = used + np.arange(math.ceil(rows / each))
+        used += len(places)
+        x, y = (places // high, places % high) if rows else ([None], [None])
+        traces.append(dots(x, y, colour, symbol, 9, name=f"{rows:,} {name}"))
+    hidden = {"visible": False, "fixedrange": True}
+    return Chart(
+        f"The {side} distance {outcome(tally)}",
+        figure(
+            traces,
+            xaxis=hidden | {"range": [-1, math.ceil(total / each / high) + 1]},
+            yaxis=hidden | {"range": [high - 0.4, -1]},
+            margin={"l": 4, "r": 4, "b": 4},
+        ),
+        "Each dot is one row." if each == 1 else f"Each dot stands for up to {each:,} rows.",
+    )

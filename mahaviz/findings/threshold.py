@@ -1,0 +1,63 @@
+"""What a cut-off costs, and what changes when it moves."""
+
+import numpy as np
+
+from mahaviz.analysis import Analysis, Verdict
+from mahaviz.experiments.stability import Stability
+from mahaviz.findings.words import capital, count, listing, number
+from mahaviz.summaries.moments import Comparison
+from mahaviz.summaries.points import Rows
+from mahaviz.summaries.tradeoff import Sweep, change
+
+
+def cost_finding(now: float, sweep: Sweep) -> str:
+    if sweep.caught is None:
+        return f"Reviewing the robust flags costs {number(now)}"
+    lowest = float(sweep.costs[sweep.cheapest])
+    if now <= lowest:
+        return f"This robust cut-off costs {number(now)}, the lowest possible"
+    return (
+        f"This robust cut-off costs {number(now)};"
+        f" one of {number(sweep.cutoffs[sweep.cheapest])} would cost {number(lowest)}"
+    )
+
+
+def change_finding(analysis: Analysis, pinned: Verdict, now: Verdict) -> str:
+    def named(rows: Rows) -> str:
+        names = [_short_name(analysis, row) for row in rows[:6].tolist()]
+        return listing(names, 6, len(rows))
+
+    moved = change(pinned, now)
+    parts = [
+        f"{count(len(rows))} {verb}: {named(rows)}"
+        for verb, rows in (("entered", moved.entered), ("left", moved.left))
+        if len(rows)
+    ]
+    return f"Since the pin, {'; '.join(parts) or 'no row has entered or left'}."
+
+
+def _short_name(analysis: Analysis, row: int) -> str:
+    label = "" if analysis.labels is None else str(analysis.labels[row])[:40]
+    return f"{row + 1} ({label})" if label else str(row + 1)
+
+
+def stability_finding(stability: Stability) -> str:
+    firm = int(np.count_nonzero(stability.always_flagged))
+    verb = "is" if firm == 1 else "are"
+    text = f"{firm} of these {count(len(stability.rows))} {verb} flagged at every support"
+    if stability.turns_classical_at is None:
+        return text
+    return f"{text}; the fit turns classical at {stability.turns_classical_at:.0%}"
+
+
+def removal_finding(analysis: Analysis, comparison: Comparison) -> str:
+    if not analysis.robust.count:
+        return "No row is flagged, so there is nothing to leave out."
+    before, after = comparison.before, comparison.after
+    shrunk = after.spreads / np.where(before.spreads > 0, before.spreads, np.inf)
+    j = int(np.argmin(shrunk))
+    return capital(
+        f"without the {count(analysis.robust.count, 'flagged row')}, the spread of"
+        f" {comparison.names[j]} changes most: from {number(before.spreads[j])}"
+        f" to {number(after.spreads[j])}."
+    )

@@ -1,0 +1,82 @@
+"""What an analysis found."""
+
+import numpy as np
+
+from mahaviz.analysis import Analysis, Verdict
+from mahaviz.findings.words import about, capital, count, number, p_value, percent
+from mahaviz.summaries.tradeoff import Tally
+
+
+def masked_count(analysis: Analysis) -> int:
+    return int(np.count_nonzero(analysis.robust.flagged & ~analysis.classical.flagged))
+
+
+def headline(analysis: Analysis) -> str:
+    robust, classical = analysis.robust.count, analysis.classical.count
+    masked = masked_count(analysis)
+    if not robust and not classical:
+        return f"Neither distance flags any of the {count(int(analysis.scored.sum()))}."
+    if not robust:
+        rest = f"flag {classical:,}"
+    elif masked == robust:
+        rest = "miss it" if robust == 1 else "miss all of them"
+    elif masked:
+        rest = f"miss {masked:,} of them"
+    else:
+        rest = "find it too" if robust == 1 else "find them all too"
+        if classical > robust:
+            rest += f", and {classical - robust:,} more"
+    return f"Robust distances flag {count(robust)}; classical distances {rest}."
+
+
+def chance(analysis: Analysis) -> str:
+    return chance_of(analysis.robust)
+
+
+def chance_of(verdict: Verdict) -> str:
+    """How many of one distance's flags would be raised on clean data anyway."""
+    expected = verdict.expected_by_chance
+    if round(expected) >= verdict.count or verdict.count == 1:
+        return f"In a clean table of this size, chance alone would flag {about(expected)}."
+    verb = "is" if expected < 1.5 else "are"
+    return f"{capital(about(expected))} of these {verdict.count:,} {verb} expected by chance."
+
+
+def table_verdict(analysis: Analysis) -> str:
+    """The answer to "is there any outlier at all?"."""
+    evidence = f"(whole-table {p_value(analysis.table_p_value)})"
+    if analysis.has_outliers:
+        return f"The table does hold outliers: chance cannot explain its farthest row {evidence}."
+    return f"The table looks clean: no row is farther out than chance explains {evidence}."
+
+
+def outcome(tally: Tally) -> str:
+    """'catches 28 of 30 true outliers, with 3 false alarms'."""
+    alarms = count(tally.false_alarms, "false alarm")
+    outliers = tally.caught + tally.missed
+    if not outliers:
+        return f"has no true outlier to catch, and raises {alarms}"
+    return f"catches {tally.caught:,} of {count(outliers, 'true outlier')}, with {alarms}"
+
+
+def threshold_words(rule: str, value: float) -> str:
+    """`value` is the distance under that rule, and alpha under the others."""
+    if rule == "distance":
+        return f"rows beyond distance {number(value)}"
+    if rule == "share":
+        return f"the most outlying {percent(value)} of rows"
+    return f"1 false alarm in {number(1 / value)} normal rows"
+
+
+def row_name(analysis: Analysis, row: int) -> str:
+    """'Row 6', or 'Row 6 (Triceratops)' where the table has labels."""
+    label = "" if analysis.labels is None else str(analysis.labels[row])
+    return f"Row {row + 1:,} ({label[:80]})" if label else f"Row {row + 1:,}"
+
+
+def scope(analysis: Analysis) -> str:
+    """'hbk.csv: 75 rows, 3 columns'."""
+    selection = analysis.selection
+    part = f", {selection.group} = {selection.level}" if selection.level is not None else ""
+    size = f"{count(int(analysis.scored.sum()))}, {count(len(analysis.columns), 'column')}"
+    return f"{analysis.table.name}{part}: {size}"

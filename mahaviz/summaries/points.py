@@ -1,0 +1,74 @@
+"""Which rows a plot draws as points, within a budget, and a density map for the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mahaviz.analysis import Analysis
+from mahaviz.stats.estimates import Floats
+
+Rows = NDArray[np.intp]
+Span = tuple[float, float]
+
+ALL_POINTS_UP_TO = 2000
+POINTS_WHEN_THINNED = 1000
+_CELLS = 110
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The rows to draw, in the table's order."""
+
+    analysis: Analysis
+    rows: Rows
+    total: int
+
+    @property
+    def thinned(self) -> bool:
+        return len(self.rows) < self.total
+
+
+@dataclass(frozen=True, eq=False)
+class Density:
+    """Rows per cell of an even grid, as counts[y, x], with the cells' centres."""
+
+    x: Floats
+    y: Floats
+    counts: NDArray[np.intp]
+
+
+def drawn_points(analysis: Analysis, chosen: int | None = None) -> Points:
+    """Every scored row of a small table; the most outlying and the chosen one of a large table."""
+    rows = np.flatnonzero(analysis.scored)
+    total = len(rows)
+    if total > ALL_POINTS_UP_TO:
+        share = POINTS_WHEN_THINNED // 5
+        rows = np.union1d(
+            largest(analysis.robust.distances, POINTS_WHEN_THINNED - share),
+            largest(analysis.classical.distances, share),
+        )
+        if chosen is not None:
+            rows = np.union1d(rows, [chosen])
+    return Points(analysis, rows, total)
+
+
+def largest(distances: Floats, count: int) -> Rows:
+    """The rows of the largest distances, worst first."""
+    count = min(count, len(distances))
+    rows = np.argpartition(-distances, count - 1)[:count]  # NaN sorts last
+    rows = rows[~np.isnan(distances[rows])]
+    return rows[np.argsort(-distances[rows], kind="stable")]
+
+
+def density(x: Floats, y: Floats, x_span: Span, y_span: Span) -> Density:
+    """Count the points inside the spans. A point with a NaN is left out."""
+    i, j = (
+        (values - low) * (_CELLS / (high - low))
+        for values, (low, high) in [(x, x_span), (y, y_span)]
+    )
+    inside = (i >= 0) & (i < _CELLS) & (j >= 0) & (j < _CELLS)
+    cells = j[inside].astype(np.intp) * _CELLS + i[inside].astype(np.intp)
+    counts = np.bincount(cells, minlength=_CELLS**2).reshape(_CELLS, _CELLS)
+    centres = (np.arange(_CELLS) + 0.5) / _CELLS
+    return Density(np.interp(centres, (0, 1), x_span), np.interp(centres, (0, 1), y_span), counts)

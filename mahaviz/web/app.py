@@ -1,0 +1,69 @@
+"""The Dash application."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, Output, no_update
+from flask import Flask
+
+from mahaviz.resources import ASSETS
+from mahaviz.spec import ServerConfig
+from mahaviz.stats.mcd import warm_up
+from mahaviz.web.frames import main_reply, slow_reply
+from mahaviz.web.pages import page_at
+from mahaviz.web.panels.source import TABLE_KEYS
+from mahaviz.web.routes import add_routes
+from mahaviz.web.shell import CHANNELS, shell_layout
+from mahaviz.web.workbench import Workbench
+
+_INDEX = Path(__file__).with_name("index.html")
+
+
+def create_app(config: ServerConfig) -> Flask:
+    """A WSGI application that is ready to answer at full speed."""
+    bench = Workbench(config)
+    index = _INDEX.read_text("utf-8").replace("{%max_mb%}", str(config.limits.max_file_mb))
+    index = index.replace("{%table_keys%}", " ".join(TABLE_KEYS))
+    app = Dash(
+        __name__,
+        title="mahaviz",
+        update_title=None,
+        assets_folder=str(ASSETS),
+        url_base_pathname=config.root,
+        index_string=index.replace("{%root%}", config.root),
+        compress=True,
+        hooks={"callback_resolved": "(_, result) => window.mahaviz.resolved(result)"},
+        add_log_handler=False,
+    )
+    server: Flask = app.server
+    server.config.update(COMPRESS_LEVEL=1)
+    add_routes(server, bench)
+    app.layout = shell_layout()
+    _add_callbacks(app, bench)
+    bench.uploads.keep_swept()
+    warm_up()
+    return server
+
+
+def _add_callbacks(app: Dash, bench: Workbench) -> None:
+    @app.callback(
+        Output("main-reply", "data"),
+        Output("page", "children"),
+        Input("main-request", "data"),
+        prevent_initial_call=True,
+    )
+    def answer(request: Mapping[str, Any]) -> tuple[Any, Any]:
+        page = page_at(request["path"])
+        layout = no_update if request.get("mounted") == request["path"] else page.layout()
+        return {"serial": request["serial"], **main_reply(bench, page, request)}, layout
+
+    @app.callback(
+        Output("slow-reply", "data"), Input("slow-request", "data"), prevent_initial_call=True
+    )
+    def answer_slow(request: Mapping[str, Any]) -> Any:
+        return {"serial": request["serial"], **slow_reply(bench, page_at(request["path"]), request)}
+
+    for name in CHANNELS:
+        show = ClientsideFunction("mahaviz", name)
+        app.clientside_callback(show, Input(f"{name}-reply", "data"))  # type: ignore[no-untyped-call]

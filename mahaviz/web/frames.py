@@ -1,0 +1,81 @@
+"""The answer to one request of the browser: a frame of everything that its page shows."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from mahaviz.errors import DataError
+from mahaviz.figures.style import Chart, to_json
+from mahaviz.web.lane import BusyError
+from mahaviz.web.notes import error_note, notice_notes
+from mahaviz.web.page import Frame, Page
+from mahaviz.web.shell import shell_frame
+from mahaviz.web.view import View
+from mahaviz.web.workbench import Workbench
+
+UNEXPECTED = (
+    "Something went wrong in mahaviz, and the server's log has the details. Try going back."
+)
+_MOST_SELECTED = 5000
+_log = logging.getLogger(__name__)
+
+Json = Mapping[str, Any]
+
+
+def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
+    """`request["only"]` lists the elements on the screen during a drag, and is None otherwise."""
+    view, only = _view(bench, request), request.get("only")
+    try:
+        with bench.turn(view.spec, view.client):
+            try:
+                parts, error = _encode(page.results(view), only), None
+            except DataError as refusal:
+                parts, error, view.refused = {}, refusal, True
+            parts |= _encode(page.controls(view), only)
+    except BusyError:
+        return {"busy": True}
+    except Exception:
+        _log.exception("Could not draw %s", page.path)
+        parts, error = {}, DataError(UNEXPECTED)
+    problems = notice_notes(view.link_notices) + ([error_note(error, view)] if error else [])
+    parts |= _encode(shell_frame(view, page, failed=bool(error)) | {"problems": problems}, only)
+    return {"parts": parts, "title": page.title, "slow": page.slow is not None and not error}
+
+
+def slow_reply(bench: Workbench, page: Page, request: Json) -> Json:
+    view = _view(bench, request)
+    try:
+        if page.slow is None:
+            return {"parts": {}, "share": 1}
+        progress = page.slow(view)
+        return {"parts": _encode(progress.frame | {"slow-problem": []}), "share": progress.share}
+    except BusyError:
+        return {"busy": True}
+    except DataError as refusal:
+        error = refusal
+    except Exception:
+        _log.exception("Could not finish %s", page.path)
+        error = DataError(UNEXPECTED)
+    return {"parts": _encode({"slow-problem": [error_note(error, view)]}), "share": 1}
+
+
+def _view(bench: Workbench, request: Json) -> View:
+    view = View.of(bench, request["query"])
+    view.client = str(request["client"])
+    view.live = request.get("only") is not None
+    view.selected = request.get("selected", [])[:_MOST_SELECTED]
+    return view
+
+
+def _encode(frame: Frame, only: list[str] | None = None) -> dict[str, str]:
+    """Each element's content as JSON text, which the browser compares with what it has."""
+    parts = {}
+    for name, given in frame.items():
+        if only is None or name in only:
+            content = given() if callable(given) else given
+            if isinstance(content, Chart):
+                content = {"chart": content}
+            elif not isinstance(content, dict):
+                content = {"children": content}
+            parts[name] = to_json(content)
+    return parts

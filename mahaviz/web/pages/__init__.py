@@ -1,0 +1,20 @@
+"""The table of pages."""
+
+from dash import html
+
+from mahaviz.web.page import Page
+from mahaviz.web.pages import breakdown, explore, threshold
+
+PAGES = {page.path: page for page in (explore.PAGE, threshold.PAGE, breakdown.PAGE)}
+
+
+def _missing() -> html.Main:
+    words = html.P("Choose one of the pages above.")
+    return html.Main([html.H1("There is no page here"), words, html.Div(id="problems")])
+
+
+def page_at(path: str) -> Page:
+    """The page at a path below the URL prefix."""
+    return PAGES.get(
+        "/" + path.strip("/"), Page("/missing", "No such page", _missing, lambda _: {})
+    )

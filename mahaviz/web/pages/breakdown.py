@@ -1,0 +1,65 @@
+"""Breakdown: how each estimate fares as the contamination grows."""
+
+from functools import partial
+
+from dash import html
+
+from mahaviz.figures.error_curves import error_curves, found_curves
+from mahaviz.findings.breakdown import breakdown_headline, limit_words, setting_words
+from mahaviz.spec.view import GENERATED
+from mahaviz.web.controls import Controls, fields, slider
+from mahaviz.web.page import Frame, Page, Progress
+from mahaviz.web.panels.curves import curve_run, marker
+from mahaviz.web.panels.workspace import heading, workspace, workspace_controls
+from mahaviz.web.parts import chart, columns, progress_bar
+from mahaviz.web.view import View
+
+_REPEATS = (5, 10, 20, 50, 100, 200, 500)
+
+
+def _layout() -> html.Div:
+    return workspace(
+        heading("How much contamination can each estimate take?"),
+        progress_bar(),
+        columns(
+            chart("location-error", "awaited"),
+            chart("covariance-error", "awaited"),
+            id="error-curves",
+        ),
+        columns(
+            chart("found", "awaited"),
+            html.Div(
+                [html.H2("The experiment"), html.P(id="experiment"), Controls("repeat-controls")]
+            ),
+        ),
+        name="breakdown",
+    )
+
+
+def _results(view: View) -> Frame:
+    view.analysis  # noqa: B018 (settings that cannot be fitted are refused here, not in the run)
+    help = "More repeats give smoother bands, and take longer."
+    repeats = slider("repeats", "Repeats", help, _REPEATS, view.spec.display.repeats)
+    return {"repeat-controls": fields(repeats)}
+
+
+def _slow(view: View) -> Progress:
+    run = curve_run(view, view.threshold)
+    if not run.done:
+        return Progress({}, run.progress)
+    curves, at = run.curves(), marker(view)
+    own = None if view.spec.source.dataset == GENERATED else view.table.name
+    frame = {
+        "headline": breakdown_headline(curves),
+        "subline": limit_words(curves),
+        "location-error": error_curves(curves, "location", at),
+        "covariance-error": error_curves(curves, "covariance", at),
+        "found": found_curves(curves, at),
+        "experiment": setting_words(curves, view.spec.recipe, own),
+    }
+    return Progress(frame, 1)
+
+
+PAGE = Page(
+    "/breakdown", "Breakdown", _layout, _results, partial(workspace_controls, planting=True), _slow
+)

@@ -1,0 +1,1 @@
+"""Groups of controls and results that several pages show."""

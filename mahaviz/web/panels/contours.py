@@ -1,0 +1,82 @@
+"""The two contour plots, or one that overlays them, with their switches."""
+
+from dash import html
+
+from mahaviz.figures.contours import contours, overlay, projection_note
+from mahaviz.spec.view import GENERATED
+from mahaviz.web.controls import Controls, Field, fields, pick, select, switch
+from mahaviz.web.page import Frame
+from mahaviz.web.parts import chart
+from mahaviz.web.view import View
+
+
+def contours_layout() -> html.Div:
+    return html.Div(
+        [
+            html.Div([chart("classical-contours"), chart("robust-contours")], id="contours"),
+            html.P(id="projection", className="help"),
+            Controls("display-controls", "toolbar"),
+        ]
+    )
+
+
+def contours_frame(view: View) -> Frame:
+    scene = view.scene
+    if view.spec.display.overlay:
+        plots = {"robust-contours": lambda: overlay(scene)}
+    else:
+        plots = {
+            "classical-contours": lambda: contours(scene, "classical"),
+            "robust-contours": lambda: contours(scene, "robust"),
+        }
+    return plots | {
+        "contours": {"className": "columns" + " overlaid" * view.spec.display.overlay},
+        "projection": projection_note(scene),
+        "display-controls": lambda: fields(*_switches(view), *_axes(view)),
+    }
+
+
+def _switches(view: View) -> list[Field | None]:
+    display = view.spec.display
+    generated = view.spec.source.dataset == GENERATED
+    return [
+        switch("overlay", "Overlay", "Both cut-offs in one plot.", display.overlay),
+        switch("subset", "MCD subset", "The rows that the robust fit starts from.", display.subset),
+        switch(
+            "true_ellipse",
+            "True ellipse",
+            "The law that the inliers were drawn from.",
+            display.true_ellipse,
+        )
+        if generated
+        else None,
+        switch("zoom", "Zoom to the bulk", "Leave far rows out of the picture.", display.zoom),
+    ]
+
+
+def _axes(view: View) -> list[Field]:
+    names, plane, display = list(view.analysis.columns), view.scene.plane, view.spec.display
+    if plane is None or len(names) <= 2:
+        return []
+    shown = [
+        view.analysis.axis_names.index(n) if n in view.analysis.axis_names else k
+        for k, n in enumerate(plane.names)
+    ]
+    x, y = (names[j] for j in shown)
+    modes = {
+        "flagged": "Best pair for the flagged rows",
+        "row": "Best pair for the chosen row",
+        "pair": "A pair of my choice",
+        "components": "Robust principal components",
+    }
+    options = [
+        (words, {"axes": mode} | ({"x": x, "y": y} if mode == "pair" else {"x": None, "y": None}))
+        for mode, words in modes.items()
+    ]
+    chosen = [pick("select", "axes", "Axes", "", options, list(modes).index(display.axes))]
+    if display.axes == "pair":
+        chosen += [
+            select("x", "Across", "", {n: n for n in names if n != y}, x, {"y": y}),
+            select("y", "Up", "", {n: n for n in names if n != x}, y, {"x": x}),
+        ]
+    return chosen

@@ -1,0 +1,33 @@
+"""Controls for how the MCD is fitted."""
+
+from mahaviz.findings.words import percent
+from mahaviz.spec import METHODS
+from mahaviz.web.controls import Field, pick, select, steps, switch, typed
+from mahaviz.web.view import View
+
+
+def support_field(view: View) -> Field:
+    value = view.spec.method.support_fraction
+    stops = [None, *sorted({*steps(0.55, 1, 0.05), *filter(None, [value])})]
+    options = [(percent(s) if s else "just over half", {"support_fraction": s}) for s in stops]
+    help = "The rows that the MCD must cover. More is steadier, but resists fewer outliers."
+    return pick("slider", "support_fraction", "Support", help, options, stops.index(value))
+
+
+def method_fields(view: View) -> list[Field]:
+    method = view.spec.method
+    return [
+        select("method", "Search", "How the MCD's subset is found.", METHODS, method.method),
+        typed(
+            "search_seed",
+            "Search seed",
+            "A firm answer does not depend on it.",
+            method.search_seed,
+            0,
+            2**32 - 1,
+            whole=True,
+        ),
+        switch(
+            "assume_centered", "Assume centred", "Fix both centres at zero.", method.assume_centered
+        ),
+    ]

@@ -1,0 +1,133 @@
+"""Controls for where the table comes from."""
+
+from dataclasses import fields as dataclass_fields
+
+from dash import html
+
+from mahaviz.data.catalog import CATALOG
+from mahaviz.errors import DataError
+from mahaviz.findings.words import count, percent
+from mahaviz.spec import KINDS, ReadOptions, Selection
+from mahaviz.spec.view import GENERATED, UPLOAD
+from mahaviz.web.controls import Controls, Field, fields, pick, select, slider, steps, typed
+from mahaviz.web.page import Frame
+from mahaviz.web.parts import action_button, fold
+from mahaviz.web.view import View
+
+# The keys that mean something for one table only.
+TABLE_KEYS = [
+    *(entry.name for group in (ReadOptions, Selection) for entry in dataclass_fields(group)),
+    *("upload", "edits", "edit", "axes", "x", "y", "row", "page", "sort", "reverse"),
+]
+_ROWS = [10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10_000, 100_000]
+_COLUMNS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 25, 30, 40, 50]
+
+
+def source_layout() -> list[html.Div | Controls]:
+    buttons = [
+        action_button("Upload a table", "upload", title="CSV, TSV, Excel, ODS or Parquet"),
+        action_button("Paste", "paste", title="Paste cells from a spreadsheet"),
+    ]
+    return [
+        Controls("dataset-controls"),
+        html.Div(buttons, className="buttons"),
+        html.Div(id="about-table", className="help"),
+    ]
+
+
+def recipe_layout() -> html.Details:
+    return fold("Size and shape", Controls("recipe-controls"))
+
+
+def source_frame(view: View) -> Frame:
+    current = view.spec.source.dataset
+    names = {GENERATED: "Generated data"} | {name: d.title for name, d in CATALOG.items()}
+    fresh = dict.fromkeys(TABLE_KEYS)
+    options = [(title, fresh | {"dataset": name}) for name, title in names.items()]
+    about = _about(view)
+    if current == UPLOAD:
+        options.append(("Your upload" if view.load_error else view.table.name, {}))
+    at = list(names).index(current) if current in names else len(names)
+    return {
+        "dataset-controls": fields(pick("select", "dataset", "Data", "", options, at)),
+        "about-table": about,
+        "recipe-controls": fields(*_recipe_fields(view) if current == GENERATED else ()),
+    }
+
+
+def _about(view: View) -> list[html.P | html.Details | html.Button]:
+    source = view.spec.source
+    if source.dataset in CATALOG:
+        dataset = CATALOG[source.dataset]
+        return [html.P(dataset.notice), fold("Source", html.P(f"{dataset.source} {dataset.terms}"))]
+    if source.dataset == GENERATED:
+        return [html.P("Or drop a CSV or workbook on this page.")]
+    try:
+        hours = view.bench.uploads.open(source.upload or "").hours_left
+    except DataError:
+        return []
+    left = count(round(hours / 24), "day") if hours > 48 else count(max(1, round(hours)), "hour")
+    return [
+        html.P(f"This server keeps it for {left}, for anyone with this link."),
+        action_button("Delete this upload", "delete", className="quiet"),
+    ]
+
+
+def outlier_fields(view: View, contamination: bool = True) -> list[Field]:
+    """How outliers are planted."""
+    recipe, moved = view.spec.recipe, {"edits": None}
+    share = slider(
+        "contamination",
+        "Contamination",
+        "The share of rows that are outliers.",
+        steps(0, 0.6, 0.01),
+        recipe.contamination,
+        percent,
+        also=moved,
+    )
+    return [
+        *[share] * contamination,
+        select(
+            "kind",
+            "Kind of outlier",
+            "How the outliers are arranged.",
+            KINDS,
+            recipe.kind,
+            also=moved,
+        ),
+        slider(
+            "distance",
+            "How far out",
+            "In standard deviations of the inliers.",
+            [*steps(0, 12, 0.5), *steps(13, 20, 1), 25, 30, 40, 50],
+            recipe.distance,
+            also=moved,
+        ),
+    ]
+
+
+def _recipe_fields(view: View) -> list[Field]:
+    recipe, fresh = view.spec.recipe, dict.fromkeys(["edits", "row", "page"])
+    other_columns = fresh | dict.fromkeys(["columns", "log", "axes", "x", "y"])
+    return [
+        slider("n", "Rows", "The size of the table.", _ROWS, recipe.n, "{:,}".format, also=fresh),
+        slider("p", "Columns", "Measurements in each row.", _COLUMNS, recipe.p, also=other_columns),
+        slider(
+            "correlation",
+            "Correlation",
+            "How closely the columns move together.",
+            steps(-0.95, 0.95, 0.05),
+            recipe.correlation,
+            also=fresh,
+        ),
+        typed(
+            "seed",
+            "Data seed",
+            "Another seed draws another table.",
+            recipe.seed,
+            0,
+            2**32 - 1,
+            True,
+            also=fresh,
+        ),
+    ]

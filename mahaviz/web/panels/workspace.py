@@ -1,0 +1,84 @@
+"""The frame of a page about one table: a column of controls beside the results."""
+
+from typing import Any
+
+from dash import html
+
+from mahaviz.findings.verdict import scope
+from mahaviz.spec.view import GENERATED
+from mahaviz.web.controls import Controls, fields
+from mahaviz.web.notes import notice_notes
+from mahaviz.web.page import Frame
+from mahaviz.web.panels.columns import column_fields
+from mahaviz.web.panels.cutoff import Dial, rule_field
+from mahaviz.web.panels.method import method_fields, support_field
+from mahaviz.web.panels.reading import reading_frame, reading_layout
+from mahaviz.web.panels.source import outlier_fields, recipe_layout, source_frame, source_layout
+from mahaviz.web.parts import aria, fold
+from mahaviz.web.view import View
+
+
+def workspace(*results: Any, name: str) -> html.Div:
+    sidebar = html.Aside(
+        [
+            *source_layout(),
+            Controls("main-controls"),
+            recipe_layout(),
+            fold("Columns and groups", Controls("column-controls"), id="column-fold"),
+            fold("Method and rule", Controls("method-controls")),
+        ],
+        id="sidebar",
+        **aria(label="Settings"),
+    )
+    main = html.Main(
+        [html.Div(id="problems"), html.Div(list(results), className="results"), reading_layout()]
+    )
+    return html.Div([main, sidebar], className=f"workspace {name}")
+
+
+def heading(words: str = "") -> html.Div:
+    return html.Div(
+        [
+            html.H1(words, id="headline", **aria(live="polite")),
+            html.P(id="subline", className="subline"),
+            html.Div(id="notices"),
+        ],
+        className="heading",
+    )
+
+
+def heading_frame(view: View, headline: str, subline: str) -> Frame:
+    own = view.spec.source.dataset != GENERATED
+    return {
+        "headline": headline,
+        "subline": f"{subline} {scope(view.analysis)}." if own else subline,
+        "notices": lambda: notice_notes(view.analysis.notices),
+    }
+
+
+def workspace_controls(view: View, threshold: bool = True, planting: bool = False) -> Frame:
+    """`planting` is for a page that plants outliers in any table, and varies the support."""
+    generated, dial = view.spec.source.dataset == GENERATED, Dial.of(view)
+
+    def main() -> Any:
+        return fields(
+            *outlier_fields(view, contamination=generated) if generated or planting else (),
+            support_field(view) if planting else None,
+            dial.slider("Threshold", "Further right flags more rows.") if threshold else None,
+        )
+
+    def method() -> Any:
+        return fields(
+            rule_field(view),
+            dial.amount() if threshold else None,
+            None if planting else support_field(view),
+            *method_fields(view),
+        )
+
+    frame = {
+        "main-controls": main,
+        "column-controls": lambda: fields(*column_fields(view)),
+        "method-controls": method,
+        "column-fold": {"open": True} if view.refused or not generated else {},
+    }
+    return frame if view.live else frame | source_frame(view) | reading_frame(view)

@@ -1,0 +1,43 @@
+"""What surrounds every page: the header, and the stores through which the browser asks."""
+
+from dash import dcc, html
+
+from mahaviz.web.page import Frame, Page
+from mahaviz.web.parts import action_button, aria
+from mahaviz.web.view import View
+
+SECTIONS = {
+    "/": "Explore",
+    "/threshold": "Threshold",
+    "/breakdown": "Breakdown",
+    "/compare": "Compare",
+    "/learn": "Learn",
+}
+CHANNELS = ("main", "slow")
+
+
+def shell_layout() -> html.Div:
+    header = html.Header(
+        [
+            html.Span("mahaviz", className="brand"),
+            html.Nav(id="pages", **aria(label="Pages")),
+            action_button("Copy link", "copy-link", id="copy-link"),
+        ]
+    )
+    stores = [dcc.Store(f"{name}-{end}") for name in CHANNELS for end in ("request", "reply")]
+    return html.Div([header, html.Div(id="page"), *stores], id="shell")
+
+
+def shell_frame(view: View, page: Page, failed: bool) -> Frame:
+    here = "/" + page.path.split("/")[1]
+    spec = view.spec.changed(present=False)
+    links = [
+        html.A(
+            name,
+            href=view.link(path, spec),
+            **aria(current="page" if path == here else "false"),
+        )
+        for path, name in SECTIONS.items()
+    ]
+    states = {"failed": failed, "presenting": view.spec.briefing.present and here == "/threshold"}
+    return {"pages": links, "shell": {"className": " ".join(s for s, on in states.items() if on)}}

@@ -1,0 +1,143 @@
+"""One request's settings, and what follows from them. Each part is made when first asked for."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Self
+
+from mahaviz.analysis import Analysis, Fitted, judge
+from mahaviz.data.catalog import CATALOG
+from mahaviz.data.table import Table
+from mahaviz.errors import DataError
+from mahaviz.figures.contours import Scene
+from mahaviz.notices import Notice
+from mahaviz.spec import Selection, Spec, Threshold
+from mahaviz.spec.query import bad_setting
+from mahaviz.spec.view import GENERATED, UPLOAD
+from mahaviz.summaries.plane import law_in_plane, plane_for
+from mahaviz.summaries.points import Points, drawn_points
+from mahaviz.web.workbench import Loaded, Workbench
+
+
+@dataclass(eq=False)
+class View:
+    bench: Workbench
+    spec: Spec
+    query: str = ""
+    client: str = ""  # one browser tab, for its place in a queue
+    live: bool = False  # a drag is under way: speed comes before hover and selection
+    selected: Sequence[int] = ()  # rows marked in a plot, from 1
+    refused: bool = False  # these settings gave no result, so `analysis` is not to be had
+    link_notices: list[Notice] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, bench: Workbench, query: str) -> Self:
+        spec, notices = Spec.from_query(query)
+        names = [GENERATED, *CATALOG]
+        if spec.source.dataset not in [*names, UPLOAD]:
+            notices.append(bad_setting("dataset", spec.source.dataset, _one_of(names)))
+            spec = spec.changed(dataset=GENERATED)
+        return cls(bench, spec, query, link_notices=notices)
+
+    def link(self, path: str, spec: Spec | None = None) -> str:
+        """The address of a page or route, with these settings or others."""
+        return self.bench.config.root + path.lstrip("/") + (spec or self.spec).to_query()
+
+    @cached_property
+    def _loading(self) -> Loaded | DataError:
+        try:
+            return self.bench.load(self.spec)
+        except DataError as error:
+            return error  # kept, so that a large bad file is not read again for every control
+
+    @property
+    def load_error(self) -> DataError | None:
+        return self._loading if isinstance(self._loading, DataError) else None
+
+    @property
+    def loaded(self) -> Loaded:
+        if isinstance(self._loading, DataError):
+            raise self._loading
+        return self._loading
+
+    @property
+    def table(self) -> Table:
+        return self.loaded.table
+
+    @cached_property
+    def selection(self) -> Selection:
+        """The link's choices, less the names that the table lacks, over the table's defaults."""
+        asked, name = self.spec.selection, self.spec.source.dataset
+        usual = Selection(truth="truth") if name == GENERATED else Selection()
+        if name in CATALOG:
+            usual = CATALOG[name].selection
+        if asked.columns:  # the only way for a link to say that no column is logged
+            usual = replace(usual, log=())
+        if asked.truth:
+            usual = replace(usual, outlier_value=None)
+        given = {f.name: getattr(asked, f.name) for f in fields(asked) if getattr(asked, f.name)}
+        for key in given.keys() & {"columns", "log", "label", "group", "truth"}:
+            names = given[key] if key in ("columns", "log") else (given[key],)
+            if not self._has_columns(key, names, list(self.table.frame.columns)):
+                del given[key]
+        selection = replace(usual, **given)
+        return selection if selection.group else replace(selection, level=None)
+
+    def _has_columns(self, key: str, names: Sequence[str], known: Sequence[str]) -> bool:
+        unknown = [name for name in names if name not in known]
+        if unknown:
+            self.link_notices.append(bad_setting(key, unknown[0], _one_of(known)))
+        return not unknown
+
+    @cached_property
+    def fitted(self) -> Fitted:
+        return self.bench.fit(self.loaded, self.selection, self.spec.method)
+
+    @property
+    def fit_key(self) -> tuple[Hashable, ...]:
+        """The start of the cache key of anything that is computed from this fit."""
+        return (*self.loaded.key, self.selection, self.spec.method)
+
+    @cached_property
+    def threshold(self) -> Threshold:
+        """A distance that has not been typed yet starts at the calibrated cut-off."""
+        asked = self.spec.threshold
+        if asked.rule != "distance" or asked.cutoff is not None:
+            return asked
+        return replace(asked, cutoff=round(judge(self.fitted, Threshold()).robust.cutoff, 2))
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return judge(self.fitted, self.threshold)
+
+    @cached_property
+    def chosen(self) -> int | None:
+        """The position of the row that the link names."""
+        row, scored = self.spec.display.row, self.analysis.scored
+        if row is not None and row > len(scored):
+            self.link_notices.append(bad_setting("row", str(row), f"at most {len(scored):,}"))
+        return row - 1 if row is not None and row <= len(scored) and scored[row - 1] else None
+
+    @cached_property
+    def points(self) -> Points:
+        return drawn_points(self.analysis, self.chosen)
+
+    @cached_property
+    def scene(self) -> Scene:
+        analysis, display = self.analysis, self.spec.display
+        pair = [
+            name if name and self._has_columns(key, [name], analysis.columns) else None
+            for key, name in (("x", display.x), ("y", display.y))
+        ]
+        # The plane is chosen at the default threshold, so that it holds still during a drag.
+        plane = plane_for(judge(self.fitted, Threshold()), display.axes, self.chosen, *pair)
+        truth = self.loaded.truth if display.true_ellipse and not self.selection.log else None
+        if truth is not None:
+            truth = law_in_plane(truth, analysis, plane)
+        return Scene(
+            self.points, plane, self.chosen, truth, display.subset, display.zoom, self.live
+        )
+
+
+def _one_of(names: Sequence[str]) -> str:
+    return "one of " + ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
