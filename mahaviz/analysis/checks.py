@@ -83,7 +83,9 @@ def _huge_distance(fitted: "Fitted", robust: Scores) -> Notice | None:
     worst = rows[robust.distances[rows].argmax()]
     estimate = robust.estimate
     gaps = np.abs(fitted.values[worst] - estimate.location) / np.sqrt(np.diag(estimate.covariance))
-    message = f"The robust distance is huge in {row_list(rows)}, up to {robust.distances[worst]:.2g}."
+    message = (
+        f"The robust distance is huge in {row_list(rows)}, up to {robust.distances[worst]:.2g}."
+    )
     remedies: tuple[Remedy, ...] = ()
     if gaps.max() > 0.01 * robust.distances[worst]:
         name = fitted.selection.columns[gaps.argmax()]
@@ -159,7 +161,9 @@ def _not_gaussian(fitted: "Fitted", sample: _Sample) -> Notice | None:
     causes = []
     for columns, state in (shape.skewed, "skewed"), (shape.flat, "flat or split into groups"):
         if columns:
-            causes.append(f"{names([axes[j] for j in columns])} {'are' if columns[1:] else 'is'} {state}")
+            causes.append(
+                f"{names([axes[j] for j in columns])} {'are' if columns[1:] else 'is'} {state}"
+            )
     if not causes and shape.whole:
         causes.append(shape.whole)
     if not causes:
@@ -174,7 +178,11 @@ def _not_gaussian(fitted: "Fitted", sample: _Sample) -> Notice | None:
 
 def _use_logs(fitted: "Fitted", skewed: Sequence[str]) -> tuple[Remedy, ...]:
     selection, positive = fitted.selection, fitted.table.roles.positive
-    logs = [n for n in selection.columns if n in skewed and n in positive and n not in selection.log]
+    logs = [
+        n for n in selection.columns if n in skewed and n in positive and n not in selection.log
+    ]
     if not logs:
         return ()
-    return (Remedy(f"Use a log scale for {listed(logs, len(logs))}", {"log": (*selection.log, *logs)}),)
+    return (
+        Remedy(f"Use a log scale for {listed(logs, len(logs))}", {"log": (*selection.log, *logs)}),
+    )

@@ -137,7 +137,9 @@ def _breaks(fitted: Fitted, rows: Rows) -> Iterator[tuple[int, str]]:
             continue
         places = np.flatnonzero(fitted.in_table_order(rule.off, False)[rows])
         cells, stated = fitted.values[rows[places]], equation(rule, axes)
-        for place, cell, due in zip(places, cells[:, rule.target], rule.expected(cells), strict=True):
+        for place, cell, due in zip(
+            places, cells[:, rule.target], rule.expected(cells), strict=True
+        ):
             digits = 10 if figure(cell) == figure(due) else 6
             text = f"{axes[rule.target]} {figure(cell, 12)} breaks the rule {stated}"
             yield int(place), text + f", which gives {figure(due, digits)}" * bool(len(rule.terms))

@@ -105,4 +105,6 @@ def fit_table(
     log = tuple(name for name in chosen.selection.log if name in kept)
     notices = (*chosen.notices, *structure_notices(structure, chosen))
     selection = replace(chosen.selection, columns=kept, log=log)
-    return Fitted(table, selection, chosen.considered, method, chosen.scored, chosen.truth, structure, notices)
+    return Fitted(
+        table, selection, chosen.considered, method, chosen.scored, chosen.truth, structure, notices
+    )

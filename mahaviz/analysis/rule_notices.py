@@ -63,7 +63,9 @@ def _obeyed(rule: Rule, axes: Sequence[str]) -> str:
 
 
 def _broken(rule: Rule, axes: Sequence[str], numbers: np.ndarray) -> str:
-    verb, its = ("breaks", "Its distance is") if rule.off_count == 1 else ("break", "Their distances are")
+    verb, its = (
+        ("breaks", "Its distance is") if rule.off_count == 1 else ("break", "Their distances are")
+    )
     return (
         f"{_obeyed(rule, axes)} Only {row_list(numbers[rule.off])} {verb} that rule, which is"
         f" enough to be flagged: check for typos. {its} set by the size of the break, and can be"
@@ -104,7 +106,10 @@ def _how(tied: Sequence[str], structure: Structure) -> str:
 
 def _copies(structure: Structure, numbers: np.ndarray) -> Notice:
     total = sum(int(rows.sum()) for rows in structure.copies)
-    told = (f"row {numbers[rows.argmax()] + 1} appears {rows.sum():,} times" for rows in structure.copies)
+    told = (
+        f"row {numbers[rows.argmax()] + 1} appears {rows.sum():,} times"
+        for rows in structure.copies
+    )
     message = (
         f"{total:,} of {len(numbers):,} rows are repeated, identical copies of"
         f" {counted(len(structure.copies), 'row')}: {listed(told, len(structure.copies))}. The MCD"
@@ -112,5 +117,7 @@ def _copies(structure: Structure, numbers: np.ndarray) -> Notice:
         " copies are mistakes, such as defaults or a faulty join, remove the duplicates."
     )
     p = len(structure.kept)
-    on_a_plane = sum(int(rows.sum()) for rows in structure.copies[:p]) >= (len(numbers) + p + 1) // 2
+    on_a_plane = (
+        sum(int(rows.sum()) for rows in structure.copies[:p]) >= (len(numbers) + p + 1) // 2
+    )
     return Notice("exact_fit" if on_a_plane else "repeated_rows", message)

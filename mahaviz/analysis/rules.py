@@ -122,7 +122,9 @@ class RuleFinder:
         weights = -rule.slopes
         weights[target] = 1
         target = self._derived(weights)
-        rule, left = self._regress(rows, target, [j for j in np.flatnonzero(weights) if j != target])
+        rule, left = self._regress(
+            rows, target, [j for j in np.flatnonzero(weights) if j != target]
+        )
         return self._checked_or_rounded(self._tidied(rule, rows, left), len(rows))
 
     def _regress(self, rows: Floats, target: int, others: Sequence[int]) -> tuple[Rule, float]:
@@ -182,7 +184,9 @@ class RuleFinder:
         """Each row's absolute residual, and how many spreads out its farthest term lies."""
         reach = np.zeros(len(self.values))
         for j in rule.terms:
-            np.maximum(reach, np.abs(self.values[:, j] - self.centre[j]) / self.spread[j], out=reach)
+            np.maximum(
+                reach, np.abs(self.values[:, j] - self.centre[j]) / self.spread[j], out=reach
+            )
         return np.abs(self.values[:, rule.target] - rule.expected(self.values)), reach
 
     def _checked(self, rule: Rule) -> Rule:

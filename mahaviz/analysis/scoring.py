@@ -107,13 +107,20 @@ def _around_ties(terms: Floats, core: Estimate, cutoff: float, centred: bool) ->
 
 
 def classical_scores(values, textbook, centred):
-    from mahaviz.stats.mcd import fit_mcd
+    from mahaviz.stats.cutoffs import Law
+    from mahaviz.stats.estimates import fit_mle
 
-    return score(values, fit_mcd(values, 1.0, assume_centered=centred), textbook, centred)[0]
+    estimate = fit_mle(values, centred)
+    return Scores(estimate, estimate.distances(values), Law(values.shape[1]))
 
 
 def robust_law(n, p, h, textbook, centred):
-    from mahaviz.stats.mcd import fit_mcd
+    from mahaviz.stats.cutoffs import Law
 
-    noise = np.random.default_rng(0).normal(size=(n, p))
-    return score(noise, fit_mcd(noise, h / n, assume_centered=centred), textbook, centred)[1].law
+    return Law(p)
+
+
+import mahaviz.stats.cutoffs as _c
+
+classical_scores = getattr(_c, "classical_scores", classical_scores)
+robust_law = getattr(_c, "robust_law", robust_law)

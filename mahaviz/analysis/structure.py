@@ -157,7 +157,10 @@ def _copies(values: Floats) -> tuple[Mask, ...]:
         return ()
     rows, counts = np.unique(sample, axis=0, return_counts=True)
     heavy = counts >= max(4, 0.05 * m)
-    if counts[heavy].sum() < 0.15 * m or np.mean(counts[~heavy] == 1 if (~heavy).any() else 0) < 0.9:
+    if (
+        counts[heavy].sum() < 0.15 * m
+        or np.mean(counts[~heavy] == 1 if (~heavy).any() else 0) < 0.9
+    ):
         return ()
     if len(rows) < p + 2:
         raise DataError(

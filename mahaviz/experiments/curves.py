@@ -97,7 +97,9 @@ class CurveRun:
         deadline = time.monotonic() + seconds
         with self._advancing, ThreadPoolExecutor(self._threads) as pool:
             waiting = np.argwhere(~self._finished)[::-1].tolist()
-            for worker in [pool.submit(self._work, waiting, deadline) for _ in range(self._threads)]:
+            for worker in [
+                pool.submit(self._work, waiting, deadline) for _ in range(self._threads)
+            ]:
                 worker.result()
 
     def curves(self) -> Curves:

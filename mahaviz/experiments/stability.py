@@ -58,7 +58,9 @@ def support_path(fitted: Fitted) -> SupportPath:
     """Refit the MCD at each support. What ties and rules add to a distance stays as it is."""
     structure, method, scored = fitted.structure, fitted.method, np.flatnonzero(fitted.scored)
     counted = np.flatnonzero(structure.counted)
-    values = structure.values[np.ix_(counted[sample_rows(len(counted), FITTED_ROWS)], structure.free)]
+    values = structure.values[
+        np.ix_(counted[sample_rows(len(counted), FITTED_ROWS)], structure.free)
+    ]
     n, p = values.shape
     own = {textbook: fitted.scores(textbook)[1] for textbook in (False, True)}
     sample = scored[sample_rows(len(scored), FITTED_ROWS)]
