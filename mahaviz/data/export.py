@@ -1,18 +1,20 @@
 """Write a frame for a spreadsheet to open, with nothing in it that would run as a formula."""
 
 import codecs
+import math
 from typing import IO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import xlsxwriter
 
-from mahaviz.data.xlsx import write_sheet
 from mahaviz.errors import DataError
 
-SHEET_ROWS = 1_048_576
-SHEET_COLUMNS = 16_384
+# A workbook is written cell by cell, so a larger one would keep the user waiting for minutes.
+XLSX_CELLS = 5_000_000
+_SHEET_ROWS = 1_048_576
 _BATCH_ROWS = 10_000
 # A spreadsheet runs a CSV cell that starts with one of these, or with its full-width form.
 _FORMULA = r"^(?:[\t\r\n]|\s*[-+=@\x{FF0B}\x{FF0D}\x{FF1D}\x{FF20}])"
@@ -39,12 +41,27 @@ def write_csv(frame: pd.DataFrame, file: IO[bytes], mark_ascii: bool = True) -> 
 
 def write_xlsx(frame: pd.DataFrame, file: IO[bytes]) -> None:
     """Write one sheet, in which every text is a text cell."""
-    if len(frame) >= SHEET_ROWS or frame.shape[1] > SHEET_COLUMNS:
+    most = min(_SHEET_ROWS - 1, XLSX_CELLS // frame.shape[1])
+    if len(frame) > most:
         raise DataError(
-            f"The table has {len(frame):,} rows and {frame.shape[1]:,} columns, but an Excel sheet "
-            f"holds {SHEET_ROWS - 1:,} rows and {SHEET_COLUMNS:,} columns. Download it as CSV."
+            f"The table has {len(frame):,} rows, and the limit for a workbook of "
+            f"{frame.shape[1]:,} columns is {most:,}. Download it as CSV, which has no limit."
         )
-    write_sheet(pa.table(_columns(frame), names=list(map(str, frame.columns))), file)
+    names = list(map(str, frame.columns))
+    table = pa.table(_columns(frame.replace([math.inf, -math.inf], math.nan)), names=names)
+    rows = (
+        row
+        for batch in table.to_batches(_BATCH_ROWS)
+        for row in zip(*(column.to_pylist() for column in batch), strict=True)
+    )
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet("rows")
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(names) - 1, 16)
+        sheet.write_row(0, 0, names, book.add_format({"bold": True}))
+        for place, row in enumerate(rows, 1):
+            sheet.write_row(place, 0, row)
 
 
 def _columns(frame: pd.DataFrame) -> list[pa.Array]:
