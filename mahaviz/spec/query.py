@@ -6,6 +6,7 @@ from typing import Any, Self
 from urllib.parse import parse_qs, urlencode
 
 from mahaviz.notices import Notice, Remedy
+from mahaviz.spec.lesson import Comparison, Lesson
 from mahaviz.spec.settings import Method, ReadOptions, Recipe, Selection, Threshold
 from mahaviz.spec.view import Briefing, Display, Source
 
@@ -22,6 +23,8 @@ class Spec:
     threshold: Threshold = field(default_factory=Threshold)
     display: Display = field(default_factory=Display)
     briefing: Briefing = field(default_factory=Briefing)
+    lesson: Lesson = field(default_factory=Lesson)
+    comparison: Comparison = field(default_factory=Comparison)
 
     def __getitem__(self, key: str) -> Any:
         return getattr(getattr(self, FIELDS[key][0]), key)

@@ -1,0 +1,83 @@
+"""Changes to two columns of a small table, as text that fits in a link.
+
+The text is a list with "*" between its entries and "_" between their numbers. The first entry
+gives the positions of the two columns, from 0. The others apply in order, and number the rows
+from 1 as they stand by then. assets/editing.js writes the same format.
+
+    m12_1.5_-2   move row 12 to (1.5, -2)
+    a4_4         add a row at (4, 4), empty in all other columns
+    r7           remove row 7
+    b0.5         bend: add 0.5 z squared standard deviations to the second column,
+                 where z is the first column's standard score
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mahaviz.data.table import Table
+from mahaviz.errors import DataError
+
+MOST_ROWS = 2000
+MOST_CHARACTERS = 3000  # WSGI servers and proxies take request lines of 4,000
+
+
+def edit_table(table: Table, edits: str) -> Table:
+    """A copy of the table with the edits made."""
+    frame = table.frame
+    if len(frame) > MOST_ROWS:
+        raise _refusal(f"only tables of up to {MOST_ROWS:,} rows can be edited")
+    if len(edits) > MOST_CHARACTERS:
+        raise _refusal(f"they are longer than {MOST_CHARACTERS:,} characters")
+    head, *entries = edits.split("*")
+    names = _columns(frame, head)
+    rows, points = list(range(len(frame))), frame[names].to_numpy(dtype=float).tolist()
+    for entry in entries:
+        match entry[:1], _numbers(entry[1:]):
+            case "m", [row, x, y] if row in range(1, len(rows) + 1):
+                points[int(row) - 1] = [x, y]
+            case "a", [x, y]:
+                rows.append(len(frame))  # no row has this index, so its cells come out empty
+                points.append([x, y])
+            case "r", [row] if row in range(1, len(rows) + 1):
+                del rows[int(row) - 1], points[int(row) - 1]
+            case "b", [bend] if abs(bend) <= 100 and points:
+                points = _bent(points, bend)
+            case _:
+                raise _refusal(f"“{entry[:40]}” is no change that this table allows")
+    edited = frame.reindex(rows).reset_index(drop=True)
+    edited[names] = np.reshape(points, (-1, 2))
+    return replace(table, frame=edited)
+
+
+def _columns(frame: pd.DataFrame, head: str) -> list[str]:
+    numeric = {j: name for j, name in enumerate(frame.columns) if frame[name].dtype.kind in "iuf"}
+    match _numbers(head):
+        case [i, j] if i != j and i in numeric and j in numeric:
+            return [numeric[int(i)], numeric[int(j)]]
+    raise _refusal("they do not start with two of its columns of numbers")
+
+
+def _numbers(text: str) -> list[float]:
+    """Nothing, unless all are finite."""
+    try:
+        numbers = [float(part) for part in text.split("_")]
+    except ValueError:
+        return []
+    return numbers if all(map(math.isfinite, numbers)) else []
+
+
+def _bent(points: list[list[float]], bend: float) -> list[list[float]]:
+    x, y = pd.DataFrame(points).T.to_numpy()
+    with np.errstate(all="ignore"):
+        across, up = pd.Series(x), pd.Series(y)
+        lift = bend * up.std() * ((across - across.mean()) / across.std()) ** 2
+    if not np.isfinite(lift[across.notna()]).all():
+        raise _refusal("its columns cannot be bent")
+    return list(np.column_stack([x, y + lift]).tolist())
+
+
+def _refusal(cause: str) -> DataError:
+    return DataError(f"The link's edits do not fit this table: {cause}. Take them out of the link.")
