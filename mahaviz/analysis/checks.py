@@ -9,8 +9,8 @@ import numpy as np
 from mahaviz.analysis.samples import SAMPLE_ROWS, sample_rows
 from mahaviz.analysis.shape import departures
 from mahaviz.analysis.structure import search_with
-from mahaviz.analysis.wording import axis_names, figure, leave_out, names, row_list
-from mahaviz.data.phrases import counted, listed, quoted
+from mahaviz.analysis.wording import axis_names, figure, leave_out, names
+from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice, Remedy
 from mahaviz.spec import METHODS, Threshold
@@ -78,13 +78,13 @@ def _huge_distance(fitted: "Fitted", robust: Scores) -> Notice | None:
     for rule in fitted.structure.rules:
         if rule.strict:
             huge &= ~fitted.in_table_order(rule.off, False)
-    if not len(rows := np.flatnonzero(huge)):
+    if not huge.any():
         return None
-    worst = rows[robust.distances[rows].argmax()]
+    worst = np.where(huge, robust.distances, 0).argmax()
     estimate = robust.estimate
     gaps = np.abs(fitted.values[worst] - estimate.location) / np.sqrt(np.diag(estimate.covariance))
     message = (
-        f"The robust distance is huge in {row_list(rows)}, up to {robust.distances[worst]:.2g}."
+        f"The robust distance is huge in {numbered(huge)}, up to {robust.distances[worst]:.2g}."
     )
     remedies: tuple[Remedy, ...] = ()
     if gaps.max() > 0.01 * robust.distances[worst]:
@@ -115,11 +115,11 @@ def _shared_value(fitted: "Fitted", sample: _Sample) -> Notice | None:
         usual = np.unique(column[~flagged], return_counts=True)[1]
         common = count >= max(5, 0.25 * counts.sum(), 0.9 * np.count_nonzero(column == value))
         if common and len(usual) >= 15 and count > 2 * np.median(usual) + 2:
-            rows = np.flatnonzero(fitted.values[:, fitted.selection.columns.index(name)] == value)
-            cell = figure(fitted.table.frame[name].iloc[rows[0]], 12)
+            rows = fitted.values[:, fitted.selection.columns.index(name)] == value
+            cell = figure(fitted.table.frame[name].iloc[rows.argmax()], 12)
             message = (
                 f"Many flagged rows have the same value, {cell}, in {quoted(name)}:"
-                f" {row_list(rows)}. Does {cell} mean missing? If so, empty those cells or leave"
+                f" {numbered(rows)}. Does {cell} mean missing? If so, empty those cells or leave"
                 " the column out."
             )
             return Notice("common_value", message, leave_out([name], fitted.selection.columns))

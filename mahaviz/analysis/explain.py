@@ -38,12 +38,8 @@ def reasons(analysis: "Analysis", rows: ArrayLike) -> list[str]:
     """Why each row is flagged or not scored; empty for a regular row."""
     rows, fitted = np.asarray(rows, dtype=np.intp), analysis.fitted
     texts = np.full(len(rows), "", object)
-    robust = analysis.robust.flagged[rows]
-    for side, which in (
-        (analysis.robust, robust),
-        (analysis.classical, analysis.classical.flagged[rows] & ~robust),
-    ):
-        texts[which] = _far_cells(fitted, rows[which], side.estimate)
+    flagged = analysis.robust.flagged[rows] | analysis.classical.flagged[rows]
+    texts[flagged] = _far_cells(fitted, rows[flagged], analysis.robust.estimate)
     texts[~fitted.scored[rows]] = _not_scored(fitted, rows[~fitted.scored[rows]])
     breaks: dict[int, list[str]] = {}
     for place, text in _breaks(fitted, rows):
@@ -81,7 +77,7 @@ def _far_cells(fitted: Fitted, rows: Rows, estimate: Estimate) -> list[str]:
     """Name the cells with the largest parts of the squared distance."""
     used = _unruled(fitted)
     if not used or not len(rows):
-        return [""] * len(rows)
+        return ["no value stands out"] * len(rows)
     estimate = marginal(estimate, used)
     cells, spread = fitted.values[rows][:, used], np.sqrt(np.diag(estimate.covariance))
     parts, expected = contributions(cells, estimate), expected_values(cells, estimate)

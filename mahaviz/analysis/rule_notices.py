@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mahaviz.analysis.rules import Rule
+from mahaviz.analysis.samples import Rows
 from mahaviz.analysis.selecting import Chosen
 from mahaviz.analysis.structure import Structure
-from mahaviz.analysis.wording import axis_names, figure, leave_out, names, row_list
-from mahaviz.data.phrases import counted, listed, quoted
+from mahaviz.analysis.wording import axis_names, figure, leave_out, names
+from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.notices import Notice
+from mahaviz.stats.estimates import Mask
 
 _TIES_TOLD_APART = 3
 
@@ -27,7 +29,7 @@ def structure_notices(structure: Structure, chosen: Chosen) -> Iterator[Notice]:
     ties = [rule for rule in structure.rules if not rule.strict]
     for rule in structure.rules:
         if rule.strict:
-            message = _broken(rule, axes, numbers)
+            message = _broken(rule, axes, chosen.scored)
         elif len(ties) <= _TIES_TOLD_APART:
             message = _tie(rule, axes) + _how([axes[rule.target]], structure)
         else:
@@ -62,14 +64,13 @@ def _obeyed(rule: Rule, axes: Sequence[str]) -> str:
     return f"In {n - rule.off_count:,} of {n:,} rows, {equation(rule, axes)}{_up_to(rule)}."
 
 
-def _broken(rule: Rule, axes: Sequence[str], numbers: np.ndarray) -> str:
-    verb, its = (
-        ("breaks", "Its distance is") if rule.off_count == 1 else ("break", "Their distances are")
-    )
+def _broken(rule: Rule, axes: Sequence[str], scored: Mask) -> str:
+    off = scored.copy()
+    off[scored] = rule.off
     return (
-        f"{_obeyed(rule, axes)} Only {row_list(numbers[rule.off])} {verb} that rule, which is"
-        f" enough to be flagged: check for typos. {its} set by the size of the break, and can be"
-        " very large. All other rows are judged by their distance under the rule."
+        f"{_obeyed(rule, axes)} Only {numbered(off)} break{'s' * (rule.off_count == 1)} that rule,"
+        " which is enough to be flagged: check for typos. The size of a break sets the row's"
+        " distance, which can be very large. Other rows are judged by their distance as usual."
     )
 
 
@@ -104,7 +105,7 @@ def _how(tied: Sequence[str], structure: Structure) -> str:
     )
 
 
-def _copies(structure: Structure, numbers: np.ndarray) -> Notice:
+def _copies(structure: Structure, numbers: Rows) -> Notice:
     total = sum(int(rows.sum()) for rows in structure.copies)
     told = (
         f"row {numbers[rows.argmax()] + 1} appears {rows.sum():,} times"

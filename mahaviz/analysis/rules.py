@@ -17,7 +17,7 @@ _FINE_ROUNDING = 0.05
 # Rows this many spreads out are kept from the regressions, whose precision they would use up.
 _WILD = 1e4
 # The largest share of rows that can be off a rule and still count as breaking it.
-FEW_OFF_A_SUM, _FEW_OFF_A_VALUE = 0.2, 0.09
+FEW_OFF_A_SUM = 0.2
 _DERIVED = re.compile(r"total|sum(?![a-z])|mean|average|avg|diff|copy|합계|총|평균", re.IGNORECASE)
 
 
@@ -42,8 +42,10 @@ class Rule:
     @property
     def strict(self) -> bool:
         """Whether the rows off it are few enough to be errors. If not, it is a common value."""
-        n, few = len(self.off), FEW_OFF_A_SUM if len(self.terms) else _FEW_OFF_A_VALUE
-        return self.off_count <= max(1, few * n) and n - self.off_count >= len(self.terms) + 5
+        n = len(self.off)
+        # Hundreds of rows that differ from a value are a rare event, such as a claim, not typos.
+        few = FEW_OFF_A_SUM * n if len(self.terms) else min(0.09 * n, 0.02 * n + 30)
+        return self.off_count <= max(1, few) and n - self.off_count >= len(self.terms) + 5
 
     def expected(self, values: Floats) -> Floats:
         return np.asarray(values[:, self.terms] @ self.slopes[self.terms] + self.constant)
@@ -153,6 +155,7 @@ class RuleFinder:
     def _rounding(self, rule: Rule) -> tuple[float, float]:
         """The standard deviation and the bound of the residual that fine rounding leaves."""
         steps = self._sizes(rule) * self._steps
+        steps[steps > np.sqrt(12) * _FINE_ROUNDING * self.spread[rule.target]] = 0  # counts
         noise = float(np.linalg.norm(steps) / np.sqrt(12))
         if not len(rule.terms) or noise > _FINE_ROUNDING * self.spread[rule.target]:
             return 0.0, 0.0

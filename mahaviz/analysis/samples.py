@@ -1,5 +1,7 @@
 """Quick looks at a table of any size."""
 
+from fractions import Fraction
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,16 +27,20 @@ def typical_gap(gaps: Floats) -> Floats:
 
 
 def rounding_step(column: Floats) -> float:
-    """The last digit to which a column's largest values were kept; 0 at full precision.
+    """The spacing of the grid on which a column's largest values lie; 0 at full precision.
 
-    The largest values serve for fixed decimals and for fixed significant digits alike.
+    The largest values serve for fixed decimals and for fixed significant digits alike. Their gaps
+    tell the spacing in any units, as their digits would not.
     """
-    largest = np.unique(np.abs(column))[-20:]
-    size = float(np.median(largest))
-    if not size:
+    values = np.unique(column)
+    largest = np.sort(values[np.argsort(np.abs(values))[-20:]])
+    error = 8 * np.spacing(np.abs(largest).max())
+    gaps = np.sort(np.diff(largest))
+    if not len(gaps := gaps[gaps > 1e3 * error][:8]):
         return 0.0
-    for step in 10.0 ** (np.floor(np.log10(size)) - np.arange(11)):
-        if np.all(np.abs(largest / step - np.round(largest / step)) < 1e-4):
-            return float(step)
-    single = largest[-1] < 1e38 and np.array_equal(largest, largest.astype(np.float32))
-    return float(largest[-1] * np.finfo(np.float32).eps) if single else 0.0
+    step = gaps[0]
+    for gap in gaps[1:]:
+        # Fractions with denominators up to `most` lie farther apart than the ratio is uncertain.
+        most = max(int(np.sqrt(step * gaps[0] / (gap * error))), 1)
+        step /= Fraction(gap / step).limit_denominator(most).denominator
+    return float(step) if step > 1e6 * error else 0.0

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mahaviz.analysis.wording import choices, leave_out, names, row_list
-from mahaviz.data.phrases import counted, quoted
+from mahaviz.analysis.wording import choices, leave_out, names
+from mahaviz.data.phrases import counted, numbered, quoted
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice, Remedy
@@ -190,7 +190,7 @@ def _skip_missing(columns: dict[str, Floats], scored: Mask) -> list[Notice]:
     order = sorted(gaps, key=lambda name: -np.count_nonzero(gaps[name]))
     message = (
         f"{count:,} of {total:,} rows {'is' if count == 1 else 'are'} not scored, for a missing"
-        f" value in {names(order)}: {row_list(np.flatnonzero(lost))}."
+        f" value in {names(order)}: {numbered(lost)}."
     )
     remedies: tuple[Remedy, ...] = ()
     if len(columns) > 1 and np.count_nonzero(gaps[order[0]]) > 0.1 * total:
@@ -206,8 +206,8 @@ def _take_logs(columns: dict[str, Floats], scored: Mask, log: Sequence[str]) -> 
         positive = columns[name] > 0
         if (lost := scored & ~positive).any():
             message = (
-                f"Column {quoted(name)} is zero or negative in {row_list(np.flatnonzero(lost))}. Such values have"
-                " no logarithm, so their rows are not scored unless it is on its own scale."
+                f"Column {quoted(name)} is zero or negative in {numbered(lost)}. Such values"
+                " have no logarithm, so their rows are not scored."
             )
             undo = Remedy(f"No log scale for {name}", {"log": tuple(n for n in log if n != name)})
             notices.append(Notice("not_positive", message, (undo,)))

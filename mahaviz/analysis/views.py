@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mahaviz.analysis.checks import USUAL_ALPHA
 from mahaviz.analysis.result import Analysis
 from mahaviz.stats.estimates import Estimate, Floats
 
-_JUDGED_ROWS = 200
+_JUDGED_ROWS, _JUDGED_PAIRS = 200, 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +31,15 @@ def best_pair(analysis: Analysis, row: int | None = None) -> tuple[int, int]:
     if len(analysis.columns) <= 2:
         return 0, len(analysis.columns) - 1
     robust = analysis.robust
-    usual = robust.law.cutoff(0.025)
+    usual = robust.law.cutoff(USUAL_ALPHA)
     if row is not None and analysis.scored[row]:
         rows, enough = np.array([row]), np.inf
     else:
         rows, enough = np.flatnonzero(robust.distances > usual), 1.5 * usual
         if not len(rows):
             rows = np.array([np.nanargmax(robust.distances)])
-        rows = rows[:: -(-len(rows) // _JUDGED_ROWS)]
+        most = min(_JUDGED_ROWS, _JUDGED_PAIRS // len(analysis.columns) ** 2 + 1)
+        rows = rows[:: -(-len(rows) // most)]
     spread = np.sqrt(np.diag(robust.covariance))
     z = (analysis.values[rows] - robust.location) / spread
     i, j = np.triu_indices(len(spread), 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from mahaviz.analysis.samples import Rows
 from mahaviz.data.phrases import listed, quoted
 from mahaviz.notices import Remedy
 from mahaviz.spec import Selection
@@ -22,11 +21,6 @@ def choices(texts: Sequence[str]) -> str:
     """A longer list than `names`, for a user who has to pick from it."""
     rest = len(texts) - _MOST_CHOICES
     return ", ".join(map(quoted, texts[:_MOST_CHOICES])) + (f" and {rest:,} more" * (rest > 0))
-
-
-def row_list(rows: Rows) -> str:
-    """'row 7' or 'rows 3, 8 and 9', numbered from 1."""
-    return f"row{'s' * (len(rows) > 1)} {listed((str(row + 1) for row in rows), len(rows))}"
 
 
 def figure(value: float, digits: int = 6) -> str:

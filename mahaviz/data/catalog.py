@@ -11,6 +11,7 @@ from mahaviz.resources import DATASETS
 from mahaviz.spec import Selection
 
 _ROBUSTBASE = "GPL, version 2 or later, as part of the R package robustbase"
+_WINE = "Aeberhard and Forina, Wine, UCI Machine Learning Repository, doi:10.24432/C5PC7J"
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,21 @@ CATALOG = {
         Selection(log=("body_kg", "brain_g"), label="animal"),
     ),
     "wine": Dataset(
-        "Italian wines",
-        "In 13 columns, most flagged wines belong to one cultivar: a group, and not errors.",
-        "Aeberhard and Forina, Wine, UCI Machine Learning Repository, doi:10.24432/C5PC7J",
+        "Wines of one cultivar",
+        "Fifty-nine rows are few for 13 columns. The textbook rule flags a third of the wines, and"
+        " the calibrated rule far fewer.",
+        _WINE,
         "CC BY 4.0",
         DATASETS / "wine.csv",
+        Selection(),
+    ),
+    "cultivars": Dataset(
+        "Wines of three cultivars",
+        "The flagged wines are not spread evenly over the cultivars: they are a group, and not"
+        " errors. Look at one cultivar at a time.",
+        _WINE,
+        "CC BY 4.0",
+        DATASETS / "cultivars.csv",
         Selection(group="cultivar"),
     ),
 }

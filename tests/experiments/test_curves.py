@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from scipy import linalg
+
+from mahaviz import DataError, analyze
+from mahaviz.experiments.curves import CurveRun
+from mahaviz.experiments.trials import errors
+from mahaviz.resources import DATASETS
+from mahaviz.spec import Method, Recipe, Threshold
+from mahaviz.stats.estimates import Estimate
+
+
+def finished(recipe, method=None, repeats=8, base=None, threads=2, seconds=60):
+    run = CurveRun(recipe, method or Method(), Threshold(), repeats, base, threads)
+    while not run.done:
+        run.advance(seconds)
+    return run.curves()
+
+
+def numbers(curves):
+    bands = [*curves.location.values(), *curves.covariance.values(), *curves.found.values()]
+    return np.array([[band.low, band.middle, band.high] for band in bands])
+
+
+def test_the_errors_match_their_definitions():
+    rng = np.random.default_rng(0)
+    law, estimate = (Estimate(rng.normal(size=4), np.cov(rng.normal(size=(4, 9)))) for _ in "ab")
+    gap = estimate.location - law.location
+    ratios = linalg.eigvalsh(estimate.covariance, law.covariance)
+    expected = np.sqrt([gap @ np.linalg.solve(law.covariance, gap), np.sum(np.log(ratios) ** 2)])
+    np.testing.assert_allclose(errors(estimate, law), expected)
+
+
+def test_the_mle_is_dragged_and_the_mcd_holds_until_near_its_limit():
+    curves = finished(Recipe(distance=20))
+    assert curves.limit == (200 - 101) / 200
+    np.testing.assert_allclose(curves.location["classical"].middle, 20 * curves.levels, atol=0.2)
+    holds = curves.levels <= 0.4
+    for name in "robust", "oracle":
+        assert (curves.location[name].high[holds] < 0.3).all()
+    assert curves.classical_fails_at <= 0.2
+    assert 0.45 <= curves.robust_fails_at <= 0.55
+    assert np.isnan(curves.found["robust"].middle[0])
+
+
+def test_a_tight_cluster_defeats_the_mcd_well_before_its_limit():
+    assert finished(Recipe(kind="tight")).robust_fails_at <= 0.35
+    assert finished(Recipe(kind="tight", p=10), repeats=3).robust_fails_at <= 0.2
+
+
+def test_a_larger_support_breaks_sooner():
+    curves = finished(Recipe(distance=20), Method(support_fraction=0.75))
+    assert curves.limit == 0.25
+    assert 0.25 < curves.robust_fails_at <= 0.35
+
+
+def test_neither_threads_nor_slices_change_the_answer():
+    alone = finished(Recipe(n=60), repeats=3, threads=1)
+    sliced = finished(Recipe(n=60), repeats=3, threads=3, seconds=0)
+    assert np.array_equal(numbers(alone), numbers(sliced), equal_nan=True)
+
+
+def test_a_run_reports_progress_and_only_whole_repeats():
+    run = CurveRun(Recipe(), Method(), Threshold(), 20, threads=1)
+    run.advance(0)
+    assert (run.progress, run.done, run.curves().repeats) == (1 / 260, False, 0)
+
+
+def test_a_tables_own_curves_do_not_depend_on_its_units():
+    frame = analyze(DATASETS / "hbk.csv").table.frame
+    own, converted = (
+        finished(Recipe(kind="wide"), repeats=3, base=analyze(table))
+        for table in (frame, frame * [1e6, 1, 1e-5] + 1)
+    )
+    assert own.n == 75 - 14
+    np.testing.assert_allclose(numbers(own), numbers(converted), atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["fast", "deterministic", "exact", "sklearn"])
+def test_the_largest_link_is_cut_down(method):
+    run = CurveRun(Recipe(n=100_000, p=50), Method(method), Threshold(), 500)
+    run.advance(0)
+    assert run.curves().sampled
+    assert run.curves().n <= 1000
+    assert run.progress > 1 / (13 * 100) or method == "exact"
+
+
+def test_tables_that_cannot_be_contaminated_are_refused():
+    rng = np.random.default_rng(0)
+    with pytest.raises(DataError, match="at least 22 clean rows"):
+        finished(Recipe(n=10, p=20))
+    with pytest.raises(DataError, match="tied"):
+        finished(Recipe(), base=analyze(np.r_[np.zeros(30), rng.normal(size=10)]))
+    with pytest.raises(DataError, match="fewer columns"):
+        finished(Recipe(), base=analyze(rng.normal(size=(200, 60)), support_fraction=1))
