@@ -16,7 +16,7 @@
     queue.delete(id);
     mahaviz.setProps(`${id}-title`, { children: chart.title });
     mahaviz.setProps(`${id}-how`, { children: chart.how });
-    mahaviz.setProps(`${id}-graph`, { figure: mahaviz.plots.marked(chart.figure) });
+    mahaviz.setProps(`${id}-graph`, { figure: mahaviz.editing.steady(id, mahaviz.plots.marked(chart.figure)) });
   }
 
   function drawQueued() {

@@ -43,6 +43,7 @@ class Scene:
     subset: bool = False
     zoom: bool = False
     quick: bool = False  # for a drag: draw many rows without hover or selection
+    window: tuple[Span, Span] | None = None  # axes that hold still while the rows change
 
     @property
     def analysis(self) -> Analysis:
@@ -62,7 +63,7 @@ class Scene:
 
     @cached_property
     def spans(self) -> tuple[Span, Span]:
-        return self._span(0), self._span(1)
+        return self.window or (self._span(0), self._span(1))
 
     def _span(self, k: int) -> Span:
         """Room for the rows and the usual ellipses, whatever the threshold, so nothing jumps."""

@@ -30,6 +30,8 @@ def error_note(error: DataError, view: View) -> html.Div:
         buttons.append(action_button("Upload the file again", "upload"))
     elif view.spec.method.method != "fast":
         buttons.append(setting_button("Use FastMCD", {"method": None}))
+    if view.spec.source.edits:
+        buttons.append(setting_button("Undo all edits", {"edits": None}))
     if view.spec.selection.level is not None:
         buttons.append(setting_button("Use all rows", {"level": None}))
     return html.Div([html.P(str(error)), *buttons], className="note error", role="alert")

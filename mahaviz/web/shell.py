@@ -2,6 +2,7 @@
 
 from dash import dcc, html
 
+from mahaviz.spec import Spec
 from mahaviz.web.page import Frame, Page
 from mahaviz.web.parts import action_button, aria
 from mahaviz.web.view import View
@@ -34,7 +35,8 @@ def shell_frame(view: View, page: Page, failed: bool) -> Frame:
     links = [
         html.A(
             name,
-            href=view.link(path, spec),
+            # Lessons have presets of their own, so no setting crosses to or from them.
+            href=view.link(path, Spec() if "/learn" in (here, path) else spec),
             **aria(current="page" if path == here else "false"),
         )
         for path, name in SECTIONS.items()

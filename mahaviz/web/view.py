@@ -10,7 +10,7 @@ from mahaviz.data.catalog import CATALOG
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.figures.contours import Scene
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Remedy
 from mahaviz.spec import Selection, Spec, Threshold
 from mahaviz.spec.query import bad_setting
 from mahaviz.spec.view import GENERATED, UPLOAD
@@ -46,9 +46,16 @@ class View:
     @cached_property
     def _loading(self) -> Loaded | DataError:
         try:
-            return self.bench.load(self.spec)
+            loaded = self.bench.load(self.spec)
         except DataError as error:
             return error  # kept, so that a large bad file is not read again for every control
+        edits = self.spec.source.edits
+        try:
+            return self.bench.edit(loaded, edits) if edits else loaded
+        except DataError as error:
+            undo = Remedy("Take them out", {"edits": None})
+            self.link_notices.append(Notice("bad_setting", str(error), (undo,)))
+            return loaded
 
     @property
     def load_error(self) -> DataError | None:
@@ -81,6 +88,8 @@ class View:
             if not self._has_columns(key, names, list(self.table.frame.columns)):
                 del given[key]
         selection = replace(usual, **given)
+        if self.spec.source.edits:  # a moved or added row is of no known class
+            selection = replace(selection, truth=None, outlier_value=None)
         return selection if selection.group else replace(selection, level=None)
 
     def _has_columns(self, key: str, names: Sequence[str], known: Sequence[str]) -> bool:

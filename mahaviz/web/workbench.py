@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mahaviz.analysis import Fitted, fit_table
 from mahaviz.data import catalog
+from mahaviz.data.edits import edit_table
 from mahaviz.data.generate import generate
 from mahaviz.data.read import read_table
 from mahaviz.data.table import Table
@@ -62,6 +63,12 @@ class Workbench:
             return Loaded(key, read_table(upload.path, options, self.config.limits, upload.name))
 
         return self.cache.get(key, make, _table_bytes)
+
+    def edit(self, loaded: Loaded, edits: str) -> Loaded:
+        key = (*loaded.key, edits)
+        return self.cache.get(
+            key, lambda: Loaded(key, edit_table(loaded.table, edits), loaded.truth), _table_bytes
+        )
 
     def fit(self, loaded: Loaded, selection: Selection, method: Method) -> Fitted:
         return self.cache.get(

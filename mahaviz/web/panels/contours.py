@@ -6,6 +6,7 @@ from mahaviz.figures.contours import contours, overlay, projection_note
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, Field, fields, pick, select, switch
 from mahaviz.web.page import Frame
+from mahaviz.web.panels.editing import edit_switch, editor_frame, editor_layout, editor_scene
 from mahaviz.web.parts import chart
 from mahaviz.web.view import View
 
@@ -16,12 +17,13 @@ def contours_layout() -> html.Div:
             html.Div([chart("classical-contours"), chart("robust-contours")], id="contours"),
             html.P(id="projection", className="help"),
             Controls("display-controls", "toolbar"),
+            editor_layout(),
         ]
     )
 
 
 def contours_frame(view: View) -> Frame:
-    scene = view.scene
+    scene = editor_scene(view)
     if view.spec.display.overlay:
         plots = {"robust-contours": lambda: overlay(scene)}
     else:
@@ -29,11 +31,15 @@ def contours_frame(view: View) -> Frame:
             "classical-contours": lambda: contours(scene, "classical"),
             "robust-contours": lambda: contours(scene, "robust"),
         }
-    return plots | {
-        "contours": {"className": "columns" + " overlaid" * view.spec.display.overlay},
-        "projection": projection_note(scene),
-        "display-controls": lambda: fields(*_switches(view), *_axes(view)),
-    }
+    return (
+        plots
+        | editor_frame(view)
+        | {
+            "contours": {"className": "columns" + " overlaid" * view.spec.display.overlay},
+            "projection": projection_note(scene),
+            "display-controls": lambda: fields(*_switches(view), *_axes(view)),
+        }
+    )
 
 
 def _switches(view: View) -> list[Field | None]:
@@ -51,6 +57,7 @@ def _switches(view: View) -> list[Field | None]:
         if generated
         else None,
         switch("zoom", "Zoom to the bulk", "Leave far rows out of the picture.", display.zoom),
+        edit_switch(view),
     ]
 
 
