@@ -7,30 +7,55 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from mahaviz.errors import DataError
-from mahaviz.stats.estimates import Estimate, Floats, Mask, consistency_factor, fit_mle
+from mahaviz.spec import Method
+from mahaviz.stats.design import Design
+from mahaviz.stats.estimates import Floats, Mask, Scatter, consistency_factor
+from mahaviz.stats.search.deterministic import deterministic_search
+from mahaviz.stats.search.exact import exhaustive_search, line_search
+from mahaviz.stats.search.fast import fast_search
+from mahaviz.stats.search.samples import Found, nearest_rows
+from mahaviz.stats.search.scikit import scikit_search
+
+MOST_COLUMNS = 1000
+_TEXTBOOK_ALPHA = 0.025
 
 
 class ExactFitError(DataError):
-    """At least h rows satisfy `row @ normal == offset`."""
+    """At least h rows satisfy `row @ normal == offset`, so the least determinant is 0."""
 
     def __init__(self, normal: Floats, offset: float, on_plane: Mask) -> None:
-        super().__init__(f"{on_plane.sum()} rows lie on one plane. Leave out one of its columns.")
         self.normal, self.offset, self.on_plane = normal, offset, on_plane
+        columns = np.flatnonzero(normal) + 1
+        cause = (
+            f"have the same value in column {columns[0]}"
+            if len(columns) == 1
+            else f"obey one linear rule in columns {', '.join(map(str, columns))}"
+        )
+        super().__init__(
+            f"{on_plane.sum():,} of {len(on_plane):,} rows {cause} (an exact fit), so the robust"
+            " covariance is singular. Leave out such a column, or use analyze(), which copes."
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[Floats, float, Mask]]:
+        return type(self), (self.normal, self.offset, self.on_plane)
 
 
 @dataclass(frozen=True, eq=False)
 class MCDFit:
+    """The subset that a search found, and the textbook estimates that follow from it."""
+
     h: int
     support: Mask
-    log_determinant: float
+    log_determinant: float  # of the subset's uncorrected covariance, in the table's units
     raw_location: Floats
-    raw_covariance: Floats
+    raw_covariance: Floats  # times the consistency factor
     location: Floats
     covariance: Floats
-    subsets_tried: int
+    subsets_tried: int  # determinants computed, repeats included; 0 if the search does not tell
 
 
 def support_size(n: int, p: int, support_fraction: float | None = None) -> int:
+    """h: floor(support_fraction * n), and at least floor((n + p + 1) / 2)."""
     return min(n, max((n + p + 1) // 2, int((support_fraction or 0) * n + 1e-9)))
 
 
@@ -41,38 +66,105 @@ def fit_mcd(
     seed: int = 0,
     assume_centered: bool = False,
 ) -> MCDFit:
-    X = np.asarray(X, dtype=float)
-    X = X.reshape(len(X), -1)
-    n, p = X.shape
+    """Find the h rows of X whose covariance has the least determinant, and reweight.
+
+    `method` is "fast", "deterministic", "exact" or "sklearn". With `assume_centered` the centre
+    is 0 throughout. Raises DataError for input that cannot be fitted, an exact fit included.
+    """
+    settings = _settings(method, support_fraction, assume_centered, seed)
+    design = Design.robust(as_table(X), bool(assume_centered))
+    n, p = design.n, design.p
     h = support_size(n, p, support_fraction)
-    rng = np.random.default_rng(seed)
-    gaps = np.abs(X - np.median(X, axis=0))
-    scale = np.maximum(gaps.mean(axis=0), 1e-300)
-    best, rows = np.inf, np.arange(h)
-    for start in range(4):
-        d = (gaps / scale).sum(axis=1) if start == 0 else rng.random(n)
-        for _ in range(12):
-            subset = np.argpartition(d, h - 1)[:h]
-            raw = fit_mle(X[subset], assume_centered)
-            spread = np.sqrt(np.diag(raw.covariance))
-            spread = np.where(spread > 1e-12 * scale, spread, scale)
-            values, vectors = np.linalg.eigh(raw.covariance / np.outer(spread, spread))
-            if values[0] < 1e-12:
-                normal = vectors[:, 0] / spread
-                offset = float(normal @ raw.location)
-                raise ExactFitError(normal, offset, np.abs(X @ normal - offset) < 1e-5)
-            d = raw.distances(X)
-        if (value := np.linalg.slogdet(raw.covariance)[1]) < best:
-            best, rows = value, subset
-    support = np.zeros(n, dtype=bool)
-    support[rows] = True
-    raw = fit_mle(X[support], assume_centered)
-    raw = Estimate(raw.location, raw.covariance * consistency_factor(p, h / n))
-    kept = fit_mle(X[raw.distances(X) ** 2 < special.chdtri(p, 0.025)], assume_centered)
-    final = kept.covariance * consistency_factor(p, 0.975)
-    return MCDFit(h, support, float(best), raw.location, raw.covariance, kept.location, final, 48)
+    support, tried = _search(design, h, settings)
+    subset = Scatter(design, support)
+    if subset.is_flat():
+        raise _exact_fit(subset)
+    factor = consistency_factor(p, h / n)
+    kept = subset.squared_distances() < factor * special.chdtri(p, _TEXTBOOK_ALPHA)
+    raw = subset.estimate(factor)
+    final = refit(subset, kept).estimate(consistency_factor(p, 1 - _TEXTBOOK_ALPHA))
+    estimates = raw.location, raw.covariance, final.location, final.covariance
+    return MCDFit(h, support, subset.log_determinant(), *estimates, tried)
+
+
+def refit(earlier: Scatter, kept: Mask) -> Scatter:
+    """The scatter of the kept rows. If they lie on a plane, the earlier rows stay in as well."""
+    if np.count_nonzero(kept) >= earlier.design.q:
+        scatter = Scatter(earlier.design, kept)
+        if not scatter.is_flat():
+            return scatter
+    return Scatter(earlier.design, kept | earlier.rows)
+
+
+def as_table(X: ArrayLike) -> Floats:
+    """X as rows of finite numbers, enough of them for a fit. A flat array is one column."""
+    try:
+        values = np.asarray(X)
+        if values.dtype.kind not in "biufO" or np.ma.is_masked(X):
+            raise TypeError("it has masked cells" if np.ma.is_masked(X) else f"{values.dtype}")
+        table = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise DataError(
+            f"X is not a table of real numbers ({error}). Pass only numeric columns, or use"
+            " analyze(), which chooses them."
+        ) from error
+    table = table[:, None] if table.ndim == 1 else table
+    if table.ndim != 2 or not 0 < table.shape[1] <= MOST_COLUMNS:
+        raise DataError(
+            f"X has shape {table.shape}. Pass a table of rows, with 1 to {MOST_COLUMNS:,} columns."
+        )
+    n, p = table.shape
+    if n < p + 2:
+        raise DataError(
+            f"X is {n:,} x {p}, and a fit needs at least 2 more rows than columns."
+            " Use more rows or fewer columns."
+        )
+    if not np.isfinite(table).all():
+        row, column = np.argwhere(~np.isfinite(table))[0]
+        raise DataError(
+            f"X holds {table[row, column]} in row {row + 1:,}, column {column + 1}. Remove rows"
+            " with missing (NaN) or infinite values, or use analyze(), which leaves them out."
+        )
+    return table
 
 
 def warm_up() -> None:
-    """Load or compile every kernel."""
-    fit_mcd(np.random.default_rng(0).normal(size=(30, 2)))
+    """Load or compile every kernel, so that no later fit has to wait."""
+    X = np.random.default_rng(0).normal(size=(12, 2))
+    for method in "fast", "deterministic", "exact":
+        fit_mcd(X, method=method)
+    nearest_rows(np.zeros(32), 12, 6, 1.0)
+
+
+def _settings(method: str, fraction: float | None, centred: bool, seed: int) -> Method:
+    try:
+        return Method(method, fraction, centred, seed)
+    except DataError as error:
+        raise DataError(str(error).replace("search_seed", "seed")) from None
+
+
+def _search(design: Design, h: int, settings: Method) -> Found:
+    if h == design.n:
+        return Found(np.ones(h, dtype=bool), 1)
+    if settings.method == "exact":
+        return exhaustive_search(design, h)
+    if settings.method == "sklearn":
+        return scikit_search(design, h, settings.search_seed)
+    if design.p == 1:
+        return line_search(design, h)
+    if settings.method == "deterministic":
+        return deterministic_search(design, h)
+    return fast_search(design, h, settings.search_seed)
+
+
+def _exact_fit(subset: Scatter) -> ExactFitError:
+    design, normal = subset.design, subset.normal()
+    with np.errstate(over="ignore", invalid="ignore"):
+        standard = (design.X - design.centre) / design.scale - subset.mean
+        parts = np.abs(normal) * (np.abs(standard[subset.rows]).max(axis=0) + 1)
+        normal[parts < 1e-7 * parts.max()] = 0
+        gaps = np.abs(standard[:, normal != 0] @ normal[normal != 0])
+    on_plane = gaps <= max(2 * gaps[subset.rows].max(), 1e-7)
+    centre, normal = design.centre + subset.mean * design.scale, normal / design.scale
+    normal /= normal[np.argmax(parts)]
+    return ExactFitError(normal, float(normal @ centre), on_plane)

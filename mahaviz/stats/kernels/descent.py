@@ -90,9 +90,10 @@ def descend(
     subsets: Bits,
     moves: int,
     exchanges: bool,
-) -> Floats:
-    """Improve each subset in place by up to `moves` moves; return their log-determinants.
+) -> tuple[Floats, int]:
+    """Improve each subset in place by up to `moves` moves.
 
+    Returns their log-determinants, and the number of determinants computed on the way.
     A subset may start at any size, and has h rows after one move. An exchange is tried only where
     a C-step gains nothing. `base` holds the moments of further rows that belong to every subset.
     """
@@ -102,7 +103,7 @@ def descend(
     residuals = aligned((words if exchanges else 1) * TILE * q)
     leaving, entering = np.zeros(n, np.int64), np.zeros(n, np.int64)
     following, nobody = np.zeros(words, np.uint32), np.zeros(words, np.uint32)
-    values = aligned(len(subsets))
+    values, tried = aligned(len(subsets)), 0
     for k in range(len(subsets)):
         subset = subsets[k]
         afresh, stalled = True, False
@@ -115,6 +116,7 @@ def descend(
                 for j in range(q):
                     peaks[j] = moments[j * width(q) + j]
             before, value = value, factorise(moments, q, factor)
+            tried += 1
             if move == moves or (stalled and not value < before - TIE / 2):
                 break
             stalled = not value < before - TIE
@@ -137,4 +139,4 @@ def descend(
             for t in range(words):
                 subset[t] = following[t]
         values[k] = value
-    return values
+    return values, tried

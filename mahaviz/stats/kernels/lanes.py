@@ -70,6 +70,18 @@ def _at_most(_: Any, lanes: Lanes, limit: Any) -> Any:
     return types.int64(lanes, types.float64), emit
 
 
+def _clip(_: Any, lanes: Lanes, limit: Any) -> Any:
+    """Each lane brought within -limit to limit. NaN stays NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        high = _spread(builder, args[1], lanes)
+        low = builder.fneg(high)
+        value = builder.select(builder.fcmp_ordered(">", args[0], high), high, args[0])
+        return builder.select(builder.fcmp_ordered("<", value, low), low, value)
+
+    return lanes(lanes, types.float64), emit
+
+
 def _count_bits(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
@@ -96,5 +108,5 @@ _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 load_strip, zero_strip = _loader(Lanes(STRIP)), _zeros(Lanes(STRIP))
 load_tile, zero_tile = _loader(Lanes(TILE)), _zeros(Lanes(TILE))
-store, at_most = intrinsic(_store), intrinsic(_at_most)
+store, at_most, clip = intrinsic(_store), intrinsic(_at_most), intrinsic(_clip)
 count_bits, lowest_bit = intrinsic(_count_bits), intrinsic(_lowest_bit)

@@ -1,0 +1,119 @@
+"""How the distances of clean Gaussian rows are distributed."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from mahaviz.stats.estimates import Floats
+
+
+@dataclass(frozen=True)
+class Law(ABC):
+    """The law of a clean row's distance d in p columns."""
+
+    p: int
+
+    def cutoff(self, alpha: float) -> float:
+        """The distance that a share `alpha` of clean rows exceed."""
+        return float(self.cutoffs(alpha))
+
+    @abstractmethod
+    def cutoffs(self, alphas: ArrayLike) -> Floats:
+        """`cutoff` for several shares at once."""
+
+    @abstractmethod
+    def p_values(self, distances: ArrayLike) -> Floats:
+        """The share of clean rows beyond each distance; NaN for NaN."""
+
+
+@dataclass(frozen=True)
+class ChiSquare(Law):
+    """The textbook law: exact if the centre and the covariance were known."""
+
+    def cutoffs(self, alphas: ArrayLike) -> Floats:
+        return np.asarray(np.sqrt(special.chdtri(self.p, alphas)))
+
+    def p_values(self, distances: ArrayLike) -> Floats:
+        return np.asarray(special.chdtrc(self.p, _squared(distances)))
+
+
+@dataclass(frozen=True)
+class Member(Law):
+    """The exact Beta law of a row against the MLE of n rows that include it."""
+
+    n: int
+    centred: bool
+
+    @property
+    def _freedom(self) -> int:
+        return self.n - (not self.centred)
+
+    def cutoffs(self, alphas: ArrayLike) -> Floats:
+        share = special.betainccinv(self.p / 2, (self._freedom - self.p) / 2, alphas)
+        return np.asarray(np.sqrt(self._freedom * share))
+
+    def p_values(self, distances: ArrayLike) -> Floats:
+        share = np.minimum(_squared(distances) / self._freedom, 1)
+        return _beta_tail(self.p / 2, (self._freedom - self.p) / 2, share, 1 - share)
+
+
+@dataclass(frozen=True)
+class Stranger(Law):
+    """The exact F law of a row against the MLE of n other rows."""
+
+    n: int
+    centred: bool
+
+    @property
+    def _shape(self) -> tuple[float, float, int]:
+        lead = not self.centred
+        return self.p / 2, (self.n - lead - self.p + 1) / 2, self.n + lead
+
+    def cutoffs(self, alphas: ArrayLike) -> Floats:
+        a, b, unit = self._shape
+        odds = special.betainccinv(a, b, alphas) / special.betaincinv(b, a, alphas)
+        return np.asarray(np.sqrt(unit * odds))
+
+    def p_values(self, distances: ArrayLike) -> Floats:
+        a, b, unit = self._shape
+        squared = _squared(distances)
+        return _beta_tail(a, b, squared / (unit + squared), unit / (unit + squared))
+
+
+@dataclass(frozen=True)
+class Stretched(Law):
+    """Another law with its axis stretched, so that each of `sources` moves to its `target`.
+
+    Both are rising logarithms of distances. The map is linear between them, and a shift beyond.
+    """
+
+    base: Law
+    sources: tuple[float, ...]
+    targets: tuple[float, ...]
+
+    def cutoffs(self, alphas: ArrayLike) -> Floats:
+        return _moved(self.base.cutoffs(alphas), self.sources, self.targets)
+
+    def p_values(self, distances: ArrayLike) -> Floats:
+        return self.base.p_values(_moved(distances, self.targets, self.sources))
+
+
+def _moved(distances: ArrayLike, old: tuple[float, ...], new: tuple[float, ...]) -> Floats:
+    d = np.minimum(distances, 1e150)
+    shifts = np.interp(np.log(np.maximum(d, 1e-300)), old, np.subtract(new, old))
+    return np.asarray(d * np.exp(shifts))
+
+
+def _squared(distances: ArrayLike) -> Floats:
+    return np.asarray(np.square(np.minimum(distances, 1e150)))
+
+
+def _beta_tail(a: float, b: float, x: Floats, rest: Floats) -> Floats:
+    """P(Beta(a, b) > x), given `rest` = 1 - x. scipy's own complement is many times slower."""
+    tail = np.asarray(special.betainc(b, a, rest))
+    near_one = np.asarray(x < 1e-6 / b)  # where `rest` has lost the digits of x
+    tail[near_one] = 1 - special.betainc(a, b, np.asarray(x)[near_one])
+    return tail
