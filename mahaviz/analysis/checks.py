@@ -14,7 +14,7 @@ from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice, Remedy
 from mahaviz.spec import METHODS, Threshold
-from mahaviz.stats.cutoffs import Scores, score
+from mahaviz.stats.cutoffs import Scores, robust_scores
 from mahaviz.stats.estimates import Floats
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ def _rival_fit(fitted: "Fitted", sample: _Sample, robust: Scores) -> Notice | No
     other = "fast" if method.method == "deterministic" else "deterministic"
     try:
         fit = search_with(sample.values, replace(method, method=other))
-        rival = score(sample.values, fit, False, method.assume_centered)[1]
+        rival = robust_scores(sample.values, fit, False, method.assume_centered)
     except DataError:  # it ran into a tie, so it has no answer to offer
         return None
     own, theirs = sample.distances > sample.cutoff, rival.distances > rival.law.cutoff(USUAL_ALPHA)

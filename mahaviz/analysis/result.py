@@ -128,7 +128,9 @@ class Analysis:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return [*self.fitted.notices, *self.fitted.groupings.notices(self.robust.flagged)]
+        robust = self.robust
+        grouped = self.fitted.groupings.notice(robust.flagged, robust.expected_by_chance)
+        return [*self.fitted.notices, *filter(None, [grouped])]
 
     def contributions(self, row: int) -> Floats:
         """Each column's part of a row's squared robust distance. A part may be negative."""

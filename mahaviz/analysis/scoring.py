@@ -10,7 +10,7 @@ import numpy as np
 
 from mahaviz.analysis.samples import sample_rows, typical_gap
 from mahaviz.analysis.structure import Structure, columns_of
-from mahaviz.stats.cutoffs import Scores, score
+from mahaviz.stats.cutoffs import Scores, classical_scores, robust_law, robust_scores, score
 from mahaviz.stats.estimates import Estimate, Floats
 
 # A tied column's variance is at least this share of its mean square in the rows that differ.
@@ -48,8 +48,8 @@ def _robust(structure: Structure, textbook: bool, centred: bool) -> Scores:
     law = robust_law(size, max(len(scored), 1), structure.h, textbook, centred)
     estimate = Estimate(np.zeros(0), np.zeros((0, 0)))
     if structure.fit:
-        core = score(columns_of(values, free)[counted], structure.fit, textbook, centred)[1]
-        estimate, law = core.estimate, law if ties else core.law
+        core = columns_of(values, free)[counted]
+        estimate = robust_scores(core, structure.fit, textbook, centred).estimate
     if ties:
         rows = np.flatnonzero(counted)[sample_rows(size, _TIE_ROWS)]
         estimate = _around_ties(terms[rows][:, scored], estimate, law.cutoff(_TIE_ALPHA), centred)
@@ -104,23 +104,3 @@ def _around_ties(terms: Floats, core: Estimate, cutoff: float, centred: bool) ->
         if np.array_equal(inside, before):
             break
     return estimate
-
-
-def classical_scores(values, textbook, centred):
-    from mahaviz.stats.cutoffs import Law
-    from mahaviz.stats.estimates import fit_mle
-
-    estimate = fit_mle(values, centred)
-    return Scores(estimate, estimate.distances(values), Law(values.shape[1]))
-
-
-def robust_law(n, p, h, textbook, centred):
-    from mahaviz.stats.cutoffs import Law
-
-    return Law(p)
-
-
-import mahaviz.stats.cutoffs as _c
-
-classical_scores = getattr(_c, "classical_scores", classical_scores)
-robust_law = getattr(_c, "robust_law", robust_law)

@@ -134,7 +134,7 @@ class _Search:
         return self.finder.among(values[rows[sample_rows(len(rows))]], self.free)
 
     def _collapse(self, fit: MCDFit) -> Rule | None:
-        """A common value onto which the fit has shrunk, so that the usual other value is far out."""
+        """A common value onto which the fit has shrunk, so that the usual other one is far out."""
         if fit.h == len(self.values):
             return None
         for rule in self.finder.common_values(self.free, max(_CROWDED * fit.h, 10)):

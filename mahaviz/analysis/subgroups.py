@@ -1,9 +1,11 @@
-"""Notice when the flagged rows are a group that the table itself names."""
+"""Notice when the flagged rows are a group, and not scattered errors."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from mahaviz.analysis.samples import Rows, sample_rows
 from mahaviz.analysis.selecting import cell_texts
@@ -15,7 +17,9 @@ from mahaviz.stats.estimates import Mask
 
 _ROWS = 20_000
 _FEWEST_FLAGGED = 5
+_MANY = 0.25
 _OFFERED = 6
+_BY_CHANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -35,21 +39,34 @@ class Groupings:
     def __init__(self, table: Table, selection: Selection, scored: Mask) -> None:
         names = [n for n in table.roles.groups if n not in (selection.truth, *selection.columns)]
         rows = np.flatnonzero(scored)
-        self._rows, self._sampled = rows[sample_rows(len(rows), _ROWS)], len(rows) > _ROWS
+        self._rows, self._size = rows[sample_rows(len(rows), _ROWS)], len(rows)
+        self._truth_known = selection.truth is not None
         self._levels: dict[str, tuple[Rows, list[str]]] = {}
         for name in names:
             codes, values = pd.factorize(table.frame[name].iloc[self._rows])
             self._levels[name] = codes + 1, cell_texts(pd.Series(values))  # code 0: missing
 
-    def notices(self, flagged: Mask) -> list[Notice]:
-        flagged = flagged[self._rows]
+    def notice(self, flagged: Mask, by_chance: float) -> Notice | None:
+        return self._named(flagged[self._rows]) or self._unnamed(flagged, by_chance)
+
+    def _unnamed(self, flagged: Mask, by_chance: float) -> Notice | None:
+        count = int(np.count_nonzero(flagged))
+        if self._truth_known or count - by_chance < max(2 * _FEWEST_FLAGGED, _MANY * self._size):
+            return None
+        message = (
+            f"{count:,} of {self._size:,} rows are flagged. So many are seldom errors: look in the"
+            " plots for separate groups, and analyse one at a time, or for skewed columns."
+        )
+        return Notice("many_flagged", message)
+
+    def _named(self, flagged: Mask) -> Notice | None:
         total = int(np.count_nonzero(flagged))
         matches = [_match(name, *levels, flagged) for name, levels in self._levels.items()]
         matches = [m for m in matches if m.flagged >= max(_FEWEST_FLAGGED, 0.6 * total)]
         if not matches:
-            return []
+            return None
         best = max(matches, key=lambda match: match.flagged / (match.size + total))
-        start = f"In a sample of {_ROWS:,} rows, most" if self._sampled else "Most"
+        start = f"In a sample of {_ROWS:,} rows, most" if self._size > _ROWS else "Most"
         message = (
             f"{start} flagged rows ({best.flagged:,} of {total:,}) have {quoted(best.column)} equal"
             f" to {' or '.join(map(quoted, best.levels))}, and {best.flagged / best.size:.0%} of"
@@ -60,7 +77,7 @@ class Groupings:
             Remedy(f"Only {best.column} = {level}", {"group": best.column, "level": level})
             for level in (best.levels + best.others)[:_OFFERED]
         )
-        return [Notice("subgroup", message, remedies)]
+        return Notice("subgroup", message, remedies)
 
 
 def _match(column: str, codes: Rows, texts: list[str], flagged: Mask) -> _Match:
@@ -68,9 +85,20 @@ def _match(column: str, codes: Rows, texts: list[str], flagged: Mask) -> _Match:
     rates = hits / sizes
     often = (rates >= max(0.3, 0.5 * rates[hits >= 3].max(initial=0))) & (hits >= 3)
     rest = len(codes) - sizes[often].sum()
-    often &= (rest > 0) & (rates * rest >= 3 * (flagged.sum() - hits[often].sum()))
+    inside, outside = hits[often].sum(), flagged.sum() - hits[often].sum()
+    often &= (rest > 0) & (rates * rest >= 3 * outside)
+    # The levels were picked for their rates, so chance gets a try with each choice of them.
+    tries = math.comb(len(texts), int(often.sum()))
+    often &= _chance(inside, len(codes) - rest, outside, rest) < _BY_CHANCE / tries
     levels, others = (
         [texts[k] for k in np.argsort(-hits, kind="stable") if often[k] == wanted]
         for wanted in (True, False)
     )
     return _Match(column, levels, others, int(hits[often].sum()), int(sizes[often].sum()))
+
+
+def _chance(inside: int, size: int, outside: int, rest: int) -> float:
+    """The p-value of the G-test that rows are flagged as often inside a group as outside it."""
+    counts = np.array([[inside, size - inside], [outside, rest - outside]])
+    even = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return float(special.chdtrc(1, max(2 * special.rel_entr(counts, even).sum(), 0)))

@@ -66,7 +66,8 @@ CATALOG = {
         "Brain and body weight",
         "On a log scale, three dinosaurs have far too little brain for their bodies, and some"
         " primates have too much.",
-        "Weisberg (1985), Applied Linear Regression, pp. 144-145; Rousseeuw and Leroy (1987), p. 57",
+        "Weisberg (1985), Applied Linear Regression, pp. 144-145;"
+        " Rousseeuw and Leroy (1987), p. 57",
         _ROBUSTBASE,
         DATASETS / "animals.csv",
         Selection(log=("body_kg", "brain_g"), label="animal"),

@@ -6,10 +6,10 @@ import numpy as np
 
 from mahaviz.analysis import Analysis, Fitted
 from mahaviz.analysis.samples import Rows, sample_rows
-from mahaviz.analysis.scoring import marginal, robust_law
+from mahaviz.analysis.scoring import marginal
 from mahaviz.analysis.structure import search_with
 from mahaviz.errors import DataError
-from mahaviz.stats.cutoffs import Law, cutoff_for, score
+from mahaviz.stats.cutoffs import Law, cutoff_for, robust_law, robust_scores
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.mcd import support_size
 
@@ -81,7 +81,7 @@ def support_path(fitted: Fitted) -> SupportPath:
             continue
         found[h / n] = []
         for textbook, side in own.items():
-            estimate = score(values, fit, textbook, method.assume_centered)[1].estimate
+            estimate = robust_scores(values, fit, textbook, method.assume_centered).estimate
             law = robust_law(n, side.law.p, h, textbook, method.assume_centered)
             found[h / n].append(_Stop(np.hypot(estimate.distances(cells), ruled[textbook]), law))
     fractions = sorted(found)
