@@ -190,4 +190,5 @@ def _unit_notices(column: Column) -> list[Notice]:
 
 def _cells(column: Column, chosen: NDArray[np.bool_]) -> str:
     rows = np.flatnonzero(chosen)
-    return listed((f"{quoted(column.text(row))} in row {row + 1}" for row in rows), len(rows))
+    cells = listed((f"{quoted(column.text(row))} in row {row + 1}" for row in rows), len(rows))
+    return cells if cells.isascii() else f"{cells} (if that looks garbled, set the encoding)"

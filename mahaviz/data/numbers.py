@@ -85,6 +85,7 @@ def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
     if (present := _cast(texts.filter(~missing), decimal)) is not None:
         values[~missing] = present
         return Numbers(values, np.isnan(values))
+    texts = _respelled(texts)
     mark = f"[{MARKS[decimal]}]"
     plain = matches(
         texts, rf"^[-+]?(?:(?:\d+{mark}?\d*|{mark}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
@@ -97,6 +98,13 @@ def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
         return Numbers(values, missing)
     values[dressed], units = _undress(texts.filter(dressed), decimal)
     return Numbers(values, missing, units)
+
+
+def _respelled(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Plain digits for full-width ones, and for the dash that accounts write as zero."""
+    if (wide := matches(texts, r"^[\x{FF0B}-\x{FF19}]+$")).any():
+        texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
+    return pc.replace_substring_regex(texts, rf"^(\p{{Sc}}){_SPACE}-$", r"\10")
 
 
 def _cast(texts: pa.ChunkedArray, decimal: str) -> NDArray[np.float64] | None:

@@ -28,7 +28,7 @@ def read_table(
     name = name or Path(path).name or str(path)
     limits = limits or Limits.from_environment()
     try:
-        return _read(read_bytes(Path(path), limits), name, options, limits)
+        return _read(Path(path), name, options, limits)
     except DataError as error:
         reading = error.reading if isinstance(error, ReadError) else None
         raise ReadError(f"Cannot read {name}. {error}", reading) from None
@@ -36,10 +36,13 @@ def read_table(
         pa.default_memory_pool().release_unused()
 
 
-def _read(data: bytes, name: str, options: ReadOptions, limits: Limits) -> Table:
+def _read(path: Path, name: str, options: ReadOptions, limits: Limits) -> Table:
+    data = read_bytes(path, limits)
     kind = file_format(data, limits)
     if kind == "parquet":
         return read_parquet(data, name, options, limits)
-    if kind == "text":
-        return grid_table(text_grid(data, options, limits), name, options, limits)
-    return read_workbook(data, kind, name, options, limits)
+    if kind != "text":
+        return read_workbook(data, kind, name, options, limits)
+    grid = text_grid(data, options, limits)
+    del data  # makes room for the numbers
+    return grid_table(grid, name, options, limits)

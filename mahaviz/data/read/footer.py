@@ -12,14 +12,15 @@ from mahaviz.notices import Notice
 
 _LOOK_BACK = 100
 _SUMMARY = re.compile(
-    r"\W*((grand|sub|column|overall)[- ]?)?(totals?|totale|totaal|totaux|gesamt\w*|insgesamt)\b.*"
-    r"|\W*(sums?|summe|somme|suma|mean|average|avg|median|mittelwert|moyenne|stdev|std\.?( ?dev)?"
+    r"\W*((grand|sub|column|overall)[- ]?)?(totals?|totale|totaal|totaux|gesamt\w*|insgesamt"
+    r"|sums?|summe|somme|suma|mean|average|avg|median|mittelwert|moyenne|stdev|std\.?( ?dev)?"
     r"|standard deviation|variance|합 ?계|총 ?계|총합계?|소계|평균|표준편차|合計|合计|总计)"
     r"\W*(\(.*\)\W*)?",
     re.IGNORECASE,
 )
 # These may also name a person or a place, so they count only with other evidence.
 _MAYBE_SUMMARY = re.compile(r"(min|max|minimum|maximum|sd|se|n|count|all|계|전체)\W*", re.I)
+_TOTAL_OF = re.compile(r"\W*(grand )?total\b.*|.*\btotal\W*", re.IGNORECASE)
 _NOTE = re.compile(r"^[#*※(]|:\s|:$|^(source|notes?|end|주|출처|자료)\b", re.IGNORECASE)
 
 
@@ -36,7 +37,9 @@ def summary_rows(
             if any(_sums_up(values, row, f) for f in (np.sum, np.mean, np.min, np.max)):
                 end = place
         else:
-            if _sums_up(values, row, np.sum):
+            # "Total sales" needs one sum, to tell it from a firm of that name. No label needs most.
+            parts = [[column] for column in values] if _TOTAL_OF.fullmatch(word) else [values]
+            if any(_sums_up(part, row, np.sum) for part in parts):
                 end = place
             break
     if end == len(rows):
@@ -87,7 +90,7 @@ def rows_above_notes(
         filled = sum(not column.missing[row] for column in columns)
         if not word or (2 * numbers[place] > len(numeric) and not _NOTE.search(word)):
             break
-        if numbers[place] and (_SUMMARY.fullmatch(word) or _MAYBE_SUMMARY.fullmatch(word)):
+        if numbers[place] and any(p.fullmatch(word) for p in (_SUMMARY, _MAYBE_SUMMARY, _TOTAL_OF)):
             break
         # A note starts in a column of numbers, stands apart, or reads like one. A name does not.
         misplaced = words[place] and 2 * filled <= len(columns) + (numbers[place] > 0)

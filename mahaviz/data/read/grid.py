@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mahaviz.data.cells import Cells
-from mahaviz.data.columns import Column, parse_columns, settle, tidy_name, unique_names
+from mahaviz.data.columns import Column, parse_columns, settle, unique_names
 from mahaviz.data.phrases import counted, quoted
 from mahaviz.data.read.footer import row_label, rows_above_notes, summary_rows
 from mahaviz.data.read.header import Header, find_header
-from mahaviz.data.read.ragged import check_last_row, mend_ragged, starts_with_row_names
+from mahaviz.data.read.ragged import align_names, check_last_row, mend_ragged
 from mahaviz.data.read.sizes import check_rows
 from mahaviz.data.table import ReadError, Reading, Table
 from mahaviz.errors import DataError
@@ -29,7 +29,7 @@ class Grid:
 
     columns: Sequence[Cells]
     reading: Reading
-    widths: NDArray[np.int32] | None = None  # of the lines of a text file, in cells
+    widths: NDArray[np.int32]  # of each line, in cells
     ends_midline: bool = False
     notices: tuple[Notice, ...] = ()
 
@@ -65,14 +65,8 @@ def _body(
 ) -> tuple[pd.DataFrame, str, list[Notice]]:
     start = header.first_data
     cells = [column.below(start) for column in grid.columns]
-    given = [""] * len(cells) if header.row is None else list(map(tidy_name, head[header.row]))
-    widths, width = np.full(len(cells[0].texts), len(cells)), len(cells)
-    if grid.widths is not None and len(widths):
-        widths = grid.widths[start:]
-        lines = [w for w, row in zip(widths, head[start:], strict=False) if any(row)] or [1]
-        width = int(np.median(lines) if header.row is None else grid.widths[header.row])
-        if header.row is not None and starts_with_row_names(head[start:], lines, width):
-            given, width = ["row names", *given[:-1]], width + 1
+    widths = grid.widths[start:]
+    given, width, misfit = align_names(head, grid.widths, header, grid.reading.separator)
     check_rows(len(widths) // 4, limits)
     columns, marks = parse_columns(unique_names(given), cells, decimal, grid.reading.separator)
 
@@ -83,7 +77,7 @@ def _body(
     if grid.ends_midline:
         check_last_row(columns, widths, width, start)
     end = rows_above_notes(columns, rows, widths < needed)
-    notices = [*marks.notices, *_skipped_below(columns, rows[end:], start)]
+    notices = [*misfit, *marks.notices, *_skipped_below(columns, rows[end:], start)]
     numeric = [column.values for column in columns if column.mostly_numbers]
     end, totals = summary_rows(numeric, lambda row: row_label(columns, row), rows[:end])
     check_rows(end, limits)

@@ -50,7 +50,11 @@ class _Head:
         self.blank = ~self.filled.any(axis=1)
         self.data = (self.numbers > self.words) & (2 * self.filled.sum(axis=1) > self.used.sum())
         self.named = (self.words >= self.numbers) & (2 * self.words >= max(self.numeric.sum(), 1))
-        self.full = self.filled[:, self.used].sum(axis=1) >= 0.75 * self.used.sum()
+        # R and pandas leave the first column, their row names, without a name.
+        wanted = self.used & (np.arange(shape[1]) > 0)
+        self.full = (self.filled[:, self.used].sum(axis=1) >= 0.75 * self.used.sum()) | (
+            self.filled[:, wanted].all(axis=1) & wanted.any()
+        )
 
     def names(self, row: int) -> int:
         return len({self.rows[row][j] for j in np.flatnonzero(self.used & self.word[row])})
@@ -61,6 +65,16 @@ class _Head:
         if set(units) == {"-"} and any("-" in below for below in self.rows[row + 1 :]):
             return False  # in this table a dash is a missing value
         return not self.numbers[row] and len(units) > 0 and 2 * len(units) >= len(cells)
+
+    def more_names(self, row: int) -> bool:
+        """Several different words. One word, even if repeated, is a stray among the data."""
+        words = {self.rows[row][j] for j in np.flatnonzero(self.numeric & self.word[row])}
+        return bool(self.named[row]) and len(words) > 1 and not self.holds_units(row)
+
+    def continues_header(self, row: int) -> bool:
+        """Units, more names, or the index's name, which pandas puts below names in two lines."""
+        names_index = row > 1 and not self.filled[row, 1:].any() and not self.filled[row - 1, 0]
+        return self.holds_units(row) or self.more_names(row) or bool(names_index)
 
 
 def find_header(rows: Rows, given: int | None) -> Header:
@@ -74,6 +88,8 @@ def find_header(rows: Rows, given: int | None) -> Header:
     start = _first_run(head, top)
     candidates = [row for row in range(top, start) if head.named[row]]
     best = _best_names(head, candidates)
+    if best is None and start == top + 1 and tuple(rows[top]) == ("", "0"):
+        return Header(top, start)  # a pandas Series without a name
     if (best is None or not head.full[best]) and _names_are_numbers(head, start):
         sure = not head.filled[start, 0] or head.word[start].any()
         return Header(start, start + 1, () if sure else (_doubt(rows, start, None),))
@@ -83,12 +99,13 @@ def find_header(rows: Rows, given: int | None) -> Header:
             first -= 1  # a row of missing values
         return Header(None, first, (_no_header(first), *_skipped(head, first)))
     first = best + 1
-    several = head.numeric.sum() > 1
-    while first < start and (head.holds_units(first) or (several and first in candidates)):
+    while first < start and head.continues_header(first):
         first += 1
     rivals = [r for r in candidates if head.names(r) >= head.names(best) and r != best]
     rivals = [row for row in rivals if abs(row - best) < _RUN and not head.holds_units(row)]
     doubts = [_doubt(rows, best, row) for row in rivals[-1:]]
+    if not doubts:
+        doubts = [_doubt(rows, best, r) for r in range(best + 1, first) if head.more_names(r)][:1]
     if head.numbers[best] and len(candidates) == 1:
         doubts = [_doubt(rows, best, None)]
     return Header(best, first, (*doubts, *_skipped(head, best)))

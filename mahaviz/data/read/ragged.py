@@ -7,13 +7,46 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mahaviz.data.columns import Column
+from mahaviz.data.columns import Column, tidy_name
 from mahaviz.data.phrases import counted, numbered
+from mahaviz.data.read.header import Header, Rows
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 
 
-def starts_with_row_names(rows: Sequence[Sequence[str]], widths: Sequence[int], names: int) -> bool:
+def align_names(
+    head: Rows, widths: NDArray[np.int32], header: Header, separator: str | None
+) -> tuple[list[str], int, list[Notice]]:
+    """The name given to each column, the number of cells due in a row, and any doubt of them."""
+    rows = head[header.first_data :]
+    lines = [w for w, row in zip(widths[header.first_data :], rows, strict=False) if any(row)]
+    if header.row is None:
+        return [""] * len(head[0]), int(np.median(lines or 1)), []
+    names, width = list(map(tidy_name, head[header.row])), int(widths[header.row])
+    if not lines:
+        return names, width, []
+    if names[0] == "#" and separator == "space" and max(lines) < width:
+        names, width = [*names[1:], ""], width - 1  # the comment sign of numpy.savetxt
+    if _starts_with_row_names(rows, lines, width):
+        # Between commas, the extra cell may as well be the second half of a number like 1,234.
+        advice = "The first cell of each row was taken as its name."
+        notices = [_misfit(width, width + 1, advice)] if separator == "comma" else []
+        return ["row names", *names[:-1]], width + 1, notices
+    if any(names[max(lines) :]):
+        advice = "The names were given to the columns from the left."
+        return names, width, [_misfit(width, max(lines), advice)]
+    return names, width, []
+
+
+def _misfit(names: int, cells: int, advice: str) -> Notice:
+    message = (
+        f"The header has {counted(names, 'cell')} and the rows have {cells:,}. {advice} If that "
+        "is wrong, put quotes around the names or cells that hold the separator."
+    )
+    return Notice("ragged_rows", message)
+
+
+def _starts_with_row_names(rows: Rows, widths: Sequence[int], names: int) -> bool:
     """Whether the header is one cell short because R's write.table leaves its row names unnamed."""
     if np.mean(np.equal(widths, names + 1)) < 0.9 or not any(row[names] for row in rows):
         return False

@@ -21,6 +21,7 @@ from mahaviz.notices import Notice, Remedy
 from mahaviz.spec import SEPARATORS, Limits, ReadOptions
 
 _SAMPLE_BYTES = 100_000
+_ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 _NO_SEPARATOR = "\x1f"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's way to name the separator
 _SEPARATOR_NAMES = {character: name for name, character in SEPARATORS.items()}
@@ -64,13 +65,7 @@ def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
 
 def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the name of the encoding that it came in."""
-    if not encoding:
-        known = ["utf_8", "utf_16", "cp949", "cp1252"]
-        telling = data[:_SAMPLE_BYTES] if data.isascii() else data  # the rest would add only time
-        match = charset_normalizer.from_bytes(telling, cp_isolation=known).best()
-        if match is None:
-            raise _not_text(Reading("text"))
-        encoding = match.encoding
+    encoding = encoding or _encoding_of(data)
     try:
         encoding = codecs.lookup(encoding).name
         text = data.decode(encoding)
@@ -80,6 +75,13 @@ def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     except (LookupError, ValueError):
         problem = f"There is no text encoding called {encoding!r}."
     raise ReadError(f"{problem} Choose an encoding such as utf-8 or cp949.", Reading("text"))
+
+
+def _encoding_of(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if match is None:
+        raise _not_text(Reading("text"))
+    return match.encoding
 
 
 def _not_text(reading: Reading) -> ReadError:

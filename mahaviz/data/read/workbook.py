@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+import numpy as np
 import python_calamine as calamine
 
 from mahaviz.data.cells import cells_from
@@ -64,7 +65,8 @@ def _grid(book: calamine.CalamineWorkbook, reading: Reading, limits: Limits) -> 
     check_rows(sheet.height // 4, limits)
     with _refusals():
         rows = sheet.to_python(skip_empty_area=False)
-    return Grid([cells_from(column) for column in zip(*rows, strict=True)], reading)
+    columns = [cells_from(column) for column in zip(*rows, strict=True)]
+    return Grid(columns, reading, np.full(len(rows), len(columns), dtype=np.int32))
 
 
 def _other_sheets(chosen: str, others: list[str]) -> Notice:
