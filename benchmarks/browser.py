@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 _QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-_SETTLED = """() => document.body.hasAttribute("data-settled") && document.querySelector("#page > *")
+_SETTLED = """() => document.querySelector("body[data-settled] #page > *")
     && !document.querySelector("[data-working], .dash-graph--pending")"""
 
 

@@ -56,6 +56,6 @@ def _ticks(top: float) -> list[float]:
 def _finding(sides: dict[str, list[Box]]) -> str:
     classical, robust = sides["classical"][-1], sides["robust"][-1]
     return (
-        f"{robust.group} have a median robust distance of {number(robust.five[2])},"
-        f" and a classical one of {number(classical.five[2])}"
+        f"{robust.group}: median distance {number(robust.five[2])} robust,"
+        f" {number(classical.five[2])} classical"
     )

@@ -10,7 +10,7 @@ from mahaviz.analysis.views import Plane
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
 from mahaviz.figures.style import (
     COLOURS,
-    MUTED,
+    PAPER,
     ROBUST,
     TRUTH,
     Chart,
@@ -21,13 +21,17 @@ from mahaviz.figures.style import (
     figure,
     line,
 )
-from mahaviz.findings.verdict import masked_count
+from mahaviz.findings.verdict import contour_finding
 from mahaviz.findings.words import count, number
 from mahaviz.stats.ellipses import ellipse
 from mahaviz.stats.estimates import Estimate, Floats
 from mahaviz.summaries.points import Points, Span, density
 
-_NAMES = {"classical": "Classical (MLE)", "robust": "Robust (MCD)"}
+_HOW = {
+    "classical": "Every row pulls on this fit, outliers too. Lines join points of equal distance.",
+    "robust": "This fit follows the tightest part of the data. The bold line is the cut-off.",
+}
+_HALO = ", ".join([f"0 0 3px {PAPER}"] * 4)  # keeps a label legible over points
 # Past this ratio of the two axes' extents, one scale for both would flatten the cloud to a line.
 _EQUAL_SCALE_UP_TO = 3.0
 
@@ -85,21 +89,14 @@ class Scene:
 
 def contours(scene: Scene, side: str) -> Chart:
     """One estimate's panel."""
-    analysis = scene.analysis
     traces = _inner_rings(scene, side) + _boundary(scene, side, "cut-off")
-    title = f"{_NAMES[side]} flags {count(analysis.side(side).count)}"
-    if side == "classical":
-        how = "Every row pulls on this fit, outliers too. Lines join points of equal distance."
-        if masked := masked_count(analysis):
-            title += f" and misses {masked:,}"
-    else:
-        how = "This fit follows the tightest part of the data. The bold line is the cut-off."
-    return Chart(title, _figure(scene, traces, side), how + thinning_note(scene.points))
+    title = contour_finding(scene.analysis, side, *map(scene.estimate, COLOURS))
+    return Chart(title, _figure(scene, traces, side), _HOW[side] + thinning_note(scene.points))
 
 
 def overlay(scene: Scene) -> Chart:
     """Both cut-offs in one panel."""
-    traces = [trace for side in COLOURS for trace in _boundary(scene, side, f"{side} cut-off")]
+    traces = [trace for side in COLOURS for trace in _boundary(scene, side, side)]
     classical, robust = scene.analysis.classical.count, scene.analysis.robust.count
     title = f"The robust cut-off flags {count(robust)}, the classical one {classical:,}"
     how = "Masked rows lie beyond the robust cut-off but within the classical one."
@@ -138,7 +135,9 @@ def _figure(scene: Scene, curves: list[Json], side: str | None) -> Json:
     ratio = (x_span[1] - x_span[0]) / (y_span[1] - y_span[0])
     if scene.plane and 1 / _EQUAL_SCALE_UP_TO < ratio < _EQUAL_SCALE_UP_TO:
         y_axis["scaleanchor"] = "x"
-    return figure(traces, xaxis=x_axis, yaxis=y_axis, dragmode="select")
+    # Both panels leave the same room for a legend that wraps, so that their scales stay equal.
+    margin = {"t": 48 if scene.subset or scene.truth is not None else 30}
+    return figure(traces, xaxis=x_axis, yaxis=y_axis, dragmode="select", margin=margin)
 
 
 def _curve(scene: Scene, estimate: Estimate, distance: float) -> tuple[Floats, Floats]:
@@ -157,16 +156,16 @@ def _boundary(scene: Scene, side: str, name: str) -> list[Json]:
     centre = estimate.location if scene.plane else [estimate.location[0], np.mean(scene.spans[1])]
     cross = dots([centre[0]], [centre[1]], colour, "cross-thin", 13)
     cross["marker"]["line"] = {"color": colour, "width": 2.5}
+    x, y = _curve(scene, estimate, cutoff)
+    # In one panel, the classical label goes below its curve and the robust one above.
+    above = name != "classical"
+    k = np.argmax(y) if above else np.argmin(y)
+    at = (x[k], y[k]) if scene.plane else (x.max(), (0.95 if above else 0.85) * scene.spans[1][1])
+    words = f"{name} {number(cutoff)}"
     return [
-        line(
-            *_curve(scene, estimate, cutoff),
-            colour,
-            3,
-            name=f"{name} d = {number(cutoff)}",
-            fill="toself",
-            fillcolor=faded(colour, 0.06),
-        ),
+        line(x, y, colour, 3, fill="toself", fillcolor=faded(colour, 0.06)),
         cross,
+        _labels([(*at, words)], colour, "top center" if above else "bottom center"),
     ]
 
 
@@ -179,11 +178,15 @@ def _inner_rings(scene: Scene, side: str) -> list[Json]:
         x, y = _curve(scene, estimate, distance)
         traces.append(line(x, y, faded(COLOURS[side], 0.55), 1))
         k = int(np.argmin(x))
-        labels.append(
-            (x[k], y[k] if scene.plane else 0.97 * scene.spans[1][1], f"<b>{distance}</b>")
-        )
-    if labels:
-        x_at, y_at, text = zip(*labels, strict=True)
-        words = {"mode": "text", "text": text, "textposition": "middle left"}
-        traces.append(line(x_at, y_at, MUTED, textfont={"color": COLOURS[side]}) | words)
-    return traces
+        labels.append((x[k], y[k] if scene.plane else 0.97 * scene.spans[1][1], str(distance)))
+    return [*traces, _labels(labels, COLOURS[side], "middle center")] if labels else []
+
+
+def _labels(labels: list[tuple[float, float, str]], colour: str, position: str) -> Json:
+    x, y, text = zip(*labels, strict=True)
+    font = {"color": colour, "weight": 600, "shadow": _HALO}
+    return line(x, y, colour, textfont=font) | {
+        "mode": "text",
+        "text": text,
+        "textposition": position,
+    }

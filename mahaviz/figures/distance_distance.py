@@ -36,8 +36,8 @@ def distance_distance(points: Points, chosen: int | None = None) -> Chart:
                 _region("masked", 0, 1),
                 _region("flagged<br>by both", 1, 1),
                 _region("flagged by<br>classical only", 1, 0),
-                _region("regular", 0, 0)
-                | {"yref": "y", "y": up.places(np.array([robust.cutoff]))[0], "yanchor": "top"},
+                _region("regular ", 1, 0)
+                | {"xref": "x", "x": across.places(np.array([classical.cutoff]))[0]},
             ],
         ),
         "Dashed lines are the cut-offs. Without outliers, rows follow the dotted diagonal."

@@ -24,6 +24,7 @@ _LINES = {
     "robust": ("MCD", COLOURS["robust"], "solid"),
     "oracle": ("MLE, true inliers", TRUTH, "dot"),
 }
+_HEADROOM = 1.28  # for the labels of the vertical lines
 _HOW = {
     "location": "How far each estimate's centre is from the true one, in standard deviations.",
     "covariance": "How far each estimate's ellipse is from the true shape and size; 0 is exact.",
@@ -33,7 +34,8 @@ _HOW = {
 def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
     """`part` is "location" or "covariance"; `marker` is the contamination to point out."""
     bands = curves.location if part == "location" else curves.covariance
-    y_axis = axis(f"{part.capitalize()} error", rangemode="tozero")
+    top = max(np.nanmax(band.high) for band in bands.values())
+    y_axis = axis(f"{part.capitalize()} error", range=[-0.03 * top, _HEADROOM * top])
     return Chart(
         error_finding(curves, part, marker),
         _figure(curves, bands, marker, y_axis, ".2f"),
@@ -42,7 +44,7 @@ def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
 
 
 def found_curves(curves: Curves, marker: float | None) -> Chart:
-    y_axis = axis("Outliers found", range=[-0.03, 1.2], tickformat=".0%")
+    y_axis = axis("Outliers found", range=[-0.03, _HEADROOM], tickformat=".0%")
     y_axis["tickvals"] = [0, 0.25, 0.5, 0.75, 1]
     return Chart(
         found_finding(curves),
@@ -80,7 +82,8 @@ def _figure(
     if marker is not None:
         shapes.append(rule(marker, "x", INK, "solid", 1))
         side = "left" if marker < 0.45 else "right"
-        labels.append(rule_label(marker, f" now {marker:.0%} ", INK, side, 0.93))
+        height = 1 if abs(marker - curves.limit) > 0.24 else 0.9
+        labels.append(rule_label(marker, f" now {marker:.0%} ", INK, side, height))
     return figure(
         traces,
         xaxis=axis("Contamination", tickformat=".0%", range=[0, levels[-1] * 1.02]),

@@ -52,7 +52,7 @@ def row_marks(
         kinds = [
             ("regular", ~flagged & ~robust, regular),
             ("flagged", flagged, _marker(COLOURS[side], SYMBOLS[side], size)),
-            ("flagged by robust only", robust & ~flagged, _marker(ROBUST, "diamond-open", size)),
+            ("masked", robust & ~flagged, _marker(ROBUST, "diamond-open", size)),
         ]
     return [
         _trace(analysis, rows[mask], x[mask], y[mask]) | {"name": name, "marker": marker}

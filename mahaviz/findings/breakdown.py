@@ -50,7 +50,9 @@ def error_finding(curves: Curves, part: str, at: float | None) -> str:
         number(float(np.interp(level, curves.levels, bands[side].middle)), 2)
         for side in ("classical", "robust")
     )
-    return f"At {level:.0%}, the {part} error is {classical} for the MLE and {robust} for the MCD"
+    return (
+        f"{part.capitalize()} error at {level:.0%}: {classical} for the MLE, {robust} for the MCD"
+    )
 
 
 def found_finding(curves: Curves) -> str:

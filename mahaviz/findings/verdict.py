@@ -4,7 +4,11 @@ import numpy as np
 
 from mahaviz.analysis import Analysis, Verdict
 from mahaviz.findings.words import about, capital, count, number, p_value, percent
+from mahaviz.stats.estimates import Estimate
+from mahaviz.summaries.plane import area_ratio
 from mahaviz.summaries.tradeoff import Tally
+
+_NOTICEABLY_SWOLLEN = 1.25
 
 
 def masked_count(analysis: Analysis) -> int:
@@ -27,6 +31,19 @@ def headline(analysis: Analysis) -> str:
         if classical > robust:
             rest += f", and {classical - robust:,} more"
     return f"Robust distances flag {count(robust)}; classical distances {rest}."
+
+
+def contour_finding(analysis: Analysis, side: str, classical: Estimate, robust: Estimate) -> str:
+    """What one contour plot shows. The estimates are those in the plot's plane."""
+    flagged = count(analysis.side(side).count)
+    if side == "robust":
+        return f"Robust (MCD): fits the bulk, and flags {flagged}"
+    masked = masked_count(analysis)
+    result = f"misses {count(masked)}" if masked else f"flags {flagged}"
+    swelling = area_ratio(classical, robust)
+    if not _NOTICEABLY_SWOLLEN < swelling < 1000:
+        return f"Classical (MLE): fits every row, and {result}"
+    return f"Classical (MLE): swells to {number(swelling, 2)} times the size, and {result}"
 
 
 def chance(analysis: Analysis) -> str:

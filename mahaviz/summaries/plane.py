@@ -34,3 +34,9 @@ def law_in_plane(law: Estimate, analysis: Analysis, plane: Plane | None) -> Esti
     return Estimate(
         (location - plane.offset) @ plane.basis, plane.basis.T @ covariance @ plane.basis
     )
+
+
+def area_ratio(first: Estimate, second: Estimate) -> float:
+    """How many times larger the first one's ellipse is, at any one distance."""
+    sizes = [np.linalg.slogdet(estimate.covariance)[1] for estimate in (first, second)]
+    return float(np.exp(min(sizes[0] - sizes[1], 1000) / 2))
