@@ -60,6 +60,9 @@ _POSITIVE = Number(1, 10**12, whole=True)
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)  # a later flag must break no script
+
     def error(self, message: str) -> NoReturn:
         raise DataError(f"{message}. See '{self.prog} --help'.")
 

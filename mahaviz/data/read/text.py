@@ -44,7 +44,8 @@ def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
     if separator == "space" and spaces_are_padding(sample):
         data = _without_padding(data)
     elif separator != "space" and f'{character} "' in sample:
-        data = data.replace(f'{character} "'.encode(), f'{character}"'.encode())
+        # A quote opens a cell only straight after the separator. A doubled one is inside a cell.
+        data = re.sub(f'[{character}] "(?!")'.encode(), f'{character}"'.encode(), data)
     width = max(map(len, split_rows(sample, separator)), default=1) if separator else 1
     table = _parse(data, character, width, lines, limits)
     if len(table) < lines:

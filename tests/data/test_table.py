@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mahaviz import DataError
+from mahaviz.data.table import table_from
+
+ROWS = [[1.5, 2.0], [3.0, 4.5], [5.0, 6.0]]
+
+
+@pytest.mark.parametrize("data", [ROWS, np.array(ROWS), np.array(ROWS, dtype=object)])
+def test_rows_without_names(data):
+    assert table_from(data).frame.equals(pd.DataFrame(ROWS, columns=["x1", "x2"]))
+
+
+def test_one_dimension_is_one_column():
+    assert table_from([1.5, 2.5]).frame.to_dict("list") == {"x1": [1.5, 2.5]}
+    assert list(table_from(pd.Series([1.5], name="mass")).frame) == ["mass"]
+
+
+def test_an_index_of_names_labels_the_rows():
+    table = table_from(pd.DataFrame(ROWS, index=list("abc"), columns=["v", "v"]))
+    assert (table.roles.labels, table.roles.measurements) == (("index",), ("v", "v (2)"))
+
+
+def test_every_row_stays_and_the_frame_given_is_untouched():
+    frame = pd.DataFrame(
+        {
+            "text": ["1.5", "2", "oops", "3", None],
+            "nullable": pd.array([1, None, 3, 4, None], dtype="Int64"),
+            "float": [1.0, np.inf, 2.0, 3.0, np.nan],
+        }
+    )
+    before, nan = frame.copy(), np.nan
+    table = table_from(frame)
+    expected = [[1.5, 2, nan, 3, nan], [1, nan, 3, 4, nan], [1, nan, 2, 3, nan]]
+    np.testing.assert_array_equal(table.frame.T, expected)
+    assert {notice.code for notice in table.notices} == {"stray_text", "infinite_values"}
+    assert frame.equals(before)
+
+
+def test_masked_cells_are_missing():
+    assert np.isnan(table_from(np.ma.masked_equal(ROWS, 3.0)).frame["x1"][1])
+
+
+def test_ids_keep_their_zeros_and_digits():
+    ids = {"zip": ["01234", "90210"], "card": ["12345678901234567891", "12345678901234567892"]}
+    assert table_from(ids).frame.to_dict("list") == ids
+
+
+def test_mixed_currencies_get_a_notice():
+    (notice,) = table_from({"price": ["$1", "€2", "$3"]}).notices
+    assert notice.code == "mixed_units"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ([[1, 2], [3]], "different lengths"),
+        (np.zeros((2, 2, 2)), "not a table"),
+        (3.5, "not a table"),
+        (np.array([[1j]]), "complex"),
+    ],
+)
+def test_refusals(data, cause):
+    with pytest.raises(DataError, match=cause):
+        table_from(data)
