@@ -3,9 +3,12 @@
 from dash import html
 
 from mahaviz.web.page import Page
-from mahaviz.web.pages import breakdown, explore, threshold
+from mahaviz.web.pages import breakdown, compare, explore, learn, threshold
 
-PAGES = {page.path: page for page in (explore.PAGE, threshold.PAGE, breakdown.PAGE)}
+PAGES = {
+    page.path: page
+    for page in (explore.PAGE, threshold.PAGE, breakdown.PAGE, compare.PAGE, *learn.PAGES)
+}
 
 
 def _missing() -> html.Main:

@@ -1,0 +1,65 @@
+"""How many outliers the MCD can take, and what that costs."""
+
+import math
+from dataclasses import replace
+
+from mahaviz.experiments.curves import CurveRun, Curves
+from mahaviz.figures.contours import overlay
+from mahaviz.figures.error_curves import error_curves
+from mahaviz.figures.support import support_curves
+from mahaviz.findings.words import percent
+from mahaviz.spec import Method, Recipe, Threshold
+from mahaviz.summaries.support import bargain
+from mahaviz.web.controls import steps
+from mahaviz.web.lessons.breaking import found
+from mahaviz.web.lessons.step import Shown, Slider, Step, once
+from mahaviz.web.view import View
+
+_DISTANCE = 14
+_WINDOW = ((-8, 19), (-5, 5))
+_SUPPORTS = steps(0.5, 1, 0.01)
+
+
+@once
+def _curves() -> Curves:
+    run = CurveRun(Recipe(distance=_DISTANCE), Method(), Threshold(), repeats=10)
+    run.advance(math.inf)
+    return run.curves()
+
+
+def _numbers(view: View) -> dict[str, object]:
+    analysis = view.analysis
+    n, h = len(analysis.values), analysis.h
+    taken = int(analysis.support[analysis.truth].sum())
+    limit = percent((n - h) / n)
+    return found(view, analysis.truth) | {"n": n, "h": h, "limit": limit, "taken": taken or "none"}
+
+
+def _breakdown(view: View) -> Shown:
+    curves = error_curves(_curves(), "location", view.spec.recipe.contamination)
+    return Shown([overlay(replace(view.scene, window=_WINDOW)), curves], _numbers(view))
+
+
+def _support(view: View) -> Shown:
+    recipe = view.spec.recipe
+    now = bargain(recipe.n, recipe.p, view.spec["support_fraction"])
+    bargains = [bargain(recipe.n, recipe.p, fraction) for fraction in _SUPPORTS]
+    charts = [
+        overlay(replace(view.scene, window=_WINDOW)),
+        support_curves(bargains, now, recipe.contamination),
+    ]
+    return Shown(charts, _numbers(view) | {"share": percent(recipe.contamination)})
+
+
+BREAKDOWN = Step(
+    "breakdown",
+    {"contamination": 0.3, "distance": _DISTANCE, "subset": True, "overlay": True},
+    _breakdown,
+    Slider("contamination", "Contamination", steps(0.01, 0.6, 0.01), percent),
+)
+SUPPORT = Step(
+    "support",
+    {"distance": _DISTANCE, "support_fraction": 0.5, "subset": True, "overlay": True},
+    _support,
+    Slider("support_fraction", "Support", _SUPPORTS, percent),
+)

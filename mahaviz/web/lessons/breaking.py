@@ -1,0 +1,95 @@
+"""How outliers break the classical estimate, and hide behind it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mahaviz.figures.contours import overlay, projection_note
+from mahaviz.figures.distance_distance import distance_distance
+from mahaviz.figures.style import INK, Json
+from mahaviz.findings.words import count, number, percent
+from mahaviz.spec import Spec
+from mahaviz.stats.estimates import Estimate, Mask
+from mahaviz.web.controls import steps
+from mahaviz.web.lessons.step import Shown, Slider, Step
+from mahaviz.web.panels.counts import SIDES
+from mahaviz.web.panels.editing import editor_frame, editor_layout, editor_scene
+from mahaviz.web.view import View
+
+_HBK_OUTLIERS = 14
+
+
+def _one_point(view: View) -> Shown:
+    scene = replace(editor_scene(view), window=((-6, 24), (-11, 6)))
+    classical, robust = (view.analysis.side(side).estimate for side in SIDES)
+    ratio = np.sqrt(np.linalg.det(classical.covariance) / np.linalg.det(robust.covariance))
+    chart = replace(
+        overlay(scene),
+        title=f"The classical ellipse has {ratio:.1f} times the area of the robust one",
+        how="Both ellipses are fitted again at every move. The crosses are their centres.",
+    )
+    if not view.spec.source.edits:
+        chart.figure["layout"]["annotations"] = [_invitation(*view.analysis.values[scene.chosen])]
+    numbers = {
+        "n": len(view.analysis.values),
+        "classical": _correlation(classical),
+        "robust": _correlation(robust),
+    }
+    return Shown([chart], numbers, editor_frame(view, "lesson-plots"))
+
+
+def _invitation(x: float, y: float) -> Json:
+    arrow = {"showarrow": True, "arrowcolor": INK, "arrowwidth": 1, "standoff": 11}
+    words = {"text": "Drag me far away", "font": {"color": INK, "size": 15}}
+    return {"x": x, "y": y, "ax": 110, "ay": 60, **arrow, **words}
+
+
+def _correlation(estimate: Estimate) -> str:
+    (across, both), (_, up) = estimate.covariance.tolist()
+    return number(round(both / (across * up) ** 0.5, 2))
+
+
+def found(view: View, planted: Mask | None) -> dict[str, object]:
+    """How many of the planted rows each distance flags."""
+    numbers = {side: int(view.analysis.side(side).flagged[planted].sum()) for side in SIDES}
+    return {**numbers, "planted": count(int(np.count_nonzero(planted)), "outlier")}
+
+
+def _masking(view: View) -> Shown:
+    scene = replace(view.scene, window=((-5.5, 10.5), (-4, 4)))
+    return Shown([overlay(scene), distance_distance(view.points)], found(view, view.analysis.truth))
+
+
+def _hbk(view: View) -> Shown:
+    scene = replace(view.scene, window=((-9, 16), (-22, 38)))
+    planted = np.arange(len(view.analysis.values)) < view.spec.lesson.planted
+    charts = [replace(overlay(scene), how=projection_note(scene)), distance_distance(view.points)]
+    return Shown(charts, found(view, planted) | {"all": _HBK_OUTLIERS})
+
+
+def _fewer_planted(spec: Spec) -> str | None:
+    kept = spec.lesson.planted
+    return "0_1" + f"*r{kept + 1}" * (_HBK_OUTLIERS - kept) if kept < _HBK_OUTLIERS else None
+
+
+ONE_POINT = Step(
+    "one-point",
+    {"contamination": 0, "edit": True, "overlay": True},
+    _one_point,
+    keys=("edits", "row"),
+    plots="one",
+    tools=lambda: [editor_layout()],
+)
+MASKING = Step(
+    "masking",
+    {"contamination": 0.01, "overlay": True},
+    _masking,
+    Slider("contamination", "Share of rows in the cluster", steps(0.005, 0.3, 0.005), percent),
+)
+HBK = Step(
+    "masking-hbk",
+    {"dataset": "hbk", "axes": "pair", "x": "X1", "y": "X2", "overlay": True},
+    _hbk,
+    Slider("planted", "Planted outliers left in", range(1, _HBK_OUTLIERS + 1)),
+    edits=_fewer_planted,
+)

@@ -1,0 +1,115 @@
+"""Where the MCD fails."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mahaviz.analysis import judge
+from mahaviz.experiments.false_alarms import FalseAlarms, false_alarms
+from mahaviz.figures.by_row import by_row
+from mahaviz.figures.contours import contours
+from mahaviz.figures.false_alarms import false_alarm_curves
+from mahaviz.findings.words import about, percent
+from mahaviz.spec import Spec, Threshold
+from mahaviz.web.controls import steps
+from mahaviz.web.lessons.breaking import found
+from mahaviz.web.lessons.step import Segments, Shown, Slider, Step, once
+from mahaviz.web.view import View
+
+_COLUMNS = 10
+_SIZES = [20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 500]
+_SPECIES = ("Adelie", "Chinstrap", "Gentoo")
+
+
+@once
+def _false_alarms() -> FalseAlarms:
+    return false_alarms(_SIZES, _COLUMNS, Threshold().alpha)
+
+
+def _few_rows(view: View) -> Shown:
+    n, textbook = view.spec.recipe.n, view.analysis.robust
+    rows = replace(
+        by_row(view.points, "robust"),
+        title=f"The textbook cut-off flags {textbook.count} of these {n} clean rows",
+        how="Every row is drawn from one Gaussian cloud, so every flag is a false alarm.",
+    )
+    numbers = {
+        "n": n,
+        "p": _COLUMNS,
+        "five_p": 5 * _COLUMNS,
+        "p_squared": _COLUMNS**2,
+        "promised": about(n * view.threshold.alpha),
+        "textbook": textbook.count,
+        "calibrated": judge(view.fitted, Threshold()).robust.count,
+    }
+    return Shown([rows, false_alarm_curves(_false_alarms(), n)], numbers)
+
+
+def _tight(view: View) -> Shown:
+    analysis = view.analysis
+    chart = contours(replace(view.scene, window=((-4.5, 8), (-3.6, 3.6))), "robust")
+    numbers = found(view, analysis.truth)
+    numbers["taken"] = int(analysis.support[analysis.truth].sum()) or "none"
+    numbers["alarms"] = analysis.robust.count - int(analysis.robust.flagged[analysis.truth].sum())
+    how = "The shaded rows are the MCD's subset. The cluster is the small knot on the right."
+    return Shown([replace(chart, how=how)], numbers)
+
+
+def _two_modes(view: View) -> Shown:
+    analysis = view.analysis
+    gentoo = (view.table.frame["species"] == "Gentoo").to_numpy()
+    numbers = {
+        "n": int(analysis.scored.sum()),
+        "flagged": analysis.robust.count,
+        "gentoo": int(analysis.robust.flagged[gentoo].sum()),
+        "chance": about(analysis.robust.expected_by_chance),
+    }
+    return Shown([contours(replace(view.scene, window=((165, 238), (12, 23))), "robust")], numbers)
+
+
+def _curved(view: View) -> Shown:
+    robust = view.analysis.robust
+    stray = len(robust.distances) - 1
+    scene = replace(view.scene, chosen=stray, window=((-3.6, 3.6), (-5, 22)))
+    numbers = {
+        "verdict": "flagged" if robust.flagged[stray] else "not flagged",
+        "distance": robust.distances[stray],
+        "alarms": np.count_nonzero(robust.flagged[:stray]),
+        "chance": about(robust.expected_by_chance),
+    }
+    return Shown([contours(scene, "robust")], numbers)
+
+
+def _bent(spec: Spec) -> str:
+    return f"0_1*b{spec.lesson.bend:g}*a0_4.5"
+
+
+FEW_ROWS = Step(
+    "few-rows",
+    {"n": 30, "p": _COLUMNS, "contamination": 0, "rule": "chi2"},
+    _few_rows,
+    Slider("n", "Rows", _SIZES),
+    plots="twins",
+)
+TIGHT = Step(
+    "tight-cluster",
+    {"kind": "tight", "contamination": 0.15, "subset": True},
+    _tight,
+    Slider("contamination", "Share of rows in the cluster", steps(0.05, 0.45, 0.01), percent),
+    plots="one",
+)
+TWO_MODES = Step(
+    "two-modes",
+    {"dataset": "penguins", "columns": ("flipper_length_mm", "bill_depth_mm")},
+    _two_modes,
+    Segments("level", "Species", {None: "All together"} | {name: name for name in _SPECIES}),
+    plots="one",
+)
+CURVED = Step(
+    "curved",
+    {"n": 300, "correlation": 0, "contamination": 0},
+    _curved,
+    Slider("bend", "Bend", steps(0, 3, 0.1)),
+    plots="one",
+    edits=_bent,
+)

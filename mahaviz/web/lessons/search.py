@@ -1,0 +1,60 @@
+"""How the MCD finds the core of the data."""
+
+import math
+from functools import partial
+
+from dash import html
+
+from mahaviz.data.generate import generate
+from mahaviz.experiments.replay import STARTS, Replay, replay
+from mahaviz.figures.replay import determinant_plot, stage_plot
+from mahaviz.findings.replay import power_of_ten, stage_name
+from mahaviz.spec import Recipe
+from mahaviz.web.controls import fields, slider
+from mahaviz.web.lessons.step import Shown, Step, once
+from mahaviz.web.parts import action_button
+from mahaviz.web.view import View
+
+_RECIPE = Recipe(n=100, contamination=0.3, seed=0)
+_PRESET = vars(_RECIPE) | {"rule": "chi2", "subset": True}
+_COLUMNS = ["x1", "x2"]
+
+
+@once
+def _replay() -> Replay:
+    made = generate(_RECIPE)
+    return replay(made.table.frame[_COLUMNS].to_numpy(), made.truth)
+
+
+def _stage(lucky: bool, view: View) -> Shown:
+    search = _replay()
+    stages, n, h = search.lucky if lucky else search.unlucky, len(search.values), search.fit.h
+    at = min(view.spec.lesson.stage, len(stages) - 1)
+    knob = slider(
+        "stage", "Stage", "", range(len(stages)), at, lambda k: stage_name(stages, int(k))
+    )
+    charts = [
+        stage_plot(search, stages, at, _COLUMNS, ((-4, 9), (-4, 4))),
+        determinant_plot(search, stages, at),
+    ]
+    numbers = {
+        "n": n,
+        "h": h,
+        "subsets": power_of_ten(math.comb(n, h)),
+        "tried": search.fit.subsets_tried,
+        "starts": STARTS,
+        "clean": search.clean_ends,
+    }
+    return Shown(charts, numbers, {"knob": fields(knob)})
+
+
+def _player() -> list[html.Div]:
+    buttons = [
+        action_button("Play", "play", id="play", className="primary"),
+        action_button("One step", "one-step"),
+    ]
+    return [html.Div(buttons, className="buttons")]
+
+
+LUCKY = Step("c-steps", _PRESET, partial(_stage, True), keys=("stage",), tools=_player)
+UNLUCKY = Step("unlucky-start", _PRESET, partial(_stage, False), keys=("stage",), tools=_player)

@@ -1,0 +1,110 @@
+"""Learn: one page for each step of the lessons."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from dash import dcc, html
+
+from mahaviz.spec import Spec
+from mahaviz.spec.lesson import Lesson
+from mahaviz.web.controls import Controls, fields
+from mahaviz.web.lessons import LESSONS, STEPS
+from mahaviz.web.lessons.script import script
+from mahaviz.web.lessons.step import Step
+from mahaviz.web.page import Frame, Page
+from mahaviz.web.parts import aria, chart, fold
+from mahaviz.web.view import View
+
+_PLOTS = ("first-plot", "second-plot")
+
+
+def _layout(step: Step) -> html.Main:
+    words = script(step.name)
+    story = [
+        html.P(_place(step), className="place"),
+        html.H1(words.title),
+        dcc.Markdown(id="introduction"),
+        html.Div([Controls("knob"), *step.tools()], className="touch"),
+        html.Div(dcc.Markdown(id="now"), className="now", **aria(live="polite")),
+    ]
+    plots = [chart(name) for name in _PLOTS[: 1 if step.plots == "one" else 2]]
+    stage = [
+        html.Div(plots, id="lesson-plots", className=f"columns {step.plots}"),
+        html.Div(id="readout"),
+    ]
+    extras = [
+        fold("Formulas", dcc.Markdown(words.formulas, mathjax=True), id="formulas"),
+        html.A("Open this in Explore", id="to-explore"),
+    ]
+    body = [
+        html.Div(story, className="story"),
+        html.Div(stage, className="stage"),
+        html.Div(extras, className="extras"),
+    ]
+    return html.Main(
+        [
+            html.Nav(id="lessons", **aria(label="Lessons")),
+            html.Div(id="problems"),
+            html.Div(body, className="results"),
+            html.Nav(id="turn", **aria(label="Steps")),
+        ],
+        className="lesson",
+    )
+
+
+def _place(step: Step) -> str:
+    number, steps = next((k, s) for k, s in enumerate(LESSONS.values(), 1) if step in s)
+    part = f", step {steps.index(step) + 1} of {len(steps)}" if len(steps) > 1 else ""
+    return f"Lesson {number}{part}"
+
+
+def _results(step: Step, asked: View) -> Frame:
+    view, words = step.view(asked), script(step.name)
+    shown, spec = step.show(view), replace(view.spec, lesson=Lesson())
+    frame: Frame = dict(zip(_PLOTS, shown.charts, strict=False))
+    for each in shown.charts:
+        each.figure["layout"]["dragmode"] = False
+    if step.knob:
+        frame["knob"] = fields(step.knob.field(view.spec[step.knob.key]))
+    return frame | {
+        "introduction": words.introduction.format_map(shown.numbers),
+        "now": words.now.format_map(shown.numbers),
+        "to-explore": {"href": view.link("/", spec)},
+        **shown.more,
+    }
+
+
+def _navigation(step: Step, view: View) -> Frame:
+    def link(words: Any, to: Step, **props: Any) -> html.A:
+        return html.A(words, href=view.link(to.path, Spec()), title=script(to.name).title, **props)
+
+    lessons = [
+        link(
+            [html.B(number), " ", html.Span(name)],
+            steps[0],
+            **aria(current="step" if step in steps else "false", label=f"{number} {name}"),
+        )
+        for number, (name, steps) in enumerate(LESSONS.items(), 1)
+    ]
+    at, onward = STEPS.index(step), {"rel": "next", "className": "button primary"}
+    turn = [link("‹ Previous", STEPS[at - 1], rel="prev", className="button")] if at else []
+    if at + 1 < len(STEPS):
+        turn.append(link("Next ›", STEPS[at + 1], **onward))
+    else:
+        threshold = view.link("/threshold", step.view(replace(view, link_notices=[])).spec)
+        turn.append(html.A("Threshold ›", href=threshold, **onward))  # type: ignore[arg-type]
+    return {"lessons": lessons, "turn": turn}
+
+
+PAGES = [
+    Page(
+        step.path,
+        script(step.name).title,
+        partial(_layout, step),
+        partial(_results, step),
+        partial(_navigation, step),
+    )
+    for step in STEPS
+]
+PAGES.append(replace(PAGES[0], path="/learn"))
