@@ -1,8 +1,11 @@
 // Put a frame on the page: only what has changed, and plots on the screen before the others.
 (() => {
   const PATIENCE_MS = 700;
+  const REDRAW_EVERY_MS = 300;
   let shown = {}; // element id -> the JSON text that it shows, or is queued to show
   const queue = new Map(); // plots that wait to be drawn
+  let layouts = {}; // element id -> the JSON text of the layout that Plotly drew last
+  let lastRedraw = 0;
   let queueTimer, waitTimer, progressTimer;
   const byId = (id) => document.getElementById(id);
 
@@ -11,12 +14,28 @@
     return Boolean(box?.width) && box.bottom > 0 && box.top < innerHeight;
   }
 
-  function draw(id) {
-    const chart = queue.get(id);
+  // A sketched plot stays in the queue, for Plotly to draw once the drag is over.
+  function draw(id, { sketch = false, redraw = true } = {}) {
+    const { title, how, figure } = queue.get(id);
+    const layout = JSON.stringify(mahaviz.editing.steady(id, mahaviz.plots.marked(figure)).layout);
+    const graph = byId(id)?.querySelector(".js-plotly-plot");
+    const sketched = sketch && layout === layouts[id] && mahaviz.sketch(graph, figure);
+    if (!sketched && !redraw) return false;
+    if (byId(`${id}-title`)?.textContent !== title) mahaviz.setProps(`${id}-title`, { children: title });
+    if (byId(`${id}-how`)?.textContent !== how) mahaviz.setProps(`${id}-how`, { children: how });
+    if (sketched) return true;
     queue.delete(id);
-    mahaviz.setProps(`${id}-title`, { children: chart.title });
-    mahaviz.setProps(`${id}-how`, { children: chart.how });
-    mahaviz.setProps(`${id}-graph`, { figure: mahaviz.editing.steady(id, mahaviz.plots.marked(chart.figure)) });
+    layouts[id] = layout;
+    mahaviz.setProps(`${id}-graph`, { figure });
+    return false;
+  }
+
+  // While some plots are sketched, the others are redrawn only now and then.
+  function drawDragged(ids) {
+    const rest = ids.filter((id) => !draw(id, { sketch: true, redraw: false }));
+    if (rest.length < ids.length && performance.now() - lastRedraw < REDRAW_EVERY_MS) return;
+    for (const id of rest) draw(id);
+    lastRedraw = performance.now();
   }
 
   function drawQueued() {
@@ -46,6 +65,7 @@
   mahaviz.frames = {
     forget() {
       shown = {};
+      layouts = {};
       queue.clear();
     },
 
@@ -63,10 +83,15 @@
           mahaviz.setProps(id, props);
         }
       }
-      [...queue.keys()].filter(visible).forEach(draw);
+      const first = [...queue.keys()].filter(visible);
       document.body.removeAttribute("data-settled");
-      if (dragging) clearTimeout(queueTimer);
-      else drawQueued();
+      clearTimeout(queueTimer);
+      if (dragging) {
+        drawDragged(first);
+      } else {
+        for (const id of first) draw(id);
+        drawQueued();
+      }
       document.dispatchEvent(new CustomEvent("mahaviz-frame"));
     },
 

@@ -1,6 +1,6 @@
 """Paints a second while the Threshold page's slider is dragged, on 1,000 rows.
 
-A paint is a frame of the browser in which the robust plot shows another cut-off than before.
+A paint is a frame of the browser in which the robust plot shows a new answer of the server.
 The peer is the same browser redrawing the same two plots with Plotly.react, with no server.
 """
 
@@ -13,12 +13,14 @@ from benchmarks.browser import PROJECTOR, chromium, served, settle
 
 SECONDS = 4
 _COUNT_PAINTS = """() => {
-  const label = () => [...document.querySelectorAll("#robust-contours .textpoint")].at(-1).textContent;
-  let shown = label();
+  let painted = false;
   window.paints = 0;
+  document.getElementById("robust-contours").addEventListener("mahaviz-sketch", () => {
+    painted = true;
+  });
   (function look() {
-    if (label() !== shown) window.paints++;
-    shown = label();
+    window.paints += painted;
+    painted = false;
     requestAnimationFrame(look);
   })();
 }"""

@@ -12,6 +12,7 @@ from mahaviz.figures.style import (
     COLOURS,
     PAPER,
     ROBUST,
+    SKETCHABLE,
     TRUTH,
     Chart,
     Json,
@@ -46,7 +47,6 @@ class Scene:
     truth: Estimate | None = None
     subset: bool = False
     zoom: bool = False
-    quick: bool = False  # for a drag: draw many rows without hover or selection
     window: tuple[Span, Span] | None = None  # axes that hold still while the rows change
 
     @property
@@ -137,7 +137,9 @@ def _figure(scene: Scene, curves: list[Json], side: str | None) -> Json:
         y_axis["scaleanchor"] = "x"
     # Both panels leave the same room for a legend that wraps, so that their scales stay equal.
     margin = {"t": 48 if scene.subset or scene.truth is not None else 30}
-    return figure(traces, xaxis=x_axis, yaxis=y_axis, dragmode="select", margin=margin)
+    return figure(
+        traces, xaxis=x_axis, yaxis=y_axis, dragmode="select", margin=margin, meta=SKETCHABLE
+    )
 
 
 def _curve(scene: Scene, estimate: Estimate, distance: float) -> tuple[Floats, Floats]:

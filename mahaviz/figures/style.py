@@ -20,6 +20,8 @@ GRID = "rgba(128,140,160,0.16)"
 PAPER = "#ffffff"
 COLOURS = {"classical": CLASSICAL, "robust": ROBUST}
 SYMBOLS = {"classical": "square", "robust": "diamond"}
+# The `meta` of a figure that assets/sketch.js can paint during a drag.
+SKETCHABLE = "sketchable"
 
 CONFIG: Any = {
     "showSendToCloud": False,

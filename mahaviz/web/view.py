@@ -25,7 +25,7 @@ class View:
     spec: Spec
     query: str = ""
     client: str = ""  # one browser tab, for its place in a queue
-    live: bool = False  # a drag is under way: speed comes before hover and selection
+    live: bool = False  # a drag is under way, so what it cannot change is left out
     selected: Sequence[int] = ()  # rows marked in a plot, from 1
     refused: bool = False  # these settings gave no result, so `analysis` is not to be had
     link_notices: list[Notice] = field(default_factory=list)
@@ -143,9 +143,7 @@ class View:
         truth = self.loaded.truth if display.true_ellipse and not self.selection.log else None
         if truth is not None:
             truth = law_in_plane(truth, analysis, plane)
-        return Scene(
-            self.points, plane, self.chosen, truth, display.subset, display.zoom, self.live
-        )
+        return Scene(self.points, plane, self.chosen, truth, display.subset, display.zoom)
 
 
 def _one_of(names: Sequence[str]) -> str:

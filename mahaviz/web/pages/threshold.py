@@ -49,13 +49,8 @@ def _layout() -> html.Div:
     tools = [Controls("unit-controls", "toolbar"), html.Div(id="pin", className="buttons")]
     return workspace(
         html.H1(id="headline", **aria(live="polite")),
-        html.Div(
-            [
-                Controls("dial"),
-                html.Div([*tools, Controls("present-controls", "toolbar")], className="tools"),
-            ],
-            className="dial",
-        ),
+        Controls("dial"),
+        html.Div([*tools, Controls("present-controls", "toolbar")], className="tools"),
         counts_layout(),
         contours_layout(),
         html.Div(id="notices"),
