@@ -50,7 +50,6 @@ def fit_checks(fitted: "Fitted") -> list[Notice]:
     )
     found = [
         _few_rows(int(np.count_nonzero(structure.counted)), len(structure.kept)),
-        _huge_distance(fitted, robust),
         _shared_value(fitted, sample),
         _rival_fit(fitted, sample, robust),
         _not_gaussian(fitted, sample),
@@ -73,8 +72,9 @@ def _few_rows(n: int, p: int) -> Notice | None:
     return None
 
 
-def _huge_distance(fitted: "Fitted", robust: Scores) -> Notice | None:
-    huge = robust.distances > max(_HUGE, robust.law.cutoff(_CLEAR_ALPHA))
+def huge_distance(fitted: "Fitted", textbook: bool) -> Notice | None:
+    robust = fitted.scores(textbook)[1]
+    huge = robust.distances > _HUGE
     for rule in fitted.structure.rules:
         if rule.strict:
             huge &= ~fitted.in_table_order(rule.off, False)
@@ -112,9 +112,9 @@ def _shared_value(fitted: "Fitted", sample: _Sample) -> Notice | None:
     for name, column in zip(sample.columns, sample.values.T, strict=True):
         values, counts = np.unique(column[flagged], return_counts=True)
         value, count = values[counts.argmax()], counts.max()
-        usual = np.unique(column[~flagged], return_counts=True)[1]
-        common = count >= max(5, 0.25 * counts.sum(), 0.9 * np.count_nonzero(column == value))
-        if common and len(usual) >= 15 and count > 2 * np.median(usual) + 2:
+        runner_up, in_all = np.sort(counts)[-2:-1].sum(), np.count_nonzero(column == value)
+        common = count >= max(5, 0.25 * counts.sum(), 5 * runner_up, 0.9 * in_all)
+        if common and len(np.unique(column[~flagged])) >= 15:
             rows = fitted.values[:, fitted.selection.columns.index(name)] == value
             cell = figure(fitted.table.frame[name].iloc[rows.argmax()], 12)
             message = (

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mahaviz.analysis.checks import USUAL_ALPHA
+from mahaviz.analysis.checks import USUAL_ALPHA, huge_distance
 from mahaviz.analysis.explain import column_parts, reasons, verdicts
 from mahaviz.analysis.fitting import Fitted
 from mahaviz.analysis.wording import axis_names
@@ -128,9 +128,10 @@ class Analysis:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        robust = self.robust
-        grouped = self.fitted.groupings.notice(robust.flagged, robust.expected_by_chance)
-        return [*self.fitted.notices, *filter(None, [grouped])]
+        fitted, robust = self.fitted, self.robust
+        huge = huge_distance(fitted, self.threshold.rule == "chi2")
+        grouped = fitted.groupings.notice(robust.flagged, robust.expected_by_chance)
+        return [*fitted.notices, *filter(None, [huge, grouped])]
 
     def contributions(self, row: int) -> Floats:
         """Each column's part of a row's squared robust distance. A part may be negative."""

@@ -8,35 +8,36 @@ from mahaviz.analysis.rules import Rule
 from mahaviz.analysis.samples import Rows
 from mahaviz.analysis.selecting import Chosen
 from mahaviz.analysis.structure import Structure
-from mahaviz.analysis.wording import axis_names, figure, leave_out, names
+from mahaviz.analysis.wording import TOLD_APART, axis_names, choices, figure, leave_out, names
 from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.notices import Notice
 from mahaviz.stats.estimates import Mask
-
-_TIES_TOLD_APART = 3
 
 
 def structure_notices(structure: Structure, chosen: Chosen) -> Iterator[Notice]:
     numbers, axes = np.flatnonzero(chosen.scored), axis_names(chosen.selection)
     if structure.copies:
         yield _copies(structure, numbers)
-    for rule in structure.dependent:
-        message = f"Column {quoted(axes[rule.target])} is left out, as it adds nothing:"
-        code = "dependent_column" if len(rule.terms) else "constant_column"
-        yield Notice(code, f"{message} {equation(rule, axes)} in every row{_up_to(rule)}.")
+    if len(structure.dependent) > TOLD_APART:
+        gone = [axes[rule.target] for rule in structure.dependent]
+        message = f"{len(gone)} columns are left out, as they copy or sum others: {choices(gone)}."
+        yield Notice("dependent_column", message)
+    else:
+        yield from (_dependent(rule, axes) for rule in structure.dependent)
     columns = [chosen.selection.columns[j] for j in structure.kept]
     axes = [axes[j] for j in structure.kept]
     ties = [rule for rule in structure.rules if not rule.strict]
     for rule in structure.rules:
         if rule.strict:
             message = _broken(rule, axes, chosen.scored)
-        elif len(ties) <= _TIES_TOLD_APART:
+        elif len(ties) <= TOLD_APART:
             message = _tie(rule, axes) + _how([axes[rule.target]], structure)
         else:
             continue
-        code = "exact_fit" if len(numbers) - rule.off_count >= structure.h else "common_value"
+        exact = rule.strict or len(numbers) - rule.off_count >= structure.h
+        code = "exact_fit" if exact else "common_value"
         yield Notice(code, message, leave_out([columns[rule.target]], columns))
-    if len(ties) > _TIES_TOLD_APART:
+    if len(ties) > TOLD_APART:
         told = listed((f"{equation(r, axes)} in {1 - r.off.mean():.0%}" for r in ties), len(ties))
         message = f"{len(ties)} columns are tied in many rows: {told}.{_zero_question(ties)}"
         message += _how([axes[rule.target] for rule in ties], structure)
@@ -53,6 +54,14 @@ def equation(rule: Rule, axes: Sequence[str]) -> str:
         parts.append((rule.constant, figure(abs(rule.constant), 6 if parts else 12)))
     right = "".join(f" {'-' if sign < 0 else '+'} {text}" for sign, text in parts)
     return f"{axes[rule.target]} = {'-' * (right[1] == '-')}{right[3:]}"
+
+
+def _dependent(rule: Rule, axes: Sequence[str]) -> Notice:
+    message = (
+        f"Column {quoted(axes[rule.target])} is left out, as it adds nothing:"
+        f" {equation(rule, axes)} in every row{_up_to(rule)}."
+    )
+    return Notice("dependent_column" if len(rule.terms) else "constant_column", message)
 
 
 def _up_to(rule: Rule) -> str:
@@ -76,8 +85,8 @@ def _broken(rule: Rule, axes: Sequence[str], scored: Mask) -> str:
 
 def _tie(rule: Rule, axes: Sequence[str]) -> str:
     return (
-        f"{_obeyed(rule, axes)} The other {counted(rule.off_count, 'row')} are too many to be"
-        f" errors, so none is flagged merely for differing.{_zero_question([rule])}"
+        f"{_obeyed(rule, axes)} That leaves {counted(rule.off_count, 'row')}, too large a share to"
+        f" be errors, so none is flagged merely for differing.{_zero_question([rule])}"
     )
 
 

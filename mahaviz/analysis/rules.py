@@ -1,7 +1,7 @@
 """Linear rules that most rows obey: a column is one value, or a weighted sum of others."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -75,15 +75,15 @@ class RuleFinder:
         found = (np.unique(column, return_counts=True) for column in self.sample.T)
         return [(v[counts.argmax()], counts.max() / len(self.sample)) for v, counts in found]
 
-    def common_values(self, columns: Sequence[int], at_least: float) -> list[Rule]:
+    def common_values(self, columns: Sequence[int], at_least: float) -> Iterator[Rule]:
         """The columns in which that many rows have one value, the most tied first."""
         n, p = self.values.shape
-        rules = [
-            self._checked(Rule(j, np.zeros(p), float(value), np.empty(0, bool)))
-            for j, (value, share) in enumerate(self._modes)
-            if j in columns and share > at_least / n - 0.05 and not (self.through_origin and value)
-        ]
-        return sorted((r for r in rules if n - r.off_count >= at_least), key=lambda r: r.off_count)
+        for j in sorted(columns, key=lambda j: -self._modes[j][1]):
+            value, share = self._modes[j]
+            if share > at_least / n - 0.05 and not (self.through_origin and value):
+                rule = self._checked(Rule(j, np.zeros(p), float(value), np.empty(0, bool)), n, 0)
+                if n - rule.off_count >= at_least:
+                    yield rule
 
     def among(self, rows: Floats, columns: Sequence[int]) -> Rule | None:
         """The first rule that these rows obey, and h or nearly all rows of the table."""
@@ -94,9 +94,15 @@ class RuleFinder:
         R = np.linalg.qr(self._standard(rows)[:, columns], mode="r")
         for k in np.flatnonzero(np.abs(np.diag(R)) < 1.3 * _FINE_ROUNDING * np.sqrt(len(rows))):
             rule = self._through(rows, columns[k], list(columns[:k]))
-            if rule and (rule.strict or len(rule.off) - rule.off_count >= self.h):
+            obeyed = rule and (rule.strict or len(rule.off) - rule.off_count >= self.h)
+            if rule and obeyed and not self._is_a_tie_in_disguise(rule):
                 return rule
         return None
+
+    def _is_a_tie_in_disguise(self, rule: Rule) -> bool:
+        """Columns that are nearly always 0 obey any rule between them."""
+        tied = self._modes[rule.target][1]
+        return bool(len(rule.terms) and rule.off_count and tied > 0.99 - rule.off.mean())
 
     def from_plane(self, columns: Sequence[int], normal: Floats, offset: float, on: Mask) -> Rule:
         """The rule for a plane that the MCD search met, taken as it is."""
@@ -127,7 +133,7 @@ class RuleFinder:
         rule, left = self._regress(
             rows, target, [j for j in np.flatnonzero(weights) if j != target]
         )
-        return self._checked_or_rounded(self._tidied(rule, rows, left), len(rows))
+        return self._checked(self._tidied(rule, rows, left), len(rows), left)
 
     def _regress(self, rows: Floats, target: int, others: Sequence[int]) -> tuple[Rule, float]:
         """The least-squares rule, and the standard deviation of its residuals."""
@@ -192,17 +198,13 @@ class RuleFinder:
             )
         return np.abs(self.values[:, rule.target] - rule.expected(self.values)), reach
 
-    def _checked(self, rule: Rule) -> Rule:
-        misses, reach = self._misses(rule)
-        return replace(rule, off=misses > self._slack(rule) * (1 + reach))
-
-    def _checked_or_rounded(self, rule: Rule, fitted_rows: int) -> Rule:
+    def _checked(self, rule: Rule, fitted_rows: int, left: float) -> Rule:
         """Allow for rounding only where the rule plainly needs it, as it hides small typos."""
-        exact, (noise, bound) = self._checked(rule), self._rounding(rule)
-        n = len(self.values)
+        (misses, reach), (noise, bound) = self._misses(rule), self._rounding(rule)
+        n, slack = len(misses), self._slack(rule)
+        exact = replace(rule, off=misses > (slack + 10 * left * (left <= slack)) * (1 + reach))
         if exact.off_count <= 0.08 * n or not noise:
             return exact
-        misses, reach = self._misses(rule)
         off = exact.off & (misses > bound + noise * (0.5 + 3 * reach / np.sqrt(fitted_rows)))
         rounded = replace(rule, off=off, rounded=True)
         needed = rounded.off_count < exact.off_count - 0.05 * n

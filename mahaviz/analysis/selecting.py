@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mahaviz.analysis.wording import choices, leave_out, names
+from mahaviz.analysis.wording import TOLD_APART, choices, leave_out, names
 from mahaviz.data.phrases import counted, numbered, quoted
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
@@ -157,16 +157,27 @@ def _among(column: Floats, rows: Mask) -> Floats:
 
 def _drop_idle(columns: dict[str, Floats], rows: Mask) -> list[Notice]:
     """Remove the columns that are empty or constant in those rows."""
-    notices = []
+    empty, constant = [], {}
     for name, column in list(columns.items()):
         values = _among(column, rows)
         if len(values) < 2 or _varies(values[:100]) or _varies(values):
             continue
         del columns[name]
-        code, state = "missing_values", "is empty"
-        if not np.isnan(value := np.fmax.reduce(values)):
-            code, state = "constant_column", f"is {value:.12g} in every row"
-        notices.append(Notice(code, f"Column {quoted(name)} {state}, so it is left out."))
+        if np.isnan(value := np.fmax.reduce(values)):
+            empty.append(name)
+        else:
+            constant[name] = value
+    notices = [
+        Notice(
+            "constant_column", f"Column {quoted(n)} is {v:.12g} in every row, so it is left out."
+        )
+        for n, v in constant.items()
+    ]
+    if len(constant) > TOLD_APART:
+        message = f"{len(constant)} columns are left out, as they never vary:"
+        notices = [Notice("constant_column", f"{message} {choices(list(constant))}.")]
+    if empty:
+        notices.append(Notice("missing_values", f"Left out for being empty: {choices(empty)}."))
     if not columns:
         causes = " ".join(notice.message for notice in notices[:3])
         raise DataError(f"No column varies. {causes} Choose columns whose values differ.")

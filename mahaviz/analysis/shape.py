@@ -13,7 +13,7 @@ from mahaviz.stats.estimates import Floats
 
 _STANDARD_ERRORS = 4.5
 _SKEWNESS, _FLATNESS = 0.5, 0.55
-_LIGHT_TAILS, _HEAVY_TAILS = 0.6, 1.25
+_LIGHT_TAILS, _HEAVY_TAILS = 0.6, 1.15
 _CURVATURE, _CURVATURE_ROWS = 0.5, 600
 
 
@@ -48,13 +48,17 @@ def _whole(z: Floats, trimming: float) -> str:
     white = np.linalg.qr(z)[0] * np.sqrt(n)
     expected = p * (p + 2) * trimming * (n - 1) / (n + 1) - p**2  # the variance of d squared
     variance = (white**2).sum(axis=1).var()
-    if abs(variance - expected) > 0.7 * _STANDARD_ERRORS * np.sqrt(8 * p * (p + 2) / n):
+    # Trimming steadies it, most in few columns: that factor is fitted to simulated tables.
+    error = np.sqrt(8 * p * (p + 2) / n) * 0.8 * (1 - 0.55 / p**0.7)
+    if abs(variance - expected) > _STANDARD_ERRORS * error:
         if variance > _HEAVY_TAILS * expected:
             return "they crowd the centre and have heavy tails"
         if variance < _LIGHT_TAILS * expected:
             return "too few lie near the centre, as in a ring or in separate groups"
     some = white[sample_rows(n, _CURVATURE_ROWS)]
     m, freedom = len(some), p * (p + 1) * (p + 2) / 6
+    if m < 8 * p:  # too few for the chi-square law of the statistic
+        return ""
     products = some @ some.T
     skewness = np.mean(products * products * products)
     beyond_chance = m * skewness / 6 > special.chdtri(freedom, 1e-5)

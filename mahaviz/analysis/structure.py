@@ -74,7 +74,7 @@ class _Search:
         self.dependent: list[Rule] = []
         self.fit: MCDFit | None = None
         self._searches = 0
-        self._swept = False
+        self._swept = False  # the free columns are known to hold no rule that most rows obey
 
     def run(self) -> None:
         while self.free and (rule := self._next_rule()):
@@ -93,15 +93,15 @@ class _Search:
 
     def _next_rule(self) -> Rule | None:
         finder = self.finder
-        if rule := finder.among(finder.sample, self.free):
+        if not self._swept and (rule := finder.among(finder.sample, self.free)):
             return rule
         # A large subset takes in the rows that break a rule, and the reweighting then drops them.
-        if finder.h > (1 - FEW_OFF_A_SUM) * len(self.values):
+        if not self._swept and finder.h > (1 - FEW_OFF_A_SUM) * len(self.values):
             rule = self._rule_of_most_rows()
             if rule and rule.strict:
                 return rule
         tied = finder.h if self._searches < _PATIENCE else _CROWDED * finder.h
-        rule = next(iter(finder.common_values(self.free, tied)), None) or self._rule_from_search()
+        rule = next(finder.common_values(self.free, tied), None) or self._rule_from_search()
         if rule and rule.off_count > FEW_OFF_A_SUM * len(self.values) and not self._swept:
             # A sum with typos could no longer be found once a tie had taken one of its columns.
             if firmer := self._rule_of_most_rows():
@@ -157,10 +157,11 @@ def _copies(values: Floats) -> tuple[Mask, ...]:
         return ()
     rows, counts = np.unique(sample, axis=0, return_counts=True)
     heavy = counts >= max(4, 0.05 * m)
-    if (
-        counts[heavy].sum() < 0.15 * m
-        or np.mean(counts[~heavy] == 1 if (~heavy).any() else 0) < 0.9
-    ):
+    if counts[heavy].sum() < 0.15 * m:
+        return ()
+    others_differ = np.count_nonzero(counts == 1) > 0.9 * np.count_nonzero(~heavy)
+    share_no_cell = all(len(np.unique(column)) == len(rows) for column in rows.T)
+    if not others_differ and not share_no_cell:
         return ()
     if len(rows) < p + 2:
         raise DataError(

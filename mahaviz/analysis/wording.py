@@ -6,6 +6,7 @@ from mahaviz.data.phrases import listed, quoted
 from mahaviz.notices import Remedy
 from mahaviz.spec import Selection
 
+TOLD_APART = 3  # more columns than this with one fault share a notice
 _MOST_CHOICES = 40
 
 

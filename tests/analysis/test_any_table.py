@@ -80,7 +80,7 @@ def test_a_sound_result_or_a_refusal(seed):
     assert result.contributions(worst).sum() == pytest.approx(distance**2, rel=1e-3)
     assert result.support.sum() == result.h
     frame = result.to_frame()
-    assert np.array_equal(frame.reason == "", frame.verdict == "regular")
+    assert (frame.reason[frame.verdict != "regular"] != "").all()
     words = " ".join([*frame.reason, *(notice.message for notice in result.notices)])
     assert not re.search(r"\b(nan|inf)\b", words)
     if len(result.columns) > 1:

@@ -63,7 +63,7 @@ SHAPES = {
     "heavy tails": lambda rng, z: z / np.sqrt(rng.chisquare(3, (len(z), 1))),
     "ring": lambda rng, z: z / np.linalg.norm(z, axis=1)[:, None] + rng.normal(0, 0.1, z.shape),
     "banana": lambda rng, z: z + np.outer(z[:, 0] ** 2, [0, 2, 0]),
-    "two clouds": lambda rng, z: z + rng.choice([0, 4], (len(z), 1)),
+    "two clouds": lambda rng, z: z + np.outer(rng.choice([0, 3], len(z)), [1, 0, 0]),
 }
 
 
