@@ -7,6 +7,7 @@ from mahaviz.figures.style import (
     INK,
     PAPER,
     PLAIN,
+    SKETCHABLE,
     Chart,
     Json,
     axis,
@@ -17,11 +18,12 @@ from mahaviz.figures.style import (
 )
 from mahaviz.findings.probes import RINGS, rings_finding
 from mahaviz.stats.ellipses import ellipse
-from mahaviz.stats.estimates import Estimate
+from mahaviz.stats.estimates import Estimate, Floats
 from mahaviz.summaries.points import Span
 from mahaviz.summaries.probes import Probed
 
 _NAMES = {"classical": "Classical (MLE)", "robust": "Robust (MCD)"}
+_LABELS = np.array([1.0, -1.0])  # the direction in which the rings are numbered
 _HOW = {
     "classical": "Rings are fitted to every row. The dotted circle is the ruler.",
     "robust": "Rings are fitted to the tightest part of the data.",
@@ -52,38 +54,36 @@ def _figure(
     estimate, (a, b) = probed.estimate, probed.probes
     x, y = probed.cloud.round(3).T
     traces = [dots(x, y, faded(PLAIN, 0.55), size=6)]
-    rings = [ellipse(estimate, k) for k in range(1, RINGS + 1)]
+    distances = range(1, RINGS + 1)
+    rings = [ellipse(estimate, distance) for distance in distances]
     traces += [
         line(ring[:, 0], ring[:, 1], colour, 1.5, fill="toself", fillcolor=faded(colour, 0.04))
         for ring in rings
     ]
-    # Each label stands where its ring is nearest to the centre, on the lower side.
-    variances, axes = np.linalg.eigh(estimate.covariance)
-    inward = np.sqrt(variances[0]) * axes[:, 0] * -np.sign(axes[1, 0])
-    if np.isclose(*variances):
-        inward = np.sqrt(variances[0] / 2) * np.array([1, -1])
-    spots = estimate.location + np.outer(np.arange(1, RINGS + 1), inward)
-    numbers = {"mode": "text", "text": [f"<b>{k + 1}</b>" for k in range(RINGS)]}
-    traces.append(
-        line(spots[:, 0], spots[:, 1], colour, textposition="bottom right")
-        | numbers
-        | {"textfont": {"color": colour, "size": 13}}
-    )
+    outward = _LABELS / estimate.distances(estimate.location + _LABELS[None])
+    spots = estimate.location + np.outer(distances, outward)
     spokes = np.array([a, probed.origin, b])
     cross = dots(estimate.location[:1], estimate.location[1:], colour, "cross-thin", 13)
     cross["marker"]["line"] = {"color": colour, "width": 2.5}
-    letters = {"mode": "markers+text", "text": ["<b>A</b>", "<b>B</b>"], "meta": "probes"}
     traces += [
         *more,
+        dots(spots[:, 0], spots[:, 1], PAPER, size=15),
+        _words(spots, [str(distance) for distance in distances], colour),
         line(spokes[:, 0], spokes[:, 1], INK, 1.5),
         cross,
-        dots(probed.probes[:, 0], probed.probes[:, 1], INK, size=26)
-        | letters
-        | {"textfont": {"color": PAPER, "size": 14}},
+        dots(probed.probes[:, 0], probed.probes[:, 1], INK, size=26, meta="probes"),
+        _words(probed.probes, ["A", "B"], PAPER),
     ]
     return figure(
         traces,
-        xaxis=axis(names[0], range=window[0]),
-        yaxis=axis(names[1], range=window[1], scaleanchor="x"),
+        xaxis=axis(names[0], range=window[0], constrain="domain"),
+        yaxis=axis(names[1], range=window[1], constrain="domain", scaleanchor="x"),
         margin={"t": 10},
+        meta=SKETCHABLE,
     )
+
+
+def _words(spots: Floats, words: list[str], colour: str) -> Json:
+    font = {"color": colour, "weight": 700}
+    text = {"mode": "text", "text": words, "textposition": "middle center", "textfont": font}
+    return line(spots[:, 0], spots[:, 1], colour) | text

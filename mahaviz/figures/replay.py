@@ -47,8 +47,7 @@ def stage_plot(
         traces.append(line(near[:, 0], near[:, 1], INK, 1.5, "dash", name=name))
         how = "The rows within the dashed line are the next ones to be fitted."
     x_axis, y_axis = (axis(name, range=span) for name, span in zip(names, window, strict=True))
-    drawn = figure(traces, xaxis=x_axis, yaxis=y_axis | {"scaleanchor": "x"})
-    return Chart(stage_finding(stages, at), drawn, how)
+    return Chart(stage_finding(stages, at), figure(traces, xaxis=x_axis, yaxis=y_axis), how)
 
 
 def determinant_plot(replay: Replay, stages: Sequence[Stage], at: int) -> Chart:
@@ -68,7 +67,7 @@ def determinant_plot(replay: Replay, stages: Sequence[Stage], at: int) -> Chart:
             xaxis=axis("C-step", range=[0.5, len(path) + 0.5], dtick=1 + len(path) // 12),
             yaxis=axis("Determinant", range=[0, 1.08 * path[0]]),
             shapes=[rule(lowest, "y", MUTED, "dot")],
-            annotations=[words | {"xanchor": "left", "yanchor": "bottom"}],
+            annotations=[words | {"xanchor": "left", "yanchor": "top"}],
         ),
         "The determinant grows with the ellipse's area. A C-step never raises it.",
     )

@@ -32,7 +32,11 @@ def stage_finding(stages: Sequence[Stage], at: int) -> str:
 def determinant_finding(stages: Sequence[Stage], at: int) -> str:
     known = [stage.determinant for stage in stages[: at + 1] if stage.determinant is not None]
     if len(known) < 2:
-        return f"The determinant starts at {number(known[0])}" if known else "No C-step yet"
+        return (
+            f"The determinant starts at {number(known[0])}"
+            if known
+            else "The determinant, step by step"
+        )
     return f"The determinant has fallen from {number(known[0])} to {number(known[-1])}"
 
 

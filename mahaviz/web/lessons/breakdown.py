@@ -1,7 +1,6 @@
 """How many outliers the MCD can take, and what that costs."""
 
 import math
-from dataclasses import replace
 
 from mahaviz.experiments.curves import CurveRun, Curves
 from mahaviz.figures.contours import overlay
@@ -12,11 +11,11 @@ from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.summaries.support import bargain
 from mahaviz.web.controls import steps
 from mahaviz.web.lessons.breaking import found
-from mahaviz.web.lessons.step import Shown, Slider, Step, once
+from mahaviz.web.lessons.step import Shown, Slider, Step, held, once
 from mahaviz.web.view import View
 
 _DISTANCE = 14
-_WINDOW = ((-8, 19), (-5, 5))
+_WINDOW = ((-9, 19), (-4.5, 4.5))
 _SUPPORTS = steps(0.5, 1, 0.01)
 
 
@@ -37,7 +36,7 @@ def _numbers(view: View) -> dict[str, object]:
 
 def _breakdown(view: View) -> Shown:
     curves = error_curves(_curves(), "location", view.spec.recipe.contamination)
-    return Shown([overlay(replace(view.scene, window=_WINDOW)), curves], _numbers(view))
+    return Shown([held(overlay(view.scene), *_WINDOW), curves], _numbers(view))
 
 
 def _support(view: View) -> Shown:
@@ -45,7 +44,7 @@ def _support(view: View) -> Shown:
     now = bargain(recipe.n, recipe.p, view.spec["support_fraction"])
     bargains = [bargain(recipe.n, recipe.p, fraction) for fraction in _SUPPORTS]
     charts = [
-        overlay(replace(view.scene, window=_WINDOW)),
+        held(overlay(view.scene), *_WINDOW),
         support_curves(bargains, now, recipe.contamination),
     ]
     return Shown(charts, _numbers(view) | {"share": percent(recipe.contamination)})

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from mahaviz.figures.contours import overlay, projection_note
+from mahaviz.figures.contours import Scene, contours, overlay, projection_note
 from mahaviz.figures.distance_distance import distance_distance
-from mahaviz.figures.style import INK, Json
+from mahaviz.figures.style import INK, Chart, Json
 from mahaviz.findings.words import count, number, percent
 from mahaviz.spec import Spec
 from mahaviz.stats.estimates import Estimate, Mask
+from mahaviz.summaries.plane import area_ratio
+from mahaviz.summaries.points import Span
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.step import Shown, Slider, Step
+from mahaviz.web.lessons.step import Shown, Slider, Step, held
 from mahaviz.web.panels.counts import SIDES
 from mahaviz.web.panels.editing import editor_frame, editor_layout, editor_scene
 from mahaviz.web.view import View
@@ -20,11 +22,11 @@ _HBK_OUTLIERS = 14
 
 
 def _one_point(view: View) -> Shown:
-    scene = replace(editor_scene(view), window=((-6, 24), (-11, 6)))
+    scene = editor_scene(view)
     classical, robust = (view.analysis.side(side).estimate for side in SIDES)
-    ratio = np.sqrt(np.linalg.det(classical.covariance) / np.linalg.det(robust.covariance))
+    ratio = area_ratio(classical, robust)
     chart = replace(
-        overlay(scene),
+        held(overlay(scene), (-6, 24), (-11, 5)),
         title=f"The classical ellipse has {ratio:.1f} times the area of the robust one",
         how="Both ellipses are fitted again at every move. The crosses are their centres.",
     )
@@ -55,16 +57,22 @@ def found(view: View, planted: Mask | None) -> dict[str, object]:
     return {**numbers, "planted": count(int(np.count_nonzero(planted)), "outlier")}
 
 
+def robust_plot(scene: Scene, x: Span, y: Span) -> Chart:
+    """The robust panel, under a title that holds even where the MCD is fooled."""
+    title = f"The robust distance flags {count(scene.analysis.robust.count)}"
+    return replace(held(contours(scene, "robust"), x, y), title=title)
+
+
 def _masking(view: View) -> Shown:
-    scene = replace(view.scene, window=((-5.5, 10.5), (-4, 4)))
-    return Shown([overlay(scene), distance_distance(view.points)], found(view, view.analysis.truth))
+    charts = [held(overlay(view.scene), (-5.5, 9), (-4.5, 4.5)), distance_distance(view.points)]
+    return Shown(charts, found(view, view.analysis.truth))
 
 
 def _hbk(view: View) -> Shown:
-    scene = replace(view.scene, window=((-9, 16), (-22, 38)))
+    rows = replace(held(overlay(view.scene), (-9, 16), (-22, 38)), how=projection_note(view.scene))
     planted = np.arange(len(view.analysis.values)) < view.spec.lesson.planted
-    charts = [replace(overlay(scene), how=projection_note(scene)), distance_distance(view.points)]
-    return Shown(charts, found(view, planted) | {"all": _HBK_OUTLIERS})
+    numbers = found(view, planted) | {"all": _HBK_OUTLIERS}
+    return Shown([rows, distance_distance(view.points)], numbers)
 
 
 def _fewer_planted(spec: Spec) -> str | None:
@@ -77,7 +85,7 @@ ONE_POINT = Step(
     {"contamination": 0, "edit": True, "overlay": True},
     _one_point,
     keys=("edits", "row"),
-    plots="one",
+    plots=1,
     tools=lambda: [editor_layout()],
 )
 MASKING = Step(

@@ -1,13 +1,11 @@
 """Choosing a cut-off."""
 
-from dataclasses import replace
 from functools import partial
 
-from mahaviz.figures.contours import contours
 from mahaviz.figures.histogram import distance_histogram
 from mahaviz.findings.verdict import threshold_words
 from mahaviz.summaries.spread import histogram
-from mahaviz.web.lessons.breaking import found
+from mahaviz.web.lessons.breaking import found, robust_plot
 from mahaviz.web.lessons.step import Shown, Slider, Step
 from mahaviz.web.view import View
 
@@ -17,7 +15,7 @@ _ONE_IN = [100_000, 30_000, 10_000, 3000, 1000, 500, 200, 100, 70, 40, 30, 20, 1
 def _cutoff(view: View) -> Shown:
     analysis, robust = view.analysis, view.analysis.robust
     charts = [
-        contours(replace(view.scene, window=((-5.5, 6.5), (-5.5, 5.5))), "robust"),
+        robust_plot(view.scene, (-5.2, 6), (-5.2, 5.2)),
         distance_histogram(histogram(analysis, robust), "robust", robust),
     ]
     alarms = robust.count - int(robust.flagged[analysis.truth].sum())
@@ -29,5 +27,4 @@ CUTOFF = Step(
     {"n": 500, "contamination": 0.08, "distance": 4},
     _cutoff,
     Slider("alpha", "Accept", [1 / n for n in _ONE_IN], partial(threshold_words, "calibrated")),
-    plots="twins",
 )

@@ -24,7 +24,7 @@ def _probes(view: View) -> Shown:
     classical, robust = (sides[side].mahalanobis for side in SIDES)
     ruler = sides["classical"].ruler
     table = lengths_table({"Ruler": ruler, "Classical (MLE)": classical, "Robust (MCD)": robust})
-    names, window = ["Height (cm)", "Weight (kg)"], ((103, 230), (12, 142))
+    names, window = ["Height (cm)", "Weight (kg)"], ((103, 225), (12, 140))
     return Shown(
         [probe_plot(sides[side], side, names, window) for side in SIDES],
         {"n": len(analysis.values), "ruler": ruler.a, "a": classical.a, "b": classical.b},
@@ -47,9 +47,8 @@ def _whitening(view: View) -> Shown:
     probes = on_circle(estimate.location, 1.4, (45, 135))
     probed = whitened(Probed(analysis.values, estimate, estimate.location, probes), share)
     ruler, true = probed.ruler, probed.mahalanobis
-    names = [f"{name}, {percent(share)} whitened" for name in analysis.columns]
     return Shown(
-        [whitening_plot(probed, names, ((-4.4, 4.4), (-4.4, 4.4)))],
+        [whitening_plot(probed, analysis.columns, ((-6.5, 6.5), (-4.3, 4.3)))],
         {"ruler": ruler.b, "b": true.b},
         {"readout": text_table(lengths_table({"Ruler": ruler, "Mahalanobis": true}))},
     )
@@ -60,7 +59,6 @@ PROBES = Step(
     {"dataset": "height_weight"},
     _probes,
     keys=("radius", "angle_a", "angle_b"),
-    plots="twins",
     tools=_probe_tools,
 )
 WHITENING = Step(
@@ -68,5 +66,5 @@ WHITENING = Step(
     {"n": 300, "correlation": 0.85, "contamination": 0},
     _whitening,
     Slider("whitened", "Whitening", steps(0, 1, 0.02), percent),
-    plots="one",
+    plots=1,
 )

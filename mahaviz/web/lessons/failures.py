@@ -7,12 +7,11 @@ import numpy as np
 from mahaviz.analysis import judge
 from mahaviz.experiments.false_alarms import FalseAlarms, false_alarms
 from mahaviz.figures.by_row import by_row
-from mahaviz.figures.contours import contours
 from mahaviz.figures.false_alarms import false_alarm_curves
 from mahaviz.findings.words import about, percent
 from mahaviz.spec import Spec, Threshold
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.breaking import found
+from mahaviz.web.lessons.breaking import found, robust_plot
 from mahaviz.web.lessons.step import Segments, Shown, Slider, Step, once
 from mahaviz.web.view import View
 
@@ -47,7 +46,7 @@ def _few_rows(view: View) -> Shown:
 
 def _tight(view: View) -> Shown:
     analysis = view.analysis
-    chart = contours(replace(view.scene, window=((-4.5, 8), (-3.6, 3.6))), "robust")
+    chart = robust_plot(view.scene, (-5, 10), (-3.8, 3.8))
     numbers = found(view, analysis.truth)
     numbers["taken"] = int(analysis.support[analysis.truth].sum()) or "none"
     numbers["alarms"] = analysis.robust.count - int(analysis.robust.flagged[analysis.truth].sum())
@@ -64,20 +63,20 @@ def _two_modes(view: View) -> Shown:
         "gentoo": int(analysis.robust.flagged[gentoo].sum()),
         "chance": about(analysis.robust.expected_by_chance),
     }
-    return Shown([contours(replace(view.scene, window=((165, 238), (12, 23))), "robust")], numbers)
+    return Shown([robust_plot(view.scene, (165, 238), (12, 23))], numbers)
 
 
 def _curved(view: View) -> Shown:
     robust = view.analysis.robust
     stray = len(robust.distances) - 1
-    scene = replace(view.scene, chosen=stray, window=((-3.6, 3.6), (-5, 22)))
+    chart = robust_plot(replace(view.scene, chosen=stray), (-3.3, 3.3), (-4.5, 16))
     numbers = {
         "verdict": "flagged" if robust.flagged[stray] else "not flagged",
         "distance": robust.distances[stray],
         "alarms": np.count_nonzero(robust.flagged[:stray]),
         "chance": about(robust.expected_by_chance),
     }
-    return Shown([contours(scene, "robust")], numbers)
+    return Shown([chart], numbers)
 
 
 def _bent(spec: Spec) -> str:
@@ -89,27 +88,26 @@ FEW_ROWS = Step(
     {"n": 30, "p": _COLUMNS, "contamination": 0, "rule": "chi2"},
     _few_rows,
     Slider("n", "Rows", _SIZES),
-    plots="twins",
 )
 TIGHT = Step(
     "tight-cluster",
     {"kind": "tight", "contamination": 0.15, "subset": True},
     _tight,
     Slider("contamination", "Share of rows in the cluster", steps(0.05, 0.45, 0.01), percent),
-    plots="one",
+    plots=1,
 )
 TWO_MODES = Step(
     "two-modes",
     {"dataset": "penguins", "columns": ("flipper_length_mm", "bill_depth_mm")},
     _two_modes,
     Segments("level", "Species", {None: "All together"} | {name: name for name in _SPECIES}),
-    plots="one",
+    plots=1,
 )
 CURVED = Step(
     "curved",
     {"n": 300, "correlation": 0, "contamination": 0},
     _curved,
-    Slider("bend", "Bend", steps(0, 3, 0.1)),
-    plots="one",
+    Slider("bend", "Bend", steps(0, 2, 0.05)),
+    plots=1,
     edits=_bent,
 )

@@ -34,7 +34,7 @@ def _stage(lucky: bool, view: View) -> Shown:
         "stage", "Stage", "", range(len(stages)), at, lambda k: stage_name(stages, int(k))
     )
     charts = [
-        stage_plot(search, stages, at, _COLUMNS, ((-4, 9), (-4, 4))),
+        stage_plot(search, stages, at, _COLUMNS, ((-4, 9), (-4.5, 4.5))),
         determinant_plot(search, stages, at),
     ]
     numbers = {

@@ -10,6 +10,7 @@ from urllib.parse import parse_qs
 from mahaviz.figures.style import Chart
 from mahaviz.spec import Spec
 from mahaviz.spec.query import bad_setting
+from mahaviz.summaries.points import Span
 from mahaviz.web.controls import Field, pick, slider
 from mahaviz.web.page import Frame
 from mahaviz.web.view import View
@@ -69,7 +70,7 @@ class Step:
     show: Callable[[View], Shown]
     knob: Slider | Segments | None = None
     keys: Sequence[str] = ()
-    plots: str = "two"  # "one", "two" or "twins", as assets/lessons.css lays them out
+    plots: int = 2
     tools: Callable[[], list[Any]] = list
     edits: Callable[[Spec], str | None] | None = None  # where the knob changes the table
 
@@ -89,6 +90,14 @@ class Step:
                 asked.link_notices.append(bad_setting(knob.key, text, knob.describe()))
         spec = Spec().changed(**{**self.preset, **values})
         return replace(asked, spec=spec.changed(edits=self.edits(spec)) if self.edits else spec)
+
+
+def held(chart: Chart, x: Span, y: Span) -> Chart:
+    """The chart on axes that fill its box, and stay put while the knob changes the rows."""
+    layout = chart.figure["layout"]
+    layout["xaxis"]["range"], layout["yaxis"]["range"] = x, y
+    layout["yaxis"].pop("scaleanchor", None)
+    return chart
 
 
 def once(compute: Callable[[], T]) -> Callable[[], T]:

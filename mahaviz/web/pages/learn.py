@@ -28,9 +28,9 @@ def _layout(step: Step) -> html.Main:
         html.Div([Controls("knob"), *step.tools()], className="touch"),
         html.Div(dcc.Markdown(id="now"), className="now", **aria(live="polite")),
     ]
-    plots = [chart(name) for name in _PLOTS[: 1 if step.plots == "one" else 2]]
+    plots = [chart(name) for name in _PLOTS[: step.plots]]
     stage = [
-        html.Div(plots, id="lesson-plots", className=f"columns {step.plots}"),
+        html.Div(plots, id="lesson-plots", className="columns"),
         html.Div(id="readout"),
     ]
     extras = [
