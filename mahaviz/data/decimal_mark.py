@@ -107,7 +107,8 @@ def _by_custom(
     value = parse_numbers(pa.chunked_array([[example]]), mark).values[0]
     message = (
         f"No cell shows which decimal mark the table uses, so {quoted(example)} in column "
-        f"{quoted(name)} was read as {value:.10g}. If that is wrong, set the decimal mark to {other}."
+        f"{quoted(name)} was read as {value:.10g}. If that is wrong, set the decimal mark to "
+        f"{other}."
     )
     remedy = Remedy(f"Read with a decimal {other}", {"decimal": other})
     return mark, (Notice("decimal_mark", message, (remedy,)),)

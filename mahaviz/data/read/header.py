@@ -161,7 +161,7 @@ def _names_are_numbers(head: _Head, row: int) -> bool:
     if not (years or counts or (len(series) > 2 and len(steps) == 1 and min(steps) > 0)):
         return False
     below = [[cells[j] for cells in head.rows[row + 1 :]] for j in places]
-    return not head.filled[row, 0] or any(
+    return not head.filled[row, 0] or all(
         cell not in column for cell, column in zip(cells, below, strict=True)
     )
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from mahaviz.data.numbers import are_numbers
+from mahaviz.data.numbers import are_missing, are_numbers
 from mahaviz.spec import SEPARATORS
 
 # A tie goes to the one that is least likely to occur inside a cell.
@@ -44,8 +44,9 @@ def spaces_are_padding(text: str) -> bool:
 
 
 def all_numbers(lines: list[str]) -> bool:
-    """Whether each line is one number as it stands, such as 1,5 or 1 500."""
-    return bool(lines) and bool(are_numbers(lines).mean() > 0.9)
+    """Whether each line is missing or one number as it stands, such as 1,5 or 1 500."""
+    fits = are_numbers(lines) | are_missing([line.strip('"') for line in lines])
+    return bool(lines) and bool(fits.mean() > 0.9)
 
 
 def _score(text: str, separator: str) -> float:
@@ -68,7 +69,7 @@ def _score(text: str, separator: str) -> float:
 def _is_one_column(text: str, separator: str) -> bool:
     """Whole numbers like 1,5 under a name that the separator does not cut."""
     lines = [line.strip() for line in text.splitlines()[:_ROWS] if line.strip()]
-    first = int(are_numbers(lines).argmax())
+    first = int((are_numbers(lines) | are_missing(lines)).argmax())
     if first == 0 or not all_numbers(lines[first:]):
         return False
     return SEPARATORS[separator] not in lines[first - 1] or lines[first - 1].count('"') == 2

@@ -88,8 +88,9 @@ def test_an_ambiguous_decimal_mark_is_named_with_its_remedy(read):
 
 
 def test_one_column_with_decimal_commas(clean, read):
-    table = read(clean[["height"]].to_csv(index=False, sep=";", decimal=","))
-    pd.testing.assert_frame_equal(table.frame, clean[["height"]])
+    column = clean[["height"]].mask(clean["height"] > 170, axis=0)
+    table = read(column.to_csv(index=False, sep=";", decimal=",", na_rep="NA"))
+    pd.testing.assert_frame_equal(table.frame, column)
 
 
 @pytest.mark.parametrize("word", ["", "NA", "n/a", "NaN", "null", "#N/A", "#DIV/0!", "-", ".", "?"])

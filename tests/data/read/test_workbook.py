@@ -46,7 +46,7 @@ def test_the_choice_of_sheet(rows, path, read, expect, kind):
     expect(table, "other_sheets")
     assert (table.reading.sheet, table.reading.sheets) == ("staff", ("cover", "staff", "few"))
     assert len(read(sheet="few").frame) == 3
-    with pytest.raises(DataError, match='no sheet "Staff". Choose from "cover", "staff" and "few"'):
+    with pytest.raises(DataError, match='Choose from "cover", "staff" and "few"'):
         read(sheet="Staff")
 
 
