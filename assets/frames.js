@@ -6,12 +6,22 @@
   const queue = new Map(); // plots that wait to be drawn
   let layouts = {}; // element id -> the JSON text of the layout that Plotly drew last
   let lastRedraw = 0;
+  let dragging = false;
   let queueTimer, waitTimer, progressTimer;
   const byId = (id) => document.getElementById(id);
 
   function visible(id) {
     const box = byId(id)?.getBoundingClientRect();
     return Boolean(box?.width) && box.bottom > 0 && box.top < innerHeight;
+  }
+
+  // Each change through Dash costs milliseconds, so in a drag new words go straight in. They do
+  // so afterwards too, as Dash would not redraw words that it believes to be there.
+  function write(id, text) {
+    const nodes = byId(id)?.childNodes;
+    const plain = text && nodes?.length === 1 && nodes[0].nodeType === Node.TEXT_NODE;
+    if (plain && nodes[0].nodeValue !== text) nodes[0].nodeValue = text;
+    if (!plain || !dragging) mahaviz.setProps(id, { children: text });
   }
 
   // A sketched plot stays in the queue, for Plotly to draw once the drag is over.
@@ -21,8 +31,8 @@
     const graph = byId(id)?.querySelector(".js-plotly-plot");
     const sketched = sketch && layout === layouts[id] && mahaviz.sketch(graph, figure);
     if (!sketched && !redraw) return false;
-    if (byId(`${id}-title`)?.textContent !== title) mahaviz.setProps(`${id}-title`, { children: title });
-    if (byId(`${id}-how`)?.textContent !== how) mahaviz.setProps(`${id}-how`, { children: how });
+    write(`${id}-title`, title);
+    write(`${id}-how`, how);
     if (sketched) return true;
     queue.delete(id);
     layouts[id] = layout;
@@ -69,15 +79,19 @@
       queue.clear();
     },
 
-    onScreen: () => Object.keys(shown).filter(visible),
+    // What a drag updates: the elements on the screen, but for the slider in the hand.
+    onScreen: () => Object.keys(shown).filter((id) => visible(id) && !byId(id).querySelector(":scope > .slider :active")),
 
-    show(parts, dragging = false) {
+    show(parts, live = false) {
+      dragging = live;
       for (const [id, text] of Object.entries(parts)) {
         if (shown[id] === text) continue;
         shown[id] = text;
         const props = JSON.parse(text);
         if (props.chart) {
           queue.set(id, props.chart);
+        } else if (typeof props.children === "string" && Object.keys(props).length === 1) {
+          write(id, props.children);
         } else {
           keepFocus(id);
           mahaviz.setProps(id, props);

@@ -41,8 +41,12 @@
   function labels(pen, places, { text, textfont, textposition }, { size, family }) {
     const drop = { top: -9, middle: 0, bottom: 9 }[textposition.split(" ")[0]];
     pen.font = `${textfont.weight} ${size}px ${family}`;
-    Object.assign(pen, { fillStyle: textfont.color, textAlign: "center", textBaseline: "middle" });
-    places.forEach(([x, y], k) => pen.fillText(text[k], x, y + drop));
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    Object.assign(pen, { fillStyle: textfont.color, strokeStyle: "white", lineWidth: 3 });
+    for (const [k, [x, y]] of places.entries()) {
+      pen.strokeText(text[k], x, y + drop);
+      pen.fillText(text[k], x, y + drop);
+    }
   }
 
   function canvasOver(graph) {

@@ -24,7 +24,16 @@
   function send(channel, request) {
     channel.pending = { ...request, client, mounted, serial: ++channel.serial };
     channel.sent = performance.now();
-    mahaviz.setProps(channel === main ? "main-request" : "slow-request", { data: channel.pending });
+    if (request.only) sendDrag(channel.pending);
+    else mahaviz.setProps(channel === main ? "main-request" : "slow-request", { data: channel.pending });
+  }
+
+  // A callback costs Dash's renderer longer than a frame may take, so a drag has a route of its own.
+  function sendDrag(request) {
+    const headers = { "Content-Type": "application/json" };
+    fetch(`${mahaviz.root}_frame`, { method: "POST", headers, body: JSON.stringify(request) })
+      .then((response) => response.json())
+      .then(onMain, (error) => mahaviz.resolved({ error }));
   }
 
   function ask(query = location.search, only = null) {

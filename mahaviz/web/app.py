@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import flask
+import orjson
 from dash import ClientsideFunction, Dash, Input, Output, no_update
-from flask import Flask
+from flask import Flask, Response
 
 from mahaviz.resources import ASSETS
 from mahaviz.spec import ServerConfig
@@ -56,13 +58,19 @@ def _add_callbacks(app: Dash, bench: Workbench) -> None:
     def answer(request: Mapping[str, Any]) -> tuple[Any, Any]:
         page = page_at(request["path"])
         layout = no_update if request.get("mounted") == request["path"] else page.layout()
-        return {"serial": request["serial"], **main_reply(bench, page, request)}, layout
+        return main_reply(bench, page, request), layout
 
     @app.callback(
         Output("slow-reply", "data"), Input("slow-request", "data"), prevent_initial_call=True
     )
     def answer_slow(request: Mapping[str, Any]) -> Any:
-        return {"serial": request["serial"], **slow_reply(bench, page_at(request["path"]), request)}
+        return slow_reply(bench, page_at(request["path"]), request)
+
+    @app.server.post(f"{bench.config.root}_frame")  # type: ignore[untyped-decorator]
+    def answer_drag() -> Response:
+        request = flask.request.get_json()
+        reply = main_reply(bench, page_at(request["path"]), request)
+        return Response(orjson.dumps(reply), mimetype="application/json")
 
     for name in CHANNELS:
         show = ClientsideFunction("mahaviz", name)

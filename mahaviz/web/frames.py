@@ -8,7 +8,7 @@ from mahaviz.errors import DataError
 from mahaviz.figures.style import Chart, to_json
 from mahaviz.web.lane import BusyError
 from mahaviz.web.notes import error_note, notice_notes
-from mahaviz.web.page import Frame, Page
+from mahaviz.web.page import Frame, Page, Progress
 from mahaviz.web.shell import shell_frame
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Workbench
@@ -33,30 +33,29 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
                 parts, error, view.refused = {}, refusal, True
             parts |= _encode(page.controls(view), only)
     except BusyError:
-        return {"busy": True}
+        return {"serial": request["serial"], "busy": True}
     except Exception:
         _log.exception("Could not draw %s", page.path)
         parts, error = {}, DataError(UNEXPECTED)
     problems = notice_notes(view.link_notices) + ([error_note(error, view)] if error else [])
     parts |= _encode(shell_frame(view, page, failed=bool(error)) | {"problems": problems}, only)
-    return {"parts": parts, "title": page.title, "slow": page.slow is not None and not error}
+    slow = page.slow is not None and not error
+    return {"serial": request["serial"], "parts": parts, "title": page.title, "slow": slow}
 
 
 def slow_reply(bench: Workbench, page: Page, request: Json) -> Json:
-    view = _view(bench, request)
+    view, share = _view(bench, request), 1.0
     try:
-        if page.slow is None:
-            return {"parts": {}, "share": 1}
-        progress = page.slow(view)
-        return {"parts": _encode(progress.frame | {"slow-problem": []}), "share": progress.share}
+        progress = page.slow(view) if page.slow else Progress({}, 1)
+        parts, share = _encode(progress.frame | {"slow-problem": []}), progress.share
     except BusyError:
-        return {"busy": True}
+        return {"serial": request["serial"], "busy": True}
     except DataError as refusal:
-        error = refusal
+        parts = _encode({"slow-problem": [error_note(refusal, view)]})
     except Exception:
         _log.exception("Could not finish %s", page.path)
-        error = DataError(UNEXPECTED)
-    return {"parts": _encode({"slow-problem": [error_note(error, view)]}), "share": 1}
+        parts = _encode({"slow-problem": [error_note(DataError(UNEXPECTED), view)]})
+    return {"serial": request["serial"], "parts": parts, "share": share}
 
 
 def _view(bench: Workbench, request: Json) -> View:

@@ -119,13 +119,8 @@ def _since_pin(view: View) -> Frame:
     frame: Frame = {f"{side}-words": chance_of(analysis.side(side)) for side in SIDES}
     rule, value = briefing.pin_rule, briefing.pin
     if rule is None or value is None or (rule != "distance" and value > 0.999):
-        return frame | {
-            "pin": [
-                setting_button(
-                    "Pin this setting", here, title="Then see which rows enter and leave"
-                )
-            ]
-        }
+        pin = setting_button("Pin this setting", here, title="Then see which rows enter and leave")
+        return frame if view.live else frame | {"pin": [pin]}
     old = (
         Threshold(rule, cutoff=max(value, 0.001)) if rule == "distance" else Threshold(rule, value)
     )
