@@ -43,7 +43,7 @@ def edit_table(table: Table, edits: str) -> Table:
                 points.append([x, y])
             case "r", [row] if row in range(1, len(rows) + 1):
                 del rows[int(row) - 1], points[int(row) - 1]
-            case "b", [bend] if abs(bend) <= 100 and points:
+            case "b", [bend] if points:
                 points = _bent(points, bend)
             case _:
                 raise _refusal(f"“{entry[:40]}” is no change that this table allows")
@@ -70,13 +70,12 @@ def _numbers(text: str) -> list[float]:
 
 
 def _bent(points: list[list[float]], bend: float) -> list[list[float]]:
-    x, y = pd.DataFrame(points).T.to_numpy()
+    x, y = np.transpose(points)
     with np.errstate(all="ignore"):
-        across, up = pd.Series(x), pd.Series(y)
-        lift = bend * up.std() * ((across - across.mean()) / across.std()) ** 2
-    if not np.isfinite(lift[across.notna()]).all():
-        raise _refusal("its columns cannot be bent")
-    return list(np.column_stack([x, y + lift]).tolist())
+        lifted = y + bend * y.std() * ((x - x.mean()) / x.std()) ** 2
+    if not np.isfinite(lifted).all():
+        raise _refusal("only columns that vary and have no empty cell can be bent")
+    return list(np.column_stack([x, lifted]).tolist())
 
 
 def _refusal(cause: str) -> DataError:

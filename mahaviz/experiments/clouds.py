@@ -11,7 +11,7 @@ from mahaviz.stats.estimates import Floats, Mask
 
 SHAPES = ("blob", "blobs", "unequal", "moons", "noise")
 MOST_ROWS = 1000
-_INLIERS, _OUTLIERS = 255, 45
+_INLIERS, _OUTLIERS = 240, 60
 _HALF_SIZE = np.array([6.0, 4.5])
 _CLEARANCE = 0.5  # a stray that fell among the inliers would be no outlier
 _CELLS = (96, 72)

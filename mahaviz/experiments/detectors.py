@@ -62,7 +62,7 @@ def _own_fit(name: str, points: Floats) -> Scorer:
 
 
 def _scorer(model: Any) -> Scorer:
-    return lambda points: -model.decision_function(points)
+    return lambda points: -model.score_samples(points)
 
 
 def _model(name: str, n: int) -> Any:

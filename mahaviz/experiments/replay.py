@@ -35,10 +35,10 @@ class Replay:
 
 
 def replay(values: Floats, outliers: Mask) -> Replay:
-    """Of some random starts, the longest way to the engine's subset and the worst dead end."""
+    """Of some random starts, the worst that reaches the lowest determinant, and a dead end."""
     (n, p), fit, rng = values.shape, fit_mcd(values), np.random.default_rng(0)
     runs = [trace_csteps(values, fit.h, rng.choice(n, p + 1, replace=False)) for _ in range(STARTS)]
-    lucky = max(runs, key=lambda run: (-round(run[-1].log_determinant, 9), len(run)))
+    lucky = max(runs, key=lambda run: (-round(run[-1].log_determinant, 9), run[1].log_determinant))
     unlucky = max(runs, key=lambda run: (round(run[-1].log_determinant, 1), len(run)))
     cutoff = float(np.sqrt(special.chdtri(p, _KEPT)))
     raw = Estimate(fit.raw_location, fit.raw_covariance)

@@ -20,8 +20,7 @@ CLOUDS = {
     ),
     "unequal": (
         "Two unequal blobs",
-        "One cut-off suits neither blob. Only the Local Outlier Factor judges a row by its"
-        " own neighbours, and so hugs the dense one.",
+        "Only the Local Outlier Factor judges a row by its neighbours, and so hugs the dense blob.",
     ),
     "moons": (
         "Two moons",
@@ -57,6 +56,7 @@ def row_finding(decisions: Mapping[str, Decision]) -> str:
     best = max(caught.values())
     winners = [DETECTORS[name] for name, each in caught.items() if each == best]
     who = listing(winners) if len(winners) <= 2 else f"{len(winners)} detectors"
-    text = f"Of {count(first.outliers, 'true outlier')}, the most caught is {best:,}, by {who}"
+    verb = "leads" if len(winners) == 1 else "lead"
+    text = f"{who} {verb} with {best:,} of {count(first.outliers, 'true outlier')}"
     ellipse = max((caught[name] for name in ELLIPSES if name in caught), default=best)
     return f"{text}." if ellipse == best else f"{text}; the best ellipse catches {ellipse:,}."

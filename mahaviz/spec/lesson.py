@@ -18,11 +18,11 @@ class Lesson(Settings):
     whitened: float = setting(0.0, Number(0, 1))
     planted: int = setting(1, Number(1, 14, whole=True))  # how many of hbk's outliers stay
     stage: int = setting(0, Number(0, 100, whole=True))  # of the replayed MCD search
-    bend: float = setting(0.0, Number(0, 2))
+    bend: float = setting(0.0, Number(0, 5))
 
 
 @dataclass(frozen=True)
 class Comparison(Settings):
     """What every detector on the Compare page is asked for."""
 
-    share: float = setting(0.15, Number(0.01, 0.5))
+    share: float = setting(0.2, Number(0.01, 0.5))

@@ -14,14 +14,15 @@ from mahaviz.web.lessons.breaking import found
 from mahaviz.web.lessons.step import Shown, Slider, Step, held, once
 from mahaviz.web.view import View
 
-_DISTANCE = 14
-_WINDOW = ((-9, 19), (-4.5, 4.5))
+_RECIPE = Recipe(n=100, distance=14)
+_PRESET = vars(_RECIPE) | {"subset": True, "overlay": True}
+_WINDOW = ((-10, 20), (-4.5, 4.5))
 _SUPPORTS = steps(0.5, 1, 0.01)
 
 
 @once
 def _curves() -> Curves:
-    run = CurveRun(Recipe(distance=_DISTANCE), Method(), Threshold(), repeats=10)
+    run = CurveRun(_RECIPE, Method(), Threshold(), repeats=10)
     run.advance(math.inf)
     return run.curves()
 
@@ -52,13 +53,13 @@ def _support(view: View) -> Shown:
 
 BREAKDOWN = Step(
     "breakdown",
-    {"contamination": 0.3, "distance": _DISTANCE, "subset": True, "overlay": True},
+    _PRESET | {"contamination": 0.3},
     _breakdown,
     Slider("contamination", "Contamination", steps(0.01, 0.6, 0.01), percent),
 )
 SUPPORT = Step(
     "support",
-    {"distance": _DISTANCE, "support_fraction": 0.5, "subset": True, "overlay": True},
+    _PRESET | {"support_fraction": 0.5},
     _support,
     Slider("support_fraction", "Support", _SUPPORTS, percent),
 )

@@ -69,7 +69,7 @@ def _masking(view: View) -> Shown:
 
 
 def _hbk(view: View) -> Shown:
-    rows = replace(held(overlay(view.scene), (-9, 16), (-22, 38)), how=projection_note(view.scene))
+    rows = replace(held(overlay(view.scene), (-12, 17), (-24, 38)), how=projection_note(view.scene))
     planted = np.arange(len(view.analysis.values)) < view.spec.lesson.planted
     numbers = found(view, planted) | {"all": _HBK_OUTLIERS}
     return Shown([rows, distance_distance(view.points)], numbers)
@@ -82,7 +82,7 @@ def _fewer_planted(spec: Spec) -> str | None:
 
 ONE_POINT = Step(
     "one-point",
-    {"contamination": 0, "edit": True, "overlay": True},
+    {"contamination": 0, "seed": 7, "edit": True, "overlay": True},
     _one_point,
     keys=("edits", "row"),
     plots=1,
@@ -90,7 +90,7 @@ ONE_POINT = Step(
 )
 MASKING = Step(
     "masking",
-    {"contamination": 0.01, "overlay": True},
+    {"contamination": 0.01, "seed": 7, "overlay": True},
     _masking,
     Slider("contamination", "Share of rows in the cluster", steps(0.005, 0.3, 0.005), percent),
 )

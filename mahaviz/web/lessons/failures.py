@@ -46,7 +46,7 @@ def _few_rows(view: View) -> Shown:
 
 def _tight(view: View) -> Shown:
     analysis = view.analysis
-    chart = robust_plot(view.scene, (-5, 10), (-3.8, 3.8))
+    chart = robust_plot(view.scene, (-5, 11), (-3.8, 3.8))
     numbers = found(view, analysis.truth)
     numbers["taken"] = int(analysis.support[analysis.truth].sum()) or "none"
     numbers["alarms"] = analysis.robust.count - int(analysis.robust.flagged[analysis.truth].sum())
@@ -69,7 +69,7 @@ def _two_modes(view: View) -> Shown:
 def _curved(view: View) -> Shown:
     robust = view.analysis.robust
     stray = len(robust.distances) - 1
-    chart = robust_plot(replace(view.scene, chosen=stray), (-3.3, 3.3), (-4.5, 16))
+    chart = robust_plot(replace(view.scene, chosen=stray), (-3.1, 3.1), (-6, 28))
     numbers = {
         "verdict": "flagged" if robust.flagged[stray] else "not flagged",
         "distance": robust.distances[stray],
@@ -80,7 +80,7 @@ def _curved(view: View) -> Shown:
 
 
 def _bent(spec: Spec) -> str:
-    return f"0_1*b{spec.lesson.bend:g}*a0_4.5"
+    return f"0_1*b{spec.lesson.bend:g}*a0_7"
 
 
 FEW_ROWS = Step(
@@ -107,7 +107,7 @@ CURVED = Step(
     "curved",
     {"n": 300, "correlation": 0, "contamination": 0},
     _curved,
-    Slider("bend", "Bend", steps(0, 2, 0.05)),
+    Slider("bend", "Bend", steps(0, 5, 0.1)),
     plots=1,
     edits=_bent,
 )
