@@ -11,7 +11,7 @@ from mahaviz.stats.kernels.lanes import TILE
 from mahaviz.stats.kernels.subsets import Mask
 
 _PART = 25_600  # rows that a thread takes at a time
-_GLANCE = 512  # rows that set the units of a larger table
+GLANCE = 512  # rows that set the units of a larger table
 
 
 class Design:
@@ -37,9 +37,9 @@ class Design:
     def robust(cls, X: Floats, centred: bool) -> Self:
         """In nearly those units, taken from a few rows wherever that is safe."""
         n = len(X)
-        if n <= _GLANCE:
+        if n <= GLANCE:
             return cls.exact(X, centred)
-        evenly = np.arange(_GLANCE) * (n * (5**0.5 - 1) / 2) % n
+        evenly = np.arange(GLANCE) * (n * (5**0.5 - 1) / 2) % n
         centre, scale, doubtful = median_units(X[evenly.astype(np.int64)], centred)
         for j in np.flatnonzero(doubtful):
             (centre[j],), (scale[j],), _ = median_units(X[:, j : j + 1], centred)

@@ -9,23 +9,23 @@ from mahaviz.stats.design import Design
 from mahaviz.stats.kernels.algebra import Floats
 from mahaviz.stats.kernels.descent import TIE
 from mahaviz.stats.kernels.scales import quartile_of_gaps
-from mahaviz.stats.kernels.subsets import pack, unpack
+from mahaviz.stats.kernels.subsets import pack
 from mahaviz.stats.search.samples import (
     UNTIL_SETTLED,
     Found,
     Sample,
     scaled_support,
-    settle,
     shuffled,
+    widen,
 )
 
 _QN_ROWS = 1000  # from here on the tau scale replaces Qn, as in the paper
-_MOST_ROWS, _MOST_WORK = 20_000, 80_000_000  # rows, and rows times columns squared
+_MOST_ROWS, _MOST_WORK = 20_000, 20_000_000  # rows, and rows times columns squared
 
 
 def deterministic_search(design: Design, h: int) -> Found:
     """On a large table the guesses are made and compared on a fixed sample of its rows."""
-    size = max(min(_MOST_ROWS, _MOST_WORK // design.p**2), 10 * design.p)
+    size = max(min(_MOST_ROWS, _MOST_WORK // design.p**2), 5 * design.p)
     rows = shuffled(design, size, np.random.default_rng(0))
     sample = Sample(design, rows, scaled_support(design, h, len(rows)))
     columns = np.ascontiguousarray(design.standard(rows).T).clip(-1e50, 1e50)
@@ -37,13 +37,7 @@ def deterministic_search(design: Design, h: int) -> Found:
         start[np.argsort(_squared_distances(columns, shape)[: sample.n])[: sample.h]] = True
     subsets = pack(starts, sample.n)
     values = sample.descend(subsets, UNTIL_SETTLED)
-    best = rows[unpack(subsets[np.argmax(values <= values.min() + TIE)], sample.n)]
-    if sample.n < design.n:
-        found = settle(design, h, best)
-        return Found(found.support, found.subsets_tried + sample.tried)
-    support = np.zeros(design.n, dtype=bool)
-    support[best] = True
-    return Found(support, sample.tried)
+    return widen(design, h, sample, subsets[np.argmax(values <= values.min() + TIE)], sample.tried)
 
 
 def _first_guesses(z: Floats) -> Iterator[Floats]:

@@ -1,37 +1,39 @@
 """FastMCD (Rousseeuw and Van Driessen 1999), with row exchanges and restarts near the best."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from mahaviz.stats.design import Design, median_units
-from mahaviz.stats.kernels.algebra import Floats, Ints
+from mahaviz.stats.design import GLANCE, Design, median_units
+from mahaviz.stats.kernels.algebra import Floats
 from mahaviz.stats.kernels.descent import TIE
-from mahaviz.stats.kernels.subsets import Bits, Mask, draw, pack, unpack
+from mahaviz.stats.kernels.subsets import Bits, draw, pack, unpack
 from mahaviz.stats.search.samples import (
     UNTIL_SETTLED,
     Found,
     Sample,
     scaled_support,
-    settle,
     shuffled,
+    widen,
 )
 
+_FIRST_STEPS = 3  # C-steps before subsets are first compared
 _GROUPS = 4
 _LARGEST_SAMPLE = 12_000
-import os
-T = dict(starts=1.0, steps=2, keep=30, rounds=2, kids=30, pool=5, frac=0.3, fin=10, mid=3)
+_POOL = 10  # subsets that restarts draw from
+_IDLE_ROUNDS = 2  # of restarts that find nothing better, before giving up
+
+
+class _Ranked(NamedTuple):
+    """Different subsets, best first."""
+
+    subsets: Bits
+    values: Floats
 
 
 def fast_search(design: Design, h: int, seed: int) -> Found:
     """Many random starts on few rows, then ever fewer of the best on ever more rows."""
-    search = _Search(design, h, seed)
-    rows = search.run()
-    tried = sum(sample.tried for sample in search.samples)
-    if len(search.order) < design.n:
-        found = settle(design, h, rows)
-        return Found(found.support, found.subsets_tried + tried)
-    support = np.zeros(design.n, dtype=bool)
-    support[rows] = True
-    return Found(support, tried)
+    return _Search(design, h, seed).run()
 
 
 class _Search:
@@ -40,30 +42,31 @@ class _Search:
         self.order = shuffled(design, _LARGEST_SAMPLE, self.rng)
         self.samples: list[Sample] = []
         q = design.q
-        self.group = max(256, 8 * q)
+        self.group = max(256, 4 * q)
+        # A step costs q squared, while random starts help less and less: wide tables get fewer.
         self.effort = min(1.0, (16 / q) ** 1.5)
-        self.starts = self._scaled(T["starts"] * min(500, 40 * q), 16)
+        # With half the rows outlying, one start in 2 ** q is free of them.
+        self.starts = self._scaled(min(500, max(64, 5 * 2**q)), 16)
+        self.moves = self._scaled(UNTIL_SETTLED, 10)
 
-    def run(self) -> Ints:
-        """The rows of the best subset of the largest sample."""
+    def run(self) -> Found:
         n = len(self.order)
-        sample = self._sample(0, min(n, 6 * self.group))
+        sample = self._sample(0, n if n <= 8 * self.group else 6 * self.group)
         if n <= 2 * self.group:
-            subsets = self._random_starts(sample, self.starts, self._scaled(T["keep"], 4))
+            subsets = self._random_starts(sample, self.starts, self._scaled(30, 4))
         else:
-            subsets = pack(self._from_groups(sample.n), sample.n)
-            subsets = _best(subsets, sample.descend(subsets, T["mid"]), self._scaled(T["fin"], 2))[0]
-        subsets, values = _best(subsets, sample.descend(subsets, UNTIL_SETTLED, sample.n == n), T["pool"])
-        if n <= 2 * self.group:
-            subsets, values = self._restarts(sample, subsets, values)
-        subsets = self._with_median_start(sample, subsets, values)
+            subsets = self._from_groups(sample)
+        best = _improve(sample, subsets, self.moves, sample.n == n, self._scaled(_POOL, 2))
+        if sample.n == n:
+            best = self._restarts(sample, best)
+        subsets = self._with_median_start(sample, best)
         if sample.n < n:
-            masks = unpack(subsets, sample.n)
-            sample = self._sample(0, n)
-            subsets = pack(masks, n)
-            subsets = _best(subsets, sample.descend(subsets, 4), 2 if n == self.design.n else 1)[0]
-            subsets = _best(subsets, sample.descend(subsets, UNTIL_SETTLED if n == self.design.n else 8, n == self.design.n), 1)[0]
-        return sample.rows[unpack(subsets[0], n)]
+            subsets, sample = pack(unpack(subsets, sample.n), n), self._sample(0, n)
+            subsets = _improve(sample, subsets[:6], _FIRST_STEPS, False, 2).subsets
+            subsets = _improve(sample, subsets, self.moves, n == self.design.n, 1).subsets
+        sample.descend(subsets[:1], UNTIL_SETTLED)  # in case the moves ran out
+        tried = sum(each.tried for each in self.samples)
+        return widen(self.design, self.h, sample, subsets[0], tried)
 
     def _scaled(self, count: float, least: int) -> int:
         return max(least, round(count * self.effort))
@@ -76,53 +79,62 @@ class _Search:
     def _random_starts(self, sample: Sample, count: int, keep: int) -> Bits:
         everyone, q = pack(np.ones((1, sample.n), dtype=bool), sample.n), self.design.q
         subsets = draw(everyone, q, self.rng.random((count, q)))
-        return _best(subsets, sample.descend(subsets, T["steps"] + 1), keep)[0]
+        return _improve(sample, subsets, _FIRST_STEPS, False, keep).subsets
 
-    def _from_groups(self, n: int) -> Mask:
-        """The best starts in each of several small groups, so that one unlucky draw does no harm."""
-        groups, found = min(_GROUPS, n // self.group), []
+    def _from_groups(self, sample: Sample) -> Bits:
+        """The best starts of several small groups, so that one unlucky group does no harm."""
+        groups, found = min(_GROUPS, sample.n // self.group), []
         for first in range(0, groups * self.group, self.group):
             group = self._sample(first, self.group)
-            best = self._random_starts(group, self.starts // groups, self._scaled(24 / groups, 2))
-            found.append(np.zeros((len(best), n), dtype=bool))
+            best = self._random_starts(group, self.starts // groups, self._scaled(24 / groups, 1))
+            found.append(np.zeros((len(best), sample.n), dtype=bool))
             found[-1][:, first : first + group.n] = unpack(best, group.n)
-        return np.concatenate(found)
+        subsets = pack(np.concatenate(found), sample.n)
+        return _improve(sample, subsets, _FIRST_STEPS, False, self._scaled(10, 2)).subsets
 
-    def _restarts(self, sample: Sample, subsets: Bits, values: Floats) -> tuple[Bits, Floats]:
-        """Start afresh from parts of the best subsets, for as long as that finds a better one."""
-        q = self.design.q
-        size = q + int(T["frac"] * (sample.h - q))
-        idle = 0
-        for _ in range(10):
-            fresh = draw(subsets, size, self.rng.random((self._scaled(T["kids"], 4), size)))
-            found, least = sample.descend(fresh, UNTIL_SETTLED, True), values[0]
-            subsets, values = _best(np.concatenate([subsets, fresh]), np.append(values, found), T["pool"])
-            idle = 0 if values[0] < least - TIE else idle + 1
-            if idle >= T["rounds"]:
+    def _restarts(self, sample: Sample, best: _Ranked) -> _Ranked:
+        """Start afresh from small parts of the best subsets, while that finds better ones."""
+        q, idle = self.design.q, 0
+        size = q + (sample.h - q) // 10
+        count = self._scaled(min(30, 6000 / sample.n), 4)
+        for _ in range(self._scaled(10, 0)):
+            fresh = draw(best.subsets, size, self.rng.random((count, size)))
+            values, least = sample.descend(fresh, self.moves, True), best.values[0]
+            both = np.concatenate([best.subsets, fresh]), np.concatenate([best.values, values])
+            best = _rank(*both, _POOL)
+            idle = 0 if best.values[0] < least - TIE else idle + 1
+            if idle == _IDLE_ROUNDS:
                 break
-        return subsets, values
+        return best
 
-    def _with_median_start(self, sample: Sample, subsets: Bits, values: Floats) -> Bits:
+    def _with_median_start(self, sample: Sample, best: _Ranked) -> Bits:
         """Put first the subset reached from the rows nearest the medians, if it beats the rest.
 
-        With many columns and many outliers, no random start is free of them.
+        With many columns and many outliers, no random start is free of them. This start alone
+        depends on the choice of axes, so it has to win before it is polished.
         """
         rows = self.design.standard(sample.rows)
-        centre, scale, _ = median_units(rows, not self.design.lead)
-        gaps = np.square(((rows - centre) / scale).clip(-1e100, 1e100)).sum(axis=1)
+        if self.design.n > GLANCE:  # the design's own medians are those of a few rows
+            centre, scale, _ = median_units(rows, not self.design.lead)
+            rows = (rows - centre) / np.maximum(scale, 1e-30)
+        gaps = np.einsum("ij,ij->i", rows, rows)
         half = (sample.n + self.design.q) // 2
-        start = pack(gaps[None] <= np.partition(gaps, half - 1)[half - 1], sample.n)
-        if sample.descend(start, UNTIL_SETTLED)[0] >= values[0] - TIE:
-            return subsets
-        sample.descend(start, UNTIL_SETTLED, True)
-        return np.concatenate([start, subsets])
+        start = pack(gaps[None] <= np.partition(gaps, half - 1)[half - 1] + 1e-9, sample.n)
+        if sample.descend(start, self.moves)[0] >= best.values[0] - TIE:
+            return best.subsets
+        sample.descend(start, self.moves, True)
+        return np.concatenate([start, best.subsets])
 
 
-def _best(subsets: Bits, values: Floats, count: int) -> tuple[Bits, Floats]:
-    """The subsets of least value, best first. Of several that tie, only the first is kept."""
+def _improve(sample: Sample, subsets: Bits, moves: int, exchanges: bool, keep: int) -> _Ranked:
+    return _rank(subsets, sample.descend(subsets, moves, exchanges), keep)
+
+
+def _rank(subsets: Bits, values: Floats, keep: int) -> _Ranked:
+    """Of several subsets that tie, the first is kept, so that rounding decides nothing."""
     order = values.argsort()
     ranked = values[order]
     fresh = np.ones(len(order), dtype=bool)
     fresh[1:] = ranked[1:] > ranked[:-1] + TIE
-    chosen = np.minimum.reduceat(order, fresh.nonzero()[0])[:count]
-    return subsets[chosen], values[chosen]
+    chosen = np.minimum.reduceat(order, fresh.nonzero()[0])[:keep]
+    return _Ranked(subsets[chosen], values[chosen])

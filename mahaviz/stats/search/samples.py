@@ -55,20 +55,39 @@ def shuffled(design: Design, size: int, rng: np.random.Generator) -> Ints:
         # Exact medians, since the rows that set the units of a large table depend on its order.
         design = Design.exact(design.X, not design.lead)
         moments = design.moments(np.ones(n, dtype=bool), _GROSS)
-    order = np.argsort(design.leverages(moments)[:n])
+    order = _argsort(design.leverages(moments)[:n])
     return order[rng.permutation(n) if n <= size else rng.choice(n, size, replace=False)]
 
 
-def settle(design: Design, h: int, start: Ints) -> Found:
-    """C-steps on a large table from some of its rows, until a pass over it changes nothing.
+def _argsort(values: Floats) -> Ints:
+    """For values of 0 or more. Sorting is far quicker, so each value's last bits hold its row."""
+    if len(values) < 4096:
+        return np.argsort(values)
+    low = (1 << len(values).bit_length()) - 1
+    order = values.view(np.int64) & ~low
+    order |= np.arange(len(values))
+    order.sort()
+    close = np.zeros(len(values), dtype=bool)
+    close[1:] = (order[1:] ^ order[:-1]) <= low
+    close[:-1] |= close[1:]
+    order &= low
+    doubtful = order[close]
+    order[close] = doubtful[np.argsort(values[doubtful])]
+    return order
+
+
+def widen(design: Design, h: int, sample: Sample, subset: Bits, tried: int) -> Found:
+    """C-steps on all rows from a sample's subset, until a pass over them changes nothing.
 
     Only rows near the boundary change sides. So each pass picks a band of those, narrower every
     time, and the steps run on the band while the rows within it stay in the subset.
     """
-    n, tried = design.n, 0
+    n = design.n
     support = np.zeros(n, dtype=bool)
-    support[start] = True
-    band, guess = n // 4, design.q / len(start)
+    support[sample.rows] = unpack(subset, sample.n)
+    if sample.n == n:
+        return Found(support, tried)
+    band, guess = n // 12, design.q / sample.h
     moments = design.moments(support)
     for _ in range(_MOST_PASSES):
         leverage = design.leverages(moments)
@@ -83,10 +102,10 @@ def settle(design: Design, h: int, start: Ints) -> Found:
         rows, base = np.flatnonzero(rim), design.moments(core)
         sample = Sample(design, rows, h - int(np.count_nonzero(core)), base)
         subset = pack(following[None, rows], sample.n)
-        sample.descend(subset, min(UNTIL_SETTLED, max(8, 2 * n // band)))
+        sample.descend(subset, UNTIL_SETTLED)
         previous, support = support, core
         support[rows] = rim[rows] = unpack(subset, sample.n)[0]
-        moments, tried, band = base + design.moments(rim), tried + sample.tried, band // 4
+        moments, tried, band = base + design.moments(rim), tried + sample.tried, band * 2 // 3
         if np.array_equal(previous, support):  # the pass only exchanged rows that tie
             break
     return Found(support, tried)
