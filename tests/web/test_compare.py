@@ -45,7 +45,7 @@ def bench(tmp_path_factory):
 
 def fill(bench, query=""):
     """The finished page, and the share done after each request."""
-    request, shares = {"query": query, "client": "test"}, [0]
+    request, shares = {"query": query, "client": "test", "serial": 1}, [0]
     parts = main_reply(bench, PAGE, request)["parts"]
     while shares[-1] < 1:
         reply = slow_reply(bench, PAGE, request)

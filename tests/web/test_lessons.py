@@ -42,7 +42,7 @@ def numbers(view):
 @pytest.fixture
 def frame(bench):
     def ask(path, query=""):
-        reply = main_reply(bench, page_at(path), {"query": query, "client": "test"})
+        reply = main_reply(bench, page_at(path), {"query": query, "client": "test", "serial": 1})
         return {name: json.loads(text) for name, text in reply["parts"].items()}
 
     return ask

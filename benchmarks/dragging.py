@@ -1,0 +1,88 @@
+"""Paints a second while one of 200 points is dragged, in Learn and in Explore.
+
+A paint is a frame of the browser in which the plot shows a new answer of the server, with both
+estimates fitted again. The pointer never comes to the same place twice, so no fit is cached.
+The peer is the same browser redrawing the same plots with Plotly.react, with no server.
+"""
+
+import math
+from statistics import median
+from time import perf_counter
+
+from playwright.sync_api import Page
+
+from benchmarks.browser import PROJECTOR, chromium, served, settle
+
+LESSON = "/learn/one-point"
+SECONDS = 4
+_PIXELS = """(graph, [x, y]) => mahaviz.editing.scales(graph).pixels({ x, y })"""
+_RINGED = """(graph) => {
+  const { x, y } = graph.data.find((trace) => trace.marker?.symbol === "circle-open");
+  return [x[0], y[0]];
+}"""
+_COUNT_PAINTS = """(plot) => {
+  let painted = false;
+  window.paints = 0;
+  plot.addEventListener("mahaviz-sketch", () => (painted = true));
+  (function look() {
+    window.paints += painted;
+    painted = false;
+    requestAnimationFrame(look);
+  })();
+}"""
+_REDRAW = """async (plots, seconds) => {
+  let paints = 0;
+  for (const end = performance.now() + 1000 * seconds; performance.now() < end; paints++) {
+    for (const plot of plots) Plotly.react(plot, structuredClone(plot.data), plot.layout);
+    await new Promise(requestAnimationFrame);
+  }
+  return paints / seconds;
+}"""
+
+
+def pixels(page: Page, plot: str, x: float, y: float) -> list[float]:
+    """Where a place in a plot's units is in the window."""
+    return page.eval_on_selector(f"{plot} .js-plotly-plot", _PIXELS, [x, y])
+
+
+def ringed(page: Page, plot: str) -> list[float]:
+    """The point in hand, in the plot's units."""
+    return page.eval_on_selector(f"{plot} .js-plotly-plot", _RINGED)
+
+
+def drag(page: Page, plot: str, radius: float) -> float:
+    """Take the ringed point along a widening spiral around the middle of the plot."""
+    box = page.locator(f"{plot} .js-plotly-plot").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(*pixels(page, plot, *ringed(page, plot)))
+    page.mouse.down()
+    before, start = page.evaluate("paints"), perf_counter()
+    while (elapsed := perf_counter() - start) < SECONDS:
+        reach = radius + 6 * elapsed
+        page.mouse.move(x + reach * math.cos(3 * elapsed), y + reach * math.sin(3 * elapsed))
+    paints = page.evaluate("paints") - before
+    page.mouse.up()
+    settle(page)
+    return paints / elapsed
+
+
+def main() -> None:
+    places = [
+        (LESSON, "#first-plot", "#lesson-plots"),
+        ("/?edit=1", "#robust-contours", "#contours"),
+    ]
+    with served() as server, chromium() as browser:
+        for path, plot, plots in places:
+            page = browser.new_page(viewport=PROJECTOR)
+            page.goto(server.url + path[1:])
+            settle(page)
+            page.eval_on_selector(plot, _COUNT_PAINTS)
+            ours = median(drag(page, plot, radius) for radius in (50, 80, 110))
+            peer = page.eval_on_selector_all(f"{plots} .js-plotly-plot", _REDRAW, SECONDS)
+            print(f"{path}: {ours:.1f} paints a second (median of 3 drags)")
+            print(f"  Plotly.react alone: {peer:.1f}; ratio {ours / peer:.2f}")
+            page.close()
+
+
+if __name__ == "__main__":
+    main()

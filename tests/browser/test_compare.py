@@ -1,0 +1,23 @@
+from playwright.sync_api import expect
+
+from benchmarks.browser import PHONE
+
+DRAWN = "images => images.filter((image) => image.naturalWidth && !image.hidden).length"
+
+
+def test_the_grid_fills_in_and_follows_the_slider(visit, barriers):
+    page = visit("/compare?dataset=stars")
+    assert page.eval_on_selector_all(".cells img", DRAWN) == 42
+    expect(page.locator("#own-notice")).to_contain_text("Stars of CYG OB1")
+    before = page.locator("#moons-svm").get_attribute("src")
+    page.locator("#set-share").press("Home")
+    expect(page.locator("#noise-finding")).to_contain_text("Each flags 3 rows")
+    expect(page.locator("#blob-robust-words")).to_contain_text("precision 100%, recall 5%")
+    assert page.locator("#moons-svm").get_attribute("src") != before
+    assert barriers(page) == []
+
+
+def test_it_fits_a_phone_in_the_dark(visit, barriers):
+    page = visit("/compare", viewport=PHONE, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert barriers(page) == []

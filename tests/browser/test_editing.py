@@ -1,0 +1,146 @@
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import mahaviz
+from benchmarks.browser import PHONE, settle
+from benchmarks.dragging import LESSON, pixels, ringed
+
+PLOT = "#first-plot"
+
+
+def edits(page):
+    return parse_qs(urlsplit(page.url).query).get("edits", [""])[0].split("*")[1:]
+
+
+def place(entry):
+    return [float(number) for number in entry.lstrip("am").split("_")[-2:]]
+
+
+def press(page, name):
+    page.locator("#editor").get_by_text(name, exact=True).click()
+    settle(page)
+
+
+def download(page):
+    with page.expect_download() as started:
+        press(page, "Download")
+    return pd.read_csv(started.value.path())
+
+
+def test_both_fits_follow_a_drag_and_back_undoes_it(visit):
+    page = visit(LESSON)
+    title = page.locator(f"{PLOT} h3")
+    before = title.inner_text()
+    page.mouse.move(*pixels(page, PLOT, *ringed(page, PLOT)))
+    page.mouse.down()
+    page.mouse.move(*pixels(page, PLOT, 20, -9), steps=6)
+    expect(page.locator("#now")).to_contain_text("classical correlation is −")
+    assert edits(page) == []
+    page.mouse.up()
+    settle(page)
+    assert place(*edits(page)) == pytest.approx([20, -9], abs=0.1)
+    assert title.inner_text() != before
+    page.go_back()
+    expect(title).to_have_text(before)
+
+
+def test_points_are_added_removed_and_reset(visit):
+    page = visit(LESSON)
+    for x in (10, 13, 16):  # faster than the frames come
+        page.mouse.click(*pixels(page, PLOT, x, -5))
+    expect(page.locator("#now")).to_contain_text("203 points")
+    assert "row=203" in page.url
+    settle(page)
+    page.mouse.click(*pixels(page, PLOT, 13, -5))
+    press(page, "Remove")
+    assert download(page)["x1"].tolist()[200:] == pytest.approx([10, 16], abs=0.1)
+    press(page, "Reset")
+    expect(page.locator("#now")).to_contain_text("200 points")
+
+
+def test_a_finger_drags_a_point_and_scrolls_elsewhere(visit):
+    page = visit(LESSON, viewport=PHONE, has_touch=True, is_mobile=True)
+    page.locator(PLOT).scroll_into_view_if_needed()
+    session = page.context.new_cdp_session(page)
+
+    def swipe(start, end):
+        for k, kind in enumerate(["touchStart", *["touchMove"] * 6]):
+            x, y = (a + (b - a) * k / 6 for a, b in zip(start, end, strict=True))
+            session.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        settle(page)
+
+    scrolled = page.evaluate("scrollY")
+    swipe(pixels(page, PLOT, *ringed(page, PLOT)), pixels(page, PLOT, 15, -8))
+    assert place(*edits(page)) == pytest.approx([15, -8], abs=0.2)
+    assert page.evaluate("scrollY") == scrolled
+    swipe(pixels(page, PLOT, 20, 3), pixels(page, PLOT, 20, -9))
+    assert len(edits(page)) == 1
+    assert page.evaluate("scrollY") < scrolled
+
+
+def test_the_keyboard_moves_chooses_adds_and_removes(visit):
+    page = visit(LESSON)
+    x, y = ringed(page, PLOT)
+    page.locator("[data-moves]").focus()
+    expect(page.locator("#key-hint")).to_be_visible()
+    for key in ["Shift+ArrowRight"] * 4 + ["ArrowDown"]:
+        page.keyboard.press(key)
+    settle(page)
+    moved = pixels(page, PLOT, *place(*edits(page)))
+    assert [a - b for a, b in zip(moved, pixels(page, PLOT, x, y), strict=True)] == pytest.approx(
+        [200, 10], abs=2
+    )
+    page.keyboard.press("PageUp")
+    settle(page)
+    assert ringed(page, PLOT)[0] < 4
+    for key, rows in [("Tab", 200), ("Enter", 201), ("Tab", 201), ("Enter", 200), ("Enter", 199)]:
+        page.keyboard.press(key)
+        settle(page)
+        expect(page.locator("#now")).to_contain_text(f"{rows} points")
+
+
+def test_explore_edits_a_log_scale_table_and_downloads_what_it_analysed(visit, barriers):
+    page, plot = visit("/?dataset=animals"), "#robust-contours"
+    page.get_by_role("switch", name="Edit points").check()
+    settle(page)
+    start, end = pixels(page, plot, *ringed(page, plot)), pixels(page, plot, 0, 8)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=8)
+    page.wait_for_timeout(300)
+    assert pixels(page, plot, 0, 8) == pytest.approx(end, abs=1)
+    page.mouse.up()
+    settle(page)
+    assert ringed(page, plot) == pytest.approx([0, 8], abs=0.1)
+    table, columns = download(page), ["body_kg", "brain_g"]
+    assert place(*edits(page)) in table[columns].to_numpy().tolist()
+    expected = mahaviz.analyze(table, log=columns).robust.flagged.sum()
+    expect(page.locator("#robust-count")).to_have_text(str(expected))
+    assert barriers(page) == []
+
+
+@pytest.mark.parametrize("query", ["p=3", "n=5000"])
+def test_only_small_tables_of_two_columns_can_be_edited(visit, query):
+    page = visit(f"/threshold?edit=1&{query}")
+    assert page.get_by_role("switch", name="Edit points").count() == 0
+    expect(page.locator("#editor")).to_be_hidden()
+
+
+def test_edits_that_do_not_fit_are_named_and_can_be_dropped(visit):
+    page = visit(f"{LESSON}?edits=0_1*r999")
+    expect(page.locator("#problems")).to_contain_text("r999")
+    page.locator("#problems button").click()
+    expect(page.locator("#problems")).to_be_empty()
+
+
+def test_a_full_link_says_so(visit):
+    page = visit(f"{LESSON}?edits=0_1" + "*a1.25_1.5" * 299 + "*r1*r1")
+    page.mouse.click(*pixels(page, PLOT, 15, -5))
+    expect(page.locator("#status")).to_contain_text("no more edits")
+    expect(page.locator("#now")).to_contain_text("497 points")
