@@ -125,7 +125,7 @@ class RuleFinder:
         for j in sorted(others, key=lambda j: abs(rule.slopes[j]) * self.spread[j]):
             if abs(rule.slopes[j]) * self.spread[j] < 1e3 * max(left, _EXACT * self.spread[target]):
                 shorter = self._regress(rows, target, [k for k in rule.terms if k != j])
-                if self._explained(*shorter) and shorter[1] <= 1.25 * left + self._slack(rule):
+                if shorter[1] <= self._as_good(rule, left) + self._slack(rule):
                     rule = shorter[0]
         weights = -rule.slopes
         weights[target] = 1
@@ -149,6 +149,10 @@ class RuleFinder:
     def _explained(self, rule: Rule, left: float) -> bool:
         """Whether arithmetic or rounding accounts for residuals of that size."""
         return left <= self._slack(rule) or left <= 1.4 * self._rounding(rule)[0]
+
+    def _as_good(self, rule: Rule, left: float) -> float:
+        """The residual that a simpler rule may leave. The MCD's rows understate the rounding."""
+        return 1.2 * (left if left <= self._slack(rule) else max(left, self._rounding(rule)[0]))
 
     def _sizes(self, rule: Rule) -> Floats:
         sizes = np.abs(rule.slopes)
@@ -179,7 +183,7 @@ class RuleFinder:
 
     def _tidied(self, rule: Rule, rows: Floats, left: float) -> Rule:
         """The rule with the roundest numbers that fit these rows as well."""
-        allowed = 1.15 * left + 1e-3 * self._slack(rule)
+        allowed = self._as_good(rule, left) + 1e-3 * self._slack(rule)
         for digits in range(1, 7):
             slopes = np.array([float(f"{slope:.{digits}g}") for slope in rule.slopes])
             gaps = rows[:, rule.target] - rows @ slopes
@@ -202,7 +206,7 @@ class RuleFinder:
         """Allow for rounding only where the rule plainly needs it, as it hides small typos."""
         (misses, reach), (noise, bound) = self._misses(rule), self._rounding(rule)
         n, slack = len(misses), self._slack(rule)
-        exact = replace(rule, off=misses > (slack + 10 * left * (left <= slack)) * (1 + reach))
+        exact = replace(rule, off=misses > (slack + 20 * left * (left <= slack)) * (1 + reach))
         if exact.off_count <= 0.08 * n or not noise:
             return exact
         off = exact.off & (misses > bound + noise * (0.5 + 3 * reach / np.sqrt(fitted_rows)))

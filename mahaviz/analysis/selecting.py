@@ -52,7 +52,7 @@ def choose(table: Table, selection: Selection, limits: Limits) -> Chosen:
         _check_size(name, values[:, j])
     truth = None
     if selection.truth is not None and selection.outlier_value is not None:
-        truth = rows_with(frame[selection.truth], selection.outlier_value) & scored
+        truth = _truth(frame[selection.truth], selection.outlier_value) & scored
     usable = replace(selection, columns=tuple(columns))
     return Chosen(usable, selection, values, scored, truth, tuple(notices))
 
@@ -149,6 +149,15 @@ def _outlier_value(column: pd.Series) -> str:
     if len(counts) == 1:
         return "outlier"
     return next((spelled[word] for word in _OUTLIER_WORDS if word in spelled), list(counts)[-1])
+
+
+def _truth(column: pd.Series, outlier_value: str) -> Mask:
+    try:
+        return rows_with(column, outlier_value)
+    except DataError:
+        if column.nunique() > 1:
+            raise
+        return np.zeros(len(column), dtype=bool)  # a table that is known to be clean
 
 
 def _among(column: Floats, rows: Mask) -> Floats:
