@@ -43,7 +43,7 @@ class Column:
 
     @cached_property
     def mostly_numbers(self) -> bool:
-        return np.count_nonzero(self.numbers) > np.count_nonzero(self.words)
+        return bool(np.count_nonzero(self.numbers) > np.count_nonzero(self.words))
 
     def text(self, row: int) -> str:
         """One cell, as it was written."""
@@ -104,7 +104,7 @@ def _parse(name: str, cells: Cells, decimal: str) -> Column:
 
 def settle(column: Column) -> tuple[pd.Series, list[Notice]]:
     """Make the column numbers or text, and say what that cost."""
-    numbers, words = np.count_nonzero(column.numbers), np.count_nonzero(column.words)
+    numbers, words = (int(np.count_nonzero(c)) for c in (column.numbers, column.words))
     if words > 4 * numbers or _holds_ids(column):
         return _text_series(column), []
     if words and not _words_are_strays(column):
@@ -138,7 +138,7 @@ def _words_are_strays(column: Column) -> bool:
     """A few words, or a few spellings such as "<0.1"; not the codes of a column like "A17"."""
     if not column.mostly_numbers:
         return False
-    few = np.count_nonzero(column.words) <= len(column.values) / 5
+    few = int(np.count_nonzero(column.words)) <= len(column.values) / 5
     return few or len(pc.unique(column.texts.filter(column.words))) <= 10
 
 
@@ -190,5 +190,6 @@ def _unit_notices(column: Column) -> list[Notice]:
 
 def _cells(column: Column, chosen: NDArray[np.bool_]) -> str:
     rows = np.flatnonzero(chosen)
-    cells = listed((f"{quoted(column.text(row))} in row {row + 1}" for row in rows), len(rows))
+    named = (f"{quoted(column.text(row))} in row {row + 1}" for row in map(int, rows))
+    cells = listed(named, len(rows))
     return cells if cells.isascii() else f"{cells} (if that looks garbled, set the encoding)"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +48,7 @@ class _Head:
         self.used = self.filled[body].sum(axis=0) > body.sum() // 5
         self.numbers = self.number[:, self.numeric].sum(axis=1)
         self.words = self.word[:, self.numeric].sum(axis=1)
-        self.blank = ~self.filled.any(axis=1)
+        self.blank = self.filled.sum(axis=1) == 0
         self.data = (self.numbers > self.words) & (2 * self.filled.sum(axis=1) > self.used.sum())
         self.named = (self.words >= self.numbers) & (2 * self.words >= max(self.numeric.sum(), 1))
         # R and pandas leave the first column, their row names, without a name.
@@ -56,11 +57,14 @@ class _Head:
             self.filled[:, wanted].all(axis=1) & wanted.any()
         )
 
+    def cells(self, row: int, chosen: NDArray[np.bool_]) -> list[str]:
+        return list(compress(self.rows[row], chosen))
+
     def names(self, row: int) -> int:
-        return len({self.rows[row][j] for j in np.flatnonzero(self.used & self.word[row])})
+        return len(set(self.cells(row, self.used & self.word[row])))
 
     def holds_units(self, row: int) -> bool:
-        cells = [self.rows[row][j] for j in np.flatnonzero(self.numeric & self.filled[row])]
+        cells = self.cells(row, self.numeric & self.filled[row])
         units = [cell for cell in cells if _UNIT.fullmatch(cell)]
         if set(units) == {"-"} and any("-" in below for below in self.rows[row + 1 :]):
             return False  # in this table a dash is a missing value
@@ -68,7 +72,7 @@ class _Head:
 
     def more_names(self, row: int) -> bool:
         """Several different words. One word, even if repeated, is a stray among the data."""
-        words = {self.rows[row][j] for j in np.flatnonzero(self.numeric & self.word[row])}
+        words = set(self.cells(row, self.numeric & self.word[row]))
         return bool(self.named[row]) and len(words) > 1 and not self.holds_units(row)
 
     def continues_header(self, row: int) -> bool:
@@ -114,7 +118,7 @@ def find_header(rows: Rows, given: int | None) -> Header:
 def _top_of_table(head: _Head) -> int:
     """The last names after an empty row that have more data below them than above."""
     above = np.cumsum(head.data)
-    after_gap = np.flatnonzero(head.blank[:-1] & (head.named & head.full)[1:]) + 1
+    after_gap = (np.flatnonzero(head.blank[:-1] & (head.named & head.full)[1:]) + 1).tolist()
     small = [row for row in after_gap if 2 * above[row] < above[-1]]
     # Names that merely repeat the first ones, as in files joined end to end, start no new table.
     return int(next((r for r in reversed(small) if head.rows[r] not in head.rows[:r]), 0))
@@ -150,8 +154,7 @@ def _names_are_numbers(head: _Head, row: int) -> bool:
     """Whether a row is a series, such as 0, 1, 2 or 2019, 2020, that the data does not follow."""
     if row + 1 >= len(head.rows):
         return False
-    places: NDArray[np.intp] = np.flatnonzero(head.number[row])
-    cells = [head.rows[row][j] for j in places]
+    cells = head.cells(row, head.number[row])
     if not all(cell.isascii() and cell.isdigit() and len(cell) < 10 for cell in cells):
         return False
     series = list(map(int, cells))
@@ -160,7 +163,7 @@ def _names_are_numbers(head: _Head, row: int) -> bool:
     counts = series[0] in (0, 1) and steps <= {1}
     if not (years or counts or (len(series) > 2 and len(steps) == 1 and min(steps) > 0)):
         return False
-    below = [[cells[j] for cells in head.rows[row + 1 :]] for j in places]
+    below = compress(zip(*head.rows[row + 1 :], strict=True), head.number[row])
     return not head.filled[row, 0] or all(
         cell not in column for cell, column in zip(cells, below, strict=True)
     )
