@@ -118,6 +118,8 @@
     ];
   }
 
+  mahaviz.actions.drawer = (button) => (button.ariaExpanded = button.ariaExpanded !== "true");
+
   const KINDS = { slider: Slider, select: Select, segments: Segments, switch: Switch, checks: Checks, number: Typed };
 
   mahaviz.Controls = ({ id, className, fields = [] }) =>

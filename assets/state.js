@@ -1,6 +1,5 @@
 // The link is the state. Every change of it asks the server for a frame, which frames.js shows.
 (() => {
-  const RETRY_MS = 250;
   const DRAG_TIMEOUT_MS = 1500;
   const client = Math.random().toString(36).slice(2);
   const main = { serial: 0 }; // `pending` is the request that has no reply yet
@@ -42,9 +41,9 @@
     send(main, { path: path(), query, only, selected: mahaviz.plots.selected });
   }
 
-  function retry(channel) {
+  function retry(channel, seconds) {
     const request = channel.pending;
-    setTimeout(() => channel.pending === request && send(channel, request), RETRY_MS);
+    setTimeout(() => channel.pending === request && send(channel, request), 1000 * seconds);
   }
 
   mahaviz.refresh = () => ask();
@@ -76,7 +75,7 @@
       if (mounted !== null) scrollTo(0, 0);
       mounted = main.pending.mounted = request.path;
     }
-    if (reply.busy) return retry(main);
+    if (reply.busy) return retry(main, reply.busy);
     main.pending = null;
     document.title = `${reply.title} · mahaviz`;
     // Asking first lets the server work on the next frame while this one is painted.
@@ -97,7 +96,7 @@
 
   function onSlow(reply) {
     if (!reply || reply.serial !== slow.pending?.serial) return;
-    if (reply.busy) return retry(slow);
+    if (reply.busy) return retry(slow, reply.busy);
     setTimeout(() => {
       if (reply.serial !== slow.pending?.serial) return;
       slow.pending = null;

@@ -33,6 +33,7 @@ _HOW = {
     "robust": "This fit follows the tightest part of the data. The bold line is the cut-off.",
 }
 _HALO = ", ".join([f"0 0 3px {PAPER}"] * 4)  # keeps a label legible over points
+_LEGIBLE_GAP = 0.03  # between two labelled rings, as a share of the axis
 # Past this ratio of the two axes' extents, one scale for both would flatten the cloud to a line.
 _EQUAL_SCALE_UP_TO = 3.0
 
@@ -181,13 +182,16 @@ def _inner_rings(scene: Scene, side: str) -> list[Json]:
         traces.append(line(x, y, faded(COLOURS[side], 0.55), 1))
         k = int(np.argmin(x))
         labels.append((x[k], y[k] if scene.plane else 0.97 * scene.spans[1][1], str(distance)))
-    return [*traces, _labels(labels, COLOURS[side], "middle center")] if labels else []
+    low, high = scene.spans[0]
+    if not labels or step * np.sqrt(estimate.covariance[0, 0]) < _LEGIBLE_GAP * (high - low):
+        return traces
+    return [*traces, _labels(labels, COLOURS[side], "middle center")]
 
 
 def _labels(labels: list[tuple[float, float, str]], colour: str, position: str) -> Json:
     x, y, text = zip(*labels, strict=True)
     font = {"color": colour, "weight": 600, "shadow": _HALO}
-    return line(x, y, colour, textfont=font) | {
+    return line(x, y, colour, textfont=font, cliponaxis=False) | {
         "mode": "text",
         "text": text,
         "textposition": position,

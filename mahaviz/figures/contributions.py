@@ -45,11 +45,11 @@ def contribution_bars(analysis: Analysis, row: int, shares: Floats) -> Chart:
         f" of {number(analysis.robust.distances[row])}",
         figure(
             [bars],
-            xaxis=axis("Share of the squared robust distance"),
+            xaxis=axis("Share of d²"),
             yaxis=category_axis([short(name) for name in names]),
             shapes=[rule(0, "x", MUTED, "solid", 1)],
             margin={"t": 8},
         ),
-        "The bars (Shapley values) add up to the squared distance."
+        "The bars (Shapley values) add up to the squared robust distance, d²."
         " A negative bar makes the other columns less surprising.",
     )

@@ -18,7 +18,7 @@ from mahaviz.figures.style import (
     rule,
     rule_label,
 )
-from mahaviz.findings.threshold import stability_finding
+from mahaviz.findings.threshold import firm_rows, stability_finding
 from mahaviz.findings.verdict import row_name
 
 
@@ -27,7 +27,7 @@ def stability_lines(analysis: Analysis, stability: Stability) -> Chart:
     traces = []
     kinds = {
         "flagged at every support": (stability.always_flagged, ROBUST, "solid"),
-        "depends on the support": (~stability.always_flagged, PLAIN, "dot"),
+        "not at every support": (~stability.always_flagged, PLAIN, "dot"),
     }
     for name, (mask, colour, dash) in kinds.items():
         for k, place in enumerate(np.flatnonzero(mask)):
@@ -52,5 +52,5 @@ def stability_lines(analysis: Analysis, stability: Stability) -> Chart:
             if turn is None
             else [rule_label(turn, "turns classical ", CLASSICAL, "right")],
         ),
-        "Each line is a leading row. One that stays above the cut-off is a firm flag.",
+        f"Each line is a leading row. {firm_rows(analysis, stability)}",
     )

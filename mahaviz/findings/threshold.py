@@ -50,6 +50,15 @@ def stability_finding(stability: Stability) -> str:
     return f"{text}; the fit turns classical at {stability.turns_classical_at:.0%}"
 
 
+def firm_rows(analysis: Analysis, stability: Stability) -> str:
+    """Name the rows that stay above the cut-off."""
+    rows = np.sort(stability.rows[stability.always_flagged]).tolist()
+    if not rows:
+        return "None stays above the cut-off all the way to the classical fit, at 100%."
+    names = listing([_short_name(analysis, row) for row in rows], 15)
+    return f"Above the cut-off at every support: row{'s' * (len(rows) > 1)} {names}."
+
+
 def removal_finding(analysis: Analysis, comparison: Comparison) -> str:
     if not analysis.robust.count:
         return "No row is flagged, so there is nothing to leave out."

@@ -3,12 +3,13 @@
 import numpy as np
 
 from mahaviz.analysis import Analysis, Verdict
-from mahaviz.findings.words import about, capital, count, number, p_value, percent
+from mahaviz.findings.words import about, capital, count, listing, number, p_value, percent
 from mahaviz.stats.estimates import Estimate
 from mahaviz.summaries.plane import area_ratio
 from mahaviz.summaries.tradeoff import Tally
 
 _NOTICEABLY_SWOLLEN = 1.25
+_MOST_RUNS = 5
 
 
 def masked_count(analysis: Analysis) -> int:
@@ -54,9 +55,22 @@ def chance_of(verdict: Verdict) -> str:
     """How many of one distance's flags would be raised on clean data anyway."""
     expected = verdict.expected_by_chance
     if round(expected) >= verdict.count or verdict.count == 1:
-        return f"In a clean table of this size, chance alone would flag {about(expected)}."
+        return f"Chance alone would flag {about(expected)}."
     verb = "is" if expected < 1.5 else "are"
     return f"{capital(about(expected))} of these {verdict.count:,} {verb} expected by chance."
+
+
+def which_rows(verdict: Verdict) -> str:
+    """'Rows 1–14 and 20. ', or nothing where the list would be long."""
+    rows = np.flatnonzero(verdict.flagged) + 1
+    breaks = np.flatnonzero(np.diff(rows) > 1) + 1
+    if not len(rows) or len(breaks) >= _MOST_RUNS:
+        return ""
+    runs = [
+        [f"{run[0]}–{run[-1]}"] if len(run) > 2 else map(str, run) for run in np.split(rows, breaks)
+    ]
+    names = [name for run in runs for name in run]
+    return f"Row{'s' * (len(rows) > 1)} {listing(names, len(names))}. "
 
 
 def table_verdict(analysis: Analysis) -> str:

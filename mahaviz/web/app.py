@@ -13,7 +13,7 @@ from mahaviz.resources import ASSETS
 from mahaviz.spec import ServerConfig
 from mahaviz.stats.mcd import warm_up
 from mahaviz.web.frames import main_reply, slow_reply
-from mahaviz.web.pages import page_at
+from mahaviz.web.pages import PAGES, page_at
 from mahaviz.web.panels.source import TABLE_KEYS
 from mahaviz.web.routes import add_routes
 from mahaviz.web.shell import CHANNELS, shell_layout
@@ -71,6 +71,14 @@ def _add_callbacks(app: Dash, bench: Workbench) -> None:
         request = flask.request.get_json()
         reply = main_reply(bench, page_at(request["path"]), request)
         return Response(orjson.dumps(reply), mimetype="application/json")
+
+    @app.server.after_request  # type: ignore[untyped-decorator]
+    def mark_missing(response: Response) -> Response:
+        """Dash answers every path with its page, which then says that nothing is there."""
+        is_page = flask.request.endpoint == f"{bench.config.root}<path:path>"
+        if is_page and page_at(flask.request.view_args["path"]).path not in PAGES:  # type: ignore[index]
+            response.status_code = 404
+        return response
 
     for name in CHANNELS:
         show = ClientsideFunction("mahaviz", name)

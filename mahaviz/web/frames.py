@@ -32,8 +32,8 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
             except DataError as refusal:
                 parts, error, view.refused = {}, refusal, True
             parts |= _encode(page.controls(view), only)
-    except BusyError:
-        return {"serial": request["serial"], "busy": True}
+    except BusyError as busy:
+        return {"serial": request["serial"], "busy": busy.seconds}
     except Exception:
         _log.exception("Could not draw %s", page.path)
         parts, error = {}, DataError(UNEXPECTED)
@@ -48,8 +48,8 @@ def slow_reply(bench: Workbench, page: Page, request: Json) -> Json:
     try:
         progress = page.slow(view) if page.slow else Progress({}, 1)
         parts, share = _encode(progress.frame | {"slow-problem": []}), progress.share
-    except BusyError:
-        return {"serial": request["serial"], "busy": True}
+    except BusyError as busy:
+        return {"serial": request["serial"], "busy": busy.seconds}
     except DataError as refusal:
         parts = _encode({"slow-problem": [error_note(refusal, view)]})
     except Exception:

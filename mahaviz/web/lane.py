@@ -1,4 +1,4 @@
-"""Heavy work, one piece at a time and in order of arrival.
+"""Who works when: heavy work goes one piece at a time, and gives way to quick requests.
 
 A request whose turn has not come is answered at once, and its page asks again. So waiting holds
 no server thread, and the work of a page that has closed or moved on is never started.
@@ -9,15 +9,22 @@ from contextlib import contextmanager
 from threading import Condition
 from time import monotonic
 
+_SOONEST, _LATEST = 0.1, 1.0
+
 
 class BusyError(Exception):
-    """Other heavy work comes first. Ask again shortly."""
+    """Other heavy work comes first. The further back a request is, the later it asks again."""
+
+    def __init__(self, ahead: int = 0) -> None:
+        self.seconds = min(_SOONEST * (1 + ahead), _LATEST)
 
 
 class Lane:
-    def __init__(self, forget_after: float = 1.0) -> None:
-        self._forget_after = forget_after
-        self._last_asked: dict[Hashable, float] = {}  # in order of arrival
+    """Heavy work, in order of arrival."""
+
+    def __init__(self, grace: float = 0.6) -> None:
+        self._grace = grace
+        self._expiry: dict[Hashable, float] = {}  # of each place in the queue, first to last
         self._occupied = False
         self._changed = Condition()
 
@@ -26,10 +33,10 @@ class Lane:
         """Hold the lane for `work`, or raise BusyError after `patience` seconds."""
         deadline = monotonic() + patience
         with self._changed:
-            while not self._claim(work):
+            while busy := self._claim(work):
                 if monotonic() >= deadline:
-                    raise BusyError
-                self._changed.wait(self._forget_after / 4)
+                    raise busy
+                self._changed.wait(busy.seconds)
         try:
             yield
         finally:
@@ -37,16 +44,43 @@ class Lane:
                 self._occupied = False
                 self._changed.notify_all()
 
-    def _claim(self, work: Hashable) -> bool:
+    def leave(self, work: Hashable) -> None:
+        with self._changed:
+            self._expiry.pop(work, None)
+
+    def _claim(self, work: Hashable) -> BusyError | None:
         now = monotonic()
-        self._last_asked[work] = now
-        self._last_asked = {
-            key: asked
-            for key, asked in self._last_asked.items()
-            if now - asked < self._forget_after
-        }
-        if self._occupied or next(iter(self._last_asked)) != work:
-            return False
-        del self._last_asked[work]
+        self._expiry[work] = now
+        self._expiry = {key: expiry for key, expiry in self._expiry.items() if expiry >= now}
+        ahead = list(self._expiry).index(work)
+        if self._occupied or ahead:
+            busy = BusyError(ahead)
+            self._expiry[work] = now + busy.seconds + self._grace
+            return busy
+        del self._expiry[work]
         self._occupied = True
-        return True
+        return None
+
+
+class Priority:
+    """Quick requests, which long work waits for between its steps: both need the interpreter."""
+
+    def __init__(self, patience: float = 0.2) -> None:
+        self._patience = patience
+        self._running = 0
+        self._changed = Condition()
+
+    @contextmanager
+    def quick(self) -> Iterator[None]:
+        with self._changed:
+            self._running += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify_all()
+
+    def give_way(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._running, self._patience)

@@ -6,7 +6,7 @@ from typing import Any
 
 from dash import dcc, html
 
-from mahaviz.figures.style import CONFIG, blank
+from mahaviz.figures.style import CONFIG, Json, blank
 from mahaviz.findings.tables import TextTable
 
 
@@ -16,6 +16,12 @@ def data(**values: str) -> dict[str, Any]:
 
 def aria(**values: str) -> dict[str, Any]:
     return {f"aria-{name}": value for name, value in values.items()}
+
+
+def tag(name: str, children: Any, **props: Any) -> Json:
+    """An HTML component as Dash sends it. For table cells, at a fiftieth of the class's cost."""
+    props["children"] = children
+    return {"namespace": "dash_html_components", "type": name, "props": props}
 
 
 def setting_button(label: str, settings: Mapping[str, object], **props: Any) -> html.Button:
@@ -80,10 +86,10 @@ def scroller(label: str, *children: Any) -> html.Div:
 
 
 def text_table(table: TextTable) -> html.Div:
-    head = html.Thead(html.Tr([html.Th(name, scope="col") for name in table.header]))
+    head = html.Thead(html.Tr([tag("Th", name, scope="col") for name in table.header]))
     body = html.Tbody([_row(cells) for cells in table.rows])
     return scroller(table.caption, html.Table([html.Caption(table.caption), head, body]))
 
 
-def _row(cells: Sequence[str]) -> html.Tr:
-    return html.Tr([html.Th(cells[0], scope="row"), *map(html.Td, cells[1:])])
+def _row(cells: Sequence[str]) -> Json:
+    return tag("Tr", [tag("Th", cells[0], scope="row"), *(tag("Td", cell) for cell in cells[1:])])

@@ -2,7 +2,6 @@
 
 from dash import dcc, html
 
-from mahaviz.spec import Spec
 from mahaviz.web.page import Frame, Page
 from mahaviz.web.parts import action_button, aria
 from mahaviz.web.view import View
@@ -31,12 +30,12 @@ def shell_layout() -> html.Div:
 
 def shell_frame(view: View, page: Page, failed: bool) -> Frame:
     here = "/" + page.path.split("/")[1]
-    spec = view.spec.changed(present=False)
+    # Lessons have presets of their own, so no setting crosses to or from them.
+    query = "" if here == "/learn" else view.spec.changed(present=False).to_query()
     links = [
         html.A(
             name,
-            # Lessons have presets of their own, so no setting crosses to or from them.
-            href=view.link(path, Spec() if "/learn" in (here, path) else spec),
+            href=view.bench.config.root + path[1:] + query * (path != "/learn"),
             **aria(current="page" if path == here else "false"),
         )
         for path, name in SECTIONS.items()

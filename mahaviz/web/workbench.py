@@ -1,7 +1,7 @@
 """The slow stages from settings to results, each cached under the settings that it depends on."""
 
 from collections.abc import Hashable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from mahaviz.analysis import Fitted, fit_table
@@ -15,7 +15,7 @@ from mahaviz.spec import Method, ReadOptions, Selection, ServerConfig, Spec
 from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.stats.estimates import Estimate
 from mahaviz.web.cache import Cache
-from mahaviz.web.lane import Lane
+from mahaviz.web.lane import Lane, Priority
 from mahaviz.web.uploads import Upload, UploadStore
 
 # Work up to these sizes takes some tens of milliseconds, and does not queue.
@@ -41,6 +41,7 @@ class Workbench:
         self.cache = Cache(config.cache_mb * 10**6)
         self.tables = Lane()  # reading, fitting and drawing large tables
         self.experiments = Lane()  # repeated fits, a fraction of a second at a time
+        self.priority = Priority()
 
     def load(self, spec: Spec) -> Loaded:
         name = spec.source.dataset
@@ -84,7 +85,8 @@ class Workbench:
 
     def turn(self, spec: Spec, client: str) -> AbstractContextManager[None]:
         """Queue behind other heavy work, if these settings are heavy too."""
-        return self.tables.turn(client) if self.is_heavy(spec) else nullcontext()
+        self.experiments.leave(client)  # it has moved on from what it was waiting for
+        return self.tables.turn(client) if self.is_heavy(spec) else self.priority.quick()
 
     def is_heavy(self, spec: Spec) -> bool:
         if spec.method.method in ("exact", "sklearn"):

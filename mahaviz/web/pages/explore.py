@@ -59,7 +59,9 @@ def _layout() -> html.Div:
 
 def _results(view: View) -> Frame:
     analysis, points, chosen = view.analysis, view.points, view.chosen
-    frame = heading_frame(view, headline(analysis), f"{chance(analysis)} {table_verdict(analysis)}")
+    # Without the truth, the counts say how many flags are expected by chance.
+    by_chance = "" if analysis.truth is None else f"{chance(analysis)} "
+    frame = heading_frame(view, headline(analysis), by_chance + table_verdict(analysis))
     frame |= counts_frame(view) | contours_frame(view) | rows_frame(view)
     for side in SIDES:
         frame[f"{side}-quantiles"] = partial(_quantiles, view, side)

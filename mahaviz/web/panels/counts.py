@@ -2,7 +2,7 @@
 
 from dash import html
 
-from mahaviz.findings.verdict import chance_of, outcome
+from mahaviz.findings.verdict import chance_of, outcome, which_rows
 from mahaviz.findings.words import capital
 from mahaviz.summaries.tradeoff import tally
 from mahaviz.web.page import Frame
@@ -32,5 +32,7 @@ def counts_frame(view: View) -> Frame:
         verdict = view.analysis.side(side)
         known = tally(view.analysis, verdict)
         frame[f"{side}-count"] = str(verdict.count)
-        frame[f"{side}-words"] = f"{capital(outcome(known))}." if known else chance_of(verdict)
+        frame[f"{side}-words"] = (
+            f"{capital(outcome(known))}." if known else which_rows(verdict) + chance_of(verdict)
+        )
     return frame

@@ -7,12 +7,12 @@ import numpy as np
 from dash import html
 
 from mahaviz.figures.contributions import contribution_bars
-from mahaviz.figures.style import Chart
+from mahaviz.figures.style import Chart, Json
 from mahaviz.findings.tables import rows_table
 from mahaviz.findings.words import count
 from mahaviz.summaries.order import RowPage, row_page
 from mahaviz.web.page import Frame
-from mahaviz.web.parts import action_button, aria, chart, data, scroller, setting_button
+from mahaviz.web.parts import action_button, aria, chart, data, scroller, setting_button, tag
 from mahaviz.web.view import View
 
 
@@ -43,7 +43,7 @@ def _table(view: View) -> list[html.Div]:
     # The p-value and the verdict follow the robust distance.
     head = [_heading(view, name, sort) for name, sort in zip(table.header, sorts, strict=False)]
     head += [_heading(view, name, "robust", shows=False) for name in table.header[len(sorts) : -1]]
-    head.append(html.Th(table.header[-1], scope="col"))
+    head.append(tag("Th", table.header[-1], scope="col"))
     body = [
         _line(row, cells, page, row == explained, bool(analysis.robust.flagged[row]))
         for row, cells in zip(page.rows.tolist(), table.rows, strict=True)
@@ -53,19 +53,21 @@ def _table(view: View) -> list[html.Div]:
     return [scroller(table.caption, html.Table(parts, className=classes)), _pager(view, page)]
 
 
-def _heading(view: View, name: str, sort: str, shows: bool = True) -> html.Th:
+def _heading(view: View, name: str, sort: str, shows: bool = True) -> Json:
     display = view.spec.display
     current = display.sort == sort
     patch = {"sort": sort, "reverse": current and not display.reverse, "page": 1}
     falling = (sort in ("robust", "classical")) != display.reverse
     order = ("descending" if falling else "ascending") if current and shows else "none"
-    return html.Th(setting_button(name, patch), scope="col", **aria(sort=order))
+    button = tag("Button", name, **data(set=json.dumps(patch)))
+    return tag("Th", button, scope="col", **aria(sort=order))
 
 
-def _line(row: int, cells: Sequence[str], page: RowPage, chosen: bool, flagged: bool) -> html.Tr:
-    button = html.Button(cells[0], id=f"row-{row + 1}", **aria(label=f"Explain row {cells[0]}"))
-    return html.Tr(
-        [html.Th(button, scope="row"), *map(html.Td, cells[1:])],
+def _line(row: int, cells: Sequence[str], page: RowPage, chosen: bool, flagged: bool) -> Json:
+    button = tag("Button", cells[0], **aria(label=f"Explain row {cells[0]}"))
+    return tag(
+        "Tr",
+        [tag("Th", button, scope="row"), *(tag("Td", cell) for cell in cells[1:])],
         className="chosen " * chosen + "flagged" * flagged,
         **data(set=json.dumps({"row": row + 1, "page": page.number})),
     )

@@ -14,7 +14,7 @@ from mahaviz.web.panels.cutoff import Dial, rule_field
 from mahaviz.web.panels.method import method_fields, support_field
 from mahaviz.web.panels.reading import reading_frame, reading_layout
 from mahaviz.web.panels.source import outlier_fields, recipe_layout, source_frame, source_layout
-from mahaviz.web.parts import aria, fold
+from mahaviz.web.parts import action_button, aria, fold
 from mahaviz.web.view import View
 
 
@@ -31,9 +31,10 @@ def workspace(*results: Any, name: str) -> html.Div:
         **aria(label="Settings"),
     )
     main = html.Main(
-        [html.Div(id="problems"), html.Div(list(results), className="results"), reading_layout()]
+        [html.Div(id="problems"), reading_layout(), html.Div(list(results), className="results")]
     )
-    return html.Div([main, sidebar], className=f"workspace {name}")
+    drawer = action_button("Data and settings", "drawer", id="drawer", **aria(expanded="false"))
+    return html.Div([drawer, sidebar, main], className=f"workspace {name}")
 
 
 def heading(words: str = "") -> html.Div:

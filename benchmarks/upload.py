@@ -1,0 +1,70 @@
+"""A 1,000,000 x 10 CSV, from the file chooser to the plots, beside pandas.read_csv."""
+
+import io
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from playwright.sync_api import Browser
+from pyarrow import csv
+
+from benchmarks.browser import PROJECTOR, chromium, served, settle
+from benchmarks.client import Tab
+
+_DRAWN = """() => [...document.querySelectorAll("#contours .js-plotly-plot")]
+    .every((plot) => plot.querySelector(".heatmaplayer image"))"""
+
+
+def large_csv(rows: int = 1_000_000) -> bytes:
+    """Ten Gaussian columns with six decimals; a twentieth of the rows are shifted."""
+    values = np.random.default_rng(0).normal(size=(10, rows))
+    values[:, ::20] += 3
+    file = io.BytesIO()
+    csv.write_csv(pa.table({f"x{j + 1}": c for j, c in enumerate(values.round(6))}), file)
+    return file.getvalue()
+
+
+def peak_mb(pid: int) -> float:
+    """Linux only."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1000
+
+
+def once(browser: Browser, path: Path) -> tuple[float, float, float, float]:
+    start = perf_counter()
+    pd.read_csv(path)
+    peer = perf_counter() - start
+    with served() as server:
+        page = browser.new_page(viewport=PROJECTOR)
+        page.goto(server.url)
+        settle(page)
+        start = perf_counter()
+        page.set_input_files("input[type=file]", path)
+        page.wait_for_function(_DRAWN, timeout=120_000)
+        ours = perf_counter() - start
+        settle(page)
+        tab, query = Tab(server.url), "?" + page.url.split("?")[1]
+        page.close()
+        for route in ("/", "/threshold", "/breakdown", "/compare"):
+            tab.frame(route, query)
+            tab.finish(route, query)
+        return ours, peer, peak_mb(server.process.pid), tab.largest_reply / 1e6
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder, chromium() as browser:
+        path = Path(folder, "large.csv")
+        size = path.write_bytes(large_csv())
+        ours, peer, peak, reply = zip(*(once(browser, path) for _ in range(3)), strict=True)
+    print(f"{size / 1e6:.0f} MB file, median of 3 runs on a new server")
+    print(f"file chooser to plots: {median(ours):.2f} s; pandas.read_csv: {median(peer):.2f} s")
+    print(f"ratio: {median(ours) / median(peer):.1f}")
+    print(f"over four pages: server peak {max(peak):.0f} MB, largest reply {max(reply):.2f} MB")
+
+
+if __name__ == "__main__":
+    main()
