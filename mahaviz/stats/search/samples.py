@@ -55,25 +55,27 @@ def shuffled(design: Design, size: int, rng: np.random.Generator) -> Ints:
         # Exact medians, since the rows that set the units of a large table depend on its order.
         design = Design.exact(design.X, not design.lead)
         moments = design.moments(np.ones(n, dtype=bool), _GROSS)
-    order = _argsort(design.leverages(moments)[:n])
-    return order[rng.permutation(n) if n <= size else rng.choice(n, size, replace=False)]
+    leverage = design.leverages(moments)[:n]
+    if n <= size:
+        return np.argsort(leverage)[rng.permutation(n)]
+    return _rows_at_ranks(leverage, rng.choice(n, size, replace=False))
 
 
-def _argsort(values: Floats) -> Ints:
-    """For values of 0 or more. Sorting is far quicker, so each value's last bits hold its row."""
-    if len(values) < 4096:
-        return np.argsort(values)
-    low = (1 << len(values).bit_length()) - 1
-    order = values.view(np.int64) & ~low
-    order |= np.arange(len(values))
-    order.sort()
-    close = np.zeros(len(values), dtype=bool)
-    close[1:] = (order[1:] ^ order[:-1]) <= low
-    close[:-1] |= close[1:]
-    order &= low
-    doubtful = order[close]
-    order[close] = doubtful[np.argsort(values[doubtful])]
-    return order
+def _rows_at_ranks(leverage: Floats, ranks: Ints) -> Ints:
+    """`argsort(leverage)[ranks]` in linear time: only the bins that hold a rank are sorted."""
+    n = len(leverage)
+    # The leading bits of a positive number rise with it, so they serve as its bin.
+    bins = leverage.clip(1 / n, 1).view(np.int64)
+    bins >>= 52 - max(n.bit_length() - 6, 0)
+    bins -= bins.min()
+    counts = np.bincount(bins)
+    ends = counts.cumsum()
+    holding = ends.searchsorted(ranks, side="right")
+    wanted = np.zeros(len(counts), dtype=bool)
+    wanted[holding] = True
+    rows = np.flatnonzero(wanted[bins])
+    counts[wanted] = 0
+    return rows[np.argsort(leverage[rows])[ranks - counts.cumsum()[holding]]]
 
 
 def widen(design: Design, h: int, sample: Sample, subset: Bits, tried: int) -> Found:
