@@ -25,6 +25,7 @@ _VERDICTS = np.array(
 )
 # A second column is named if its part of the squared distance is this share of the first's.
 _ALSO = 0.5
+_LEAST_VARIANCE = 1e-13
 
 
 def verdicts(analysis: "Analysis", rows: ArrayLike) -> list[str]:
@@ -56,14 +57,15 @@ def column_parts(analysis: "Analysis", row: int) -> Floats:
     if not fitted.scored[row]:
         return parts + np.nan
     if used:
-        parts[used] = contributions(fitted.values[row, used], marginal(robust.estimate, used))
+        parts[used] = contributions(fitted.values[row, used], _invertible(robust.estimate, used))
     breaks, place = np.zeros(len(parts)), np.count_nonzero(fitted.scored[:row])
     for rule in fitted.structure.rules:
         if rule.strict and rule.off[place]:
             sizes = np.abs(rule.residuals(fitted.structure.values))
             breaks[rule.target] = (sizes[place] / sizes[rule.off].min()) ** 2
-    if breaks.any():
-        parts += (robust.distances[row] ** 2 - parts.sum()) * breaks / breaks.sum()
+    weights = breaks if breaks.any() else np.abs(parts)  # then only rounding error is left
+    if weights.any():
+        parts += (robust.distances[row] ** 2 - parts.sum()) * (weights / weights.sum())
     return parts
 
 
@@ -73,12 +75,21 @@ def _unruled(fitted: Fitted) -> list[int]:
     return [j for j in range(len(fitted.selection.columns)) if j not in ruled]
 
 
+def _invertible(estimate: Estimate, columns: list[int]) -> Estimate:
+    """The estimate of those columns. A chain of ties can leave it singular up to rounding."""
+    estimate = marginal(estimate, columns)
+    spread = np.sqrt(np.diag(estimate.covariance))
+    least = np.linalg.eigvalsh(estimate.covariance / np.outer(spread, spread))[0]
+    ridge = max(_LEAST_VARIANCE - least, 0) * np.diag(spread**2)
+    return Estimate(estimate.location, estimate.covariance + ridge)
+
+
 def _far_cells(fitted: Fitted, rows: Rows, estimate: Estimate) -> list[str]:
     """Name the cells with the largest parts of the squared distance."""
     used = _unruled(fitted)
     if not used or not len(rows):
         return ["no value stands out"] * len(rows)
-    estimate = marginal(estimate, used)
+    estimate = _invertible(estimate, used)
     cells, spread = fitted.values[rows][:, used], np.sqrt(np.diag(estimate.covariance))
     parts, expected = contributions(cells, estimate), expected_values(cells, estimate)
     # The variance given the other columns is the inverse of a unit step's squared distance.

@@ -57,8 +57,8 @@ class Rule:
 class RuleFinder:
     """Proposes rules from a sample of the rows, and checks each on all of them."""
 
-    def __init__(self, values: Floats, names: Sequence[str], h: int, through_origin: bool) -> None:
-        self.values, self.names, self.h, self.through_origin = values, names, h, through_origin
+    def __init__(self, values: Floats, names: Sequence[str], through_origin: bool) -> None:
+        self.values, self.names, self.through_origin = values, names, through_origin
         self.sample = values[sample_rows(len(values))]
         self.centre = np.median(self.sample, axis=0)
         self.spread = typical_gap(self.sample - self.centre)
@@ -85,8 +85,8 @@ class RuleFinder:
                 if n - rule.off_count >= at_least:
                     yield rule
 
-    def among(self, rows: Floats, columns: Sequence[int]) -> Rule | None:
-        """The first rule that these rows obey, and h or nearly all rows of the table."""
+    def among(self, rows: Floats, columns: Sequence[int], at_least: float) -> Rule | None:
+        """The first rule that these rows obey, and that many or nearly all rows of the table."""
         rows = rows[(np.abs(rows - self.centre) < _WILD * self.spread)[:, columns].all(axis=1)]
         if len(rows) <= len(columns):
             return None
@@ -94,7 +94,7 @@ class RuleFinder:
         R = np.linalg.qr(self._standard(rows)[:, columns], mode="r")
         for k in np.flatnonzero(np.abs(np.diag(R)) < 1.3 * _FINE_ROUNDING * np.sqrt(len(rows))):
             rule = self._through(rows, columns[k], list(columns[:k]))
-            obeyed = rule and (rule.strict or len(rule.off) - rule.off_count >= self.h)
+            obeyed = rule and (rule.strict or len(rule.off) - rule.off_count >= at_least)
             if rule and obeyed and not self._is_a_tie_in_disguise(rule):
                 return rule
         return None

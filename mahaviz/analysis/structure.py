@@ -4,8 +4,9 @@ Heavily repeated rows count once. Then each rule takes one column out of the sea
 every row obeys it, and otherwise to be scored by its residual.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from mahaviz.stats.mcd import ExactFitError, MCDFit, fit_mcd, support_size
 _CROWDED = 0.6
 # After this many searches, every crowded column is set aside without waiting for a collapse.
 _PATIENCE = 4
+_NARROWINGS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +50,10 @@ def find_structure(values: Floats, names: Sequence[str], method: Method) -> Stru
         for r in search.rules
     )
     free = tuple(map(kept.index, search.free))
-    h = search.fit.h if search.fit else search.finder.h
     values, dependent = columns_of(values, kept), tuple(search.dependent)
-    return Structure(values, tuple(kept), dependent, rules, free, copies, counted, h, search.fit)
+    return Structure(
+        values, tuple(kept), dependent, rules, free, copies, counted, search.h, search.fit
+    )
 
 
 def columns_of(values: Floats, columns: Sequence[int]) -> Floats:
@@ -67,14 +70,17 @@ def search_with(values: Floats, method: Method) -> MCDFit:
 class _Search:
     def __init__(self, values: Floats, names: Sequence[str], method: Method) -> None:
         self.values, self.method = values, method
-        h = support_size(*values.shape, method.support_fraction)
-        self.finder = RuleFinder(values, names, h, method.assume_centered)
+        self.finder = RuleFinder(values, names, method.assume_centered)
         self.free = list(range(len(names)))
         self.rules: list[Rule] = []
         self.dependent: list[Rule] = []
         self.fit: MCDFit | None = None
         self._searches = 0
         self._swept = False  # the free columns are known to hold no rule that most rows obey
+
+    @property
+    def h(self) -> int:
+        return support_size(len(self.values), len(self.free), self.method.support_fraction)
 
     def run(self) -> None:
         while self.free and (rule := self._next_rule()):
@@ -88,19 +94,17 @@ class _Search:
                 self.rules, self._swept = [], False
             if not self.free and not self.rules:
                 raise DataError("No column varies. Choose columns whose values differ.")
-            shape = len(self.values), len(self.free)
-            self.finder.h = support_size(*shape, self.method.support_fraction)
 
     def _next_rule(self) -> Rule | None:
         finder = self.finder
-        if not self._swept and (rule := finder.among(finder.sample, self.free)):
+        if not self._swept and (rule := finder.among(finder.sample, self.free, self.h)):
             return rule
         # A large subset takes in the rows that break a rule, and the reweighting then drops them.
-        if not self._swept and finder.h > (1 - FEW_OFF_A_SUM) * len(self.values):
+        if not self._swept and self.h > (1 - FEW_OFF_A_SUM) * len(self.values):
             rule = self._rule_of_most_rows()
             if rule and rule.strict:
                 return rule
-        tied = finder.h if self._searches < _PATIENCE else _CROWDED * finder.h
+        tied = self.h if self._searches < _PATIENCE else _CROWDED * self.h
         rule = next(finder.common_values(self.free, tied), None) or self._rule_from_search()
         if rule and rule.off_count > FEW_OFF_A_SUM * len(self.values) and not self._swept:
             # A sum with typos could no longer be found once a tie had taken one of its columns.
@@ -131,19 +135,34 @@ class _Search:
 
     def _rule_among(self, values: Floats, mask: Mask) -> Rule | None:
         rows = np.flatnonzero(mask)
-        return self.finder.among(values[rows[sample_rows(len(rows))]], self.free)
+        return self.finder.among(values[rows[sample_rows(len(rows))]], self.free, self.h)
 
     def _collapse(self, fit: MCDFit) -> Rule | None:
-        """A common value onto which the fit has shrunk, so that the usual other one is far out."""
+        """A rule onto which the fit has shrunk, so that the usual row off it is far out."""
         if fit.h == len(self.values):
             return None
-        for rule in self.finder.common_values(self.free, max(_CROWDED * fit.h, 10)):
-            k = self.free.index(rule.target)
+        crowd = max(_CROWDED * fit.h, 10)
+        for rule in chain(self.finder.common_values(self.free, crowd), self._thinnest(fit, crowd)):
+            normal = (np.eye(len(rule.slopes))[rule.target] - rule.slopes)[self.free]
             gaps = np.abs(rule.residuals(self.values)[rule.off])
-            crowded = np.count_nonzero(fit.support & ~rule.off) >= _CROWDED * fit.h
-            if crowded and np.median(gaps) > 1.1 * np.sqrt(fit.covariance[k, k]):
+            crowded = rule.off_count and np.count_nonzero(fit.support & ~rule.off) >= crowd
+            if crowded and np.median(gaps) ** 2 > 1.2 * (normal @ fit.covariance @ normal):
                 return rule
         return None
+
+    def _thinnest(self, fit: MCDFit, crowd: float) -> Iterator[Rule]:
+        """The plane, if any, that the rows midway across the subset's thinnest side close in on."""
+        rows = np.flatnonzero(fit.support)
+        rows = self.values[rows[sample_rows(len(rows))]]
+        z = (rows[:, self.free] - fit.raw_location) / np.sqrt(np.diag(fit.raw_covariance))
+        size, middle = int(_CROWDED * len(rows)), np.arange(len(rows))
+        if len(self.free) == 1 or size < 2 * len(self.free) + 10:
+            return
+        for _ in range(_NARROWINGS):
+            across = z @ np.linalg.eigh(np.cov(z[middle].T))[1][:, 0]
+            middle = np.argsort(np.abs(across - np.median(across)))[:size]
+        if rule := self.finder.among(rows[middle], self.free, crowd):
+            yield rule
 
 
 def _copies(values: Floats) -> tuple[Mask, ...]:

@@ -14,12 +14,14 @@ from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.stats.cutoffs import cutoff_for, score
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.mcd import support_size
+from mahaviz.stats.search.exact import most_subsets
 
 ESTIMATES = ("classical", "robust", "oracle")
 MEASURES = ("location", "covariance", "found")
 _MOST_ROWS = {"fast": 1000, "deterministic": 1000, "sklearn": 300}
 _KEPT_ROWS = 10_000
-_MOST_SUBSETS = 200_000
+_MOST_COLUMNS = 50
+_EXACT_SHARE = 0.02  # of the subsets that one exact search may try
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,11 @@ def population(recipe: Recipe, method: Method, base: Analysis | None) -> Populat
         _need_rows(recipe.n, recipe.p)
         return Population(Estimate(*true_law(recipe)), recipe.n)
     structure = base.fitted.structure
+    if len(structure.free) > _MOST_COLUMNS:
+        raise DataError(
+            f"Hundreds of fits to {len(structure.free)} columns would take too long. For the"
+            f" curves, choose fewer columns: at most {_MOST_COLUMNS}."
+        )
     unflagged = structure.counted & ~base.robust.flagged[base.scored]
     places = np.flatnonzero(unflagged)
     rows = structure.values[np.ix_(places[sample_rows(len(places), _KEPT_ROWS)], structure.free)]
@@ -59,17 +66,15 @@ def trial_rows(source: Population, method: Method) -> int:
     p = len(source.law.location)
     if method.method != "exact":
         return min(source.size, max(_MOST_ROWS[method.method], 5 * p))
-    n = p + 2
-    while n < min(source.size, _MOST_ROWS["fast"]) and _subsets(n + 1, p, method) <= _MOST_SUBSETS:
+    n, most = p + 2, _EXACT_SHARE * most_subsets(p)
+    while n < min(source.size, _MOST_ROWS["fast"]) and _subsets(n + 1, p, method) <= most:
         n += 1
     return n
 
 
 def trial_cost(n: int, p: int, method: Method) -> float:
     """Roughly how many milliseconds a trial takes. A formula, so that every machine agrees."""
-    if method.method == "exact":
-        return 1 + _subsets(n, p, method) * (p + 2) ** 3 / 300_000
-    return (1 + n * (p + 5) ** 2 / 20_000) * (40 if method.method == "sklearn" else 1)
+    return 2 + n * (p + 5) ** 2 / 20_000 + 50 * (method.method in ("exact", "sklearn"))
 
 
 def trial(

@@ -43,7 +43,7 @@ def test_few_rows(n, p, words):
 
 @pytest.mark.parametrize("n", [200, 6000])
 def test_a_tight_cluster_gets_a_rival_fit(n):
-    made = generate(Recipe(n=n, p=10, kind="tight", distance=10, contamination=0.2))
+    made = generate(Recipe(n=n, p=10, kind="tight", distance=20, contamination=0.2))
     result = analyze(made.table.frame.drop(columns="truth"))
     assert not result.robust.flagged[made.truth].any()
     rival = remedied(result, "rival_fit")

@@ -86,6 +86,16 @@ def test_a_filler_just_short_of_an_exact_fit_is_named(seed):
 
 
 @seeds
+def test_a_sum_just_short_of_an_exact_fit_does_not_flag_all_other_rows(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([100, 400, 3000])
+    frame = gaussian(rng, n, rng.integers(2, 6))
+    extras = np.where(rng.permutation(n) < rng.uniform(0.4, 0.5) * n, 0, rng.normal(size=n))
+    result = analyze(frame.assign(total=frame.c0 + frame.c1 + extras))
+    assert result.robust.count < chance_bound(n, 0.1)
+
+
+@seeds
 def test_a_few_rows_off_a_constant_are_flagged(seed):
     rng = np.random.default_rng(seed)
     n = rng.choice([100, 1000, 10_000])
@@ -97,7 +107,7 @@ def test_a_few_rows_off_a_constant_are_flagged(seed):
     assert result.robust.count < 3 + chance_bound(n)
 
 
-@seeds
+@pytest.mark.parametrize("seed", [*range(8), 160])  # the last has two items that nearly tie
 def test_a_survey_with_a_ceiling_and_careless_answers(seed):
     rng = np.random.default_rng(seed)
     n, p = rng.choice([200, 400, 2000]), rng.integers(10, 17)

@@ -82,7 +82,7 @@ def test_the_largest_link_is_cut_down(method):
     run.advance(0)
     assert run.curves().sampled
     assert run.curves().n <= 1000
-    assert run.progress > 1 / (13 * 100) or method == "exact"
+    assert run.progress > 1 / (13 * 100)
 
 
 def test_tables_that_cannot_be_contaminated_are_refused():
