@@ -87,7 +87,7 @@ class RuleFinder:
 
     def among(self, rows: Floats, columns: Sequence[int], at_least: float) -> Rule | None:
         """The first rule that these rows obey, and that many or nearly all rows of the table."""
-        rows = rows[(np.abs(rows - self.centre) < _WILD * self.spread)[:, columns].all(axis=1)]
+        rows = self._tame(rows, columns)
         if len(rows) <= len(columns):
             return None
         # The diagonal of R holds what is left of each column after those before it.
@@ -114,6 +114,9 @@ class RuleFinder:
         slopes[target] = 0
         return Rule(target, slopes, float(offset / weights[target]), ~on)
 
+    def _tame(self, rows: Floats, columns: Sequence[int]) -> Floats:
+        return rows[(np.abs(rows - self.centre) < _WILD * self.spread)[:, columns].all(axis=1)]
+
     def _standard(self, rows: Floats) -> Floats:
         return np.asarray((rows - (0 if self.through_origin else rows.mean(axis=0))) / self.spread)
 
@@ -133,7 +136,13 @@ class RuleFinder:
         rule, left = self._regress(
             rows, target, [j for j in np.flatnonzero(weights) if j != target]
         )
-        return self._checked(self._tidied(rule, rows, left), len(rows), left)
+        rule = self._checked(rule, len(rows), left)
+        if rule.rounded:  # the MCD's rows are the ones that rounding happened to suit
+            on = np.flatnonzero(~rule.off)
+            rows = self._tame(self.values[on[sample_rows(len(on))]], [target, *rule.terms])
+            rule, left = self._regress(rows, target, list(rule.terms))
+            rule = self._checked(rule, len(rows), left)
+        return self._tidied(rule, rows, left)
 
     def _regress(self, rows: Floats, target: int, others: Sequence[int]) -> tuple[Rule, float]:
         """The least-squares rule, and the standard deviation of its residuals."""
@@ -182,7 +191,7 @@ class RuleFinder:
         return int(largest if alone and sizes[largest] > 1.15 * sizes[columns[-1]] else columns[-1])
 
     def _tidied(self, rule: Rule, rows: Floats, left: float) -> Rule:
-        """The rule with the roundest numbers that fit these rows as well."""
+        """The rule with the roundest numbers that fit these rows as well. `off` stays as it is."""
         allowed = self._as_good(rule, left) + 1e-3 * self._slack(rule)
         for digits in range(1, 7):
             slopes = np.array([float(f"{slope:.{digits}g}") for slope in rule.slopes])

@@ -57,17 +57,19 @@ def choose(table: Table, selection: Selection, limits: Limits) -> Chosen:
     return Chosen(usable, selection, values, scored, truth, tuple(notices))
 
 
-def cell_texts(column: pd.Series) -> list[str]:
+def cell_texts(cells: pd.Series | pd.Index) -> list[str]:
     """Cells as people read them: 3 and not 3.0, and nothing for a missing one."""
-    if pd.api.types.is_float_dtype(column):
-        return ["" if cell != cell else f"{cell:.15g}" for cell in column.tolist()]
-    return [str(cell) for cell in column.astype(object).where(column.notna(), "").tolist()]
+    write = "{:.15g}".format if cells.dtype.kind == "f" else str
+    pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
+    return ["" if missing else write(cell) for cell, missing in pairs]
 
 
 def levels(column: pd.Series) -> dict[str, int]:
     """The texts of a column's values with their counts, the most common first."""
-    counts = column.value_counts()
-    return dict(zip(cell_texts(counts.index.to_series()), counts.tolist(), strict=True))
+    codes, values = pd.factorize(column.array)
+    counts = np.bincount(codes[codes >= 0]).tolist()
+    found = zip(cell_texts(pd.Index(values)), counts, strict=True)
+    return dict(sorted(found, key=lambda level: -level[1]))
 
 
 def rows_with(column: pd.Series, text: str) -> Mask:

@@ -159,8 +159,9 @@ class _Search:
         if len(self.free) == 1 or size < 2 * len(self.free) + 10:
             return
         for _ in range(_NARROWINGS):
-            across = z @ np.linalg.eigh(np.cov(z[middle].T))[1][:, 0]
-            middle = np.argsort(np.abs(across - np.median(across)))[:size]
+            gaps = z[middle] - z[middle].mean(axis=0)
+            across = z @ np.linalg.eigh(gaps.T @ gaps)[1][:, 0]
+            middle = np.argsort(np.abs(across - np.sort(across)[len(z) // 2]))[:size]
         if rule := self.finder.among(rows[middle], self.free, crowd):
             yield rule
 

@@ -44,7 +44,7 @@ class Groupings:
         self._levels: dict[str, tuple[Rows, list[str]]] = {}
         for name in names:
             codes, values = pd.factorize(table.frame[name].iloc[self._rows])
-            self._levels[name] = codes + 1, cell_texts(pd.Series(values))  # code 0: missing
+            self._levels[name] = codes + 1, cell_texts(values)  # code 0: missing
 
     def notice(self, flagged: Mask, by_chance: float) -> Notice | None:
         return self._named(flagged[self._rows]) or self._unnamed(flagged, by_chance)

@@ -2,8 +2,10 @@
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from os import cpu_count
 
 import numpy as np
@@ -92,14 +94,12 @@ class CurveRun:
         rows = self._source.rows
         return self._results.nbytes + (0 if rows is None else rows.nbytes)
 
-    def advance(self, seconds: float) -> None:
-        """Work for about that long, and at least for one table."""
+    def advance(self, seconds: float, give_way: Callable[[], None] = lambda: None) -> None:
+        """Work for about that long, and at least for one table. `give_way` precedes each table."""
         deadline = time.monotonic() + seconds
         with self._advancing, ThreadPoolExecutor(self._threads) as pool:
-            waiting = np.argwhere(~self._finished)[::-1].tolist()
-            for worker in [
-                pool.submit(self._work, waiting, deadline) for _ in range(self._threads)
-            ]:
+            work = partial(self._work, np.argwhere(~self._finished)[::-1].tolist(), deadline)
+            for worker in [pool.submit(work, give_way) for _ in range(self._threads)]:
                 worker.result()
 
     def curves(self) -> Curves:
@@ -124,9 +124,12 @@ class CurveRun:
             robust_fails_at=_fails_at(found["robust"]),
         )
 
-    def _work(self, waiting: list[list[int]], deadline: float) -> None:
+    def _work(
+        self, waiting: list[list[int]], deadline: float, give_way: Callable[[], None]
+    ) -> None:
         drawn = None
         while True:
+            give_way()
             with self._taking:
                 if not waiting:
                     return

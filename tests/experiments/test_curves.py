@@ -62,7 +62,9 @@ def test_neither_threads_nor_slices_change_the_answer():
 
 def test_a_run_reports_progress_and_only_whole_repeats():
     run = CurveRun(Recipe(), Method(), Threshold(), 20, threads=1)
-    run.advance(0)
+    seen = []
+    run.advance(0, give_way=lambda: seen.append(run.progress))
+    assert seen == [0]
     assert (run.progress, run.done, run.curves().repeats) == (1 / 260, False, 0)
 
 
