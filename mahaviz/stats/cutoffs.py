@@ -9,15 +9,16 @@ from mahaviz.errors import DataError
 from mahaviz.spec import Threshold
 from mahaviz.stats.calibration import calibrated_law, reweight
 from mahaviz.stats.design import Design
-from mahaviz.stats.estimates import Estimate, Floats, Scatter
+from mahaviz.stats.estimates import Estimate, Floats, Mask, Scatter
 from mahaviz.stats.laws import ChiSquare, Law, Member
-from mahaviz.stats.mcd import MCDFit
+from mahaviz.stats.mcd import MCDFit, textbook_reweight
 
 __all__ = [
     "Law",
     "Scores",
     "classical_scores",
     "cutoff_for",
+    "reweighted",
     "robust_law",
     "robust_scores",
     "score",
@@ -62,11 +63,21 @@ def robust_scores(X: Floats, fit: MCDFit, textbook: bool, assume_centered: bool 
     if textbook:
         estimate = Estimate(fit.location, fit.covariance)
     else:
-        spread = np.sqrt(fit.raw_covariance.diagonal())
-        design = Design(np.asarray(X, dtype=float), fit.raw_location, spread, assume_centered)
-        estimate = reweight(Scatter(design, fit.support))
-    law = robust_law(*X.shape, fit.h, textbook, assume_centered)
-    return Scores(estimate, estimate.distances(X), law)
+        estimate = reweighted(X, fit, textbook, assume_centered)[0]
+    n, p = X.shape
+    return Scores(
+        estimate, estimate.distances(X), robust_law(n, p, fit.h, textbook, assume_centered)
+    )
+
+
+def reweighted(
+    X: Floats, fit: MCDFit, textbook: bool, assume_centered: bool = False
+) -> tuple[Estimate, Mask]:
+    """The robust estimate, and the rows on which it rests."""
+    spread = np.sqrt(fit.raw_covariance.diagonal())
+    design = Design(np.asarray(X, dtype=float), fit.raw_location, spread, assume_centered)
+    subset = Scatter(design, fit.support)
+    return textbook_reweight(subset) if textbook else reweight(subset)
 
 
 def robust_law(n: int, p: int, h: int, textbook: bool, assume_centered: bool = False) -> Law:

@@ -11,7 +11,15 @@ from mahaviz.stats.design import Design
 from mahaviz.stats.kernels.algebra import Floats, width
 from mahaviz.stats.kernels.subsets import Mask
 
-__all__ = ["Estimate", "Floats", "Mask", "Scatter", "consistency_factor", "fit_mle", "whole_scatter"]
+__all__ = [
+    "Estimate",
+    "Floats",
+    "Mask",
+    "Scatter",
+    "consistency_factor",
+    "fit_mle",
+    "whole_scatter",
+]
 
 # Rows lie on a plane if their variance across it is below this share of their variance.
 _FLAT = 1e-13

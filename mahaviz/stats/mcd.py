@@ -9,7 +9,7 @@ from scipy import special
 from mahaviz.errors import DataError
 from mahaviz.spec import Method
 from mahaviz.stats.design import Design
-from mahaviz.stats.estimates import Floats, Mask, Scatter, consistency_factor
+from mahaviz.stats.estimates import Estimate, Floats, Mask, Scatter, consistency_factor
 from mahaviz.stats.search.deterministic import deterministic_search
 from mahaviz.stats.search.exact import exhaustive_search, line_search
 from mahaviz.stats.search.fast import fast_search
@@ -79,12 +79,17 @@ def fit_mcd(
     subset = Scatter(design, support)
     if subset.is_flat():
         raise _exact_fit(subset)
-    factor = consistency_factor(p, h / n)
-    kept = subset.squared_distances() < factor * special.chdtri(p, _TEXTBOOK_ALPHA)
-    raw = subset.estimate(factor)
-    final = refit(subset, kept).estimate(consistency_factor(p, 1 - _TEXTBOOK_ALPHA))
+    raw, final = subset.estimate(consistency_factor(p, h / n)), textbook_reweight(subset)[0]
     estimates = raw.location, raw.covariance, final.location, final.covariance
     return MCDFit(h, support, subset.log_determinant(), *estimates, tried)
+
+
+def textbook_reweight(subset: Scatter) -> tuple[Estimate, Mask]:
+    """The estimate from the rows within the subset's chi-square cut-off, and those rows."""
+    n, p = subset.design.n, subset.design.p
+    limit = consistency_factor(p, subset.size / n) * special.chdtri(p, _TEXTBOOK_ALPHA)
+    scatter = refit(subset, subset.squared_distances() < limit)
+    return scatter.estimate(consistency_factor(p, 1 - _TEXTBOOK_ALPHA)), scatter.rows
 
 
 def refit(earlier: Scatter, kept: Mask) -> Scatter:

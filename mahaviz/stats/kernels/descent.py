@@ -127,7 +127,16 @@ def descend(
             if size == h and (stalled or not members(following, subset, entering)):
                 stalled = True
                 if not exchanges or not _exchange(
-                    subset, h, boundary, q, factor, residuals, leverage, following, leaving, entering
+                    subset,
+                    h,
+                    boundary,
+                    q,
+                    factor,
+                    residuals,
+                    leverage,
+                    following,
+                    leaving,
+                    entering,
                 ):
                     break
             if size != h:

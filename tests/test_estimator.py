@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.covariance import MinCovDet
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from mahaviz import DataError, MCDOutlierDetector, analyze
+
+
+@pytest.fixture
+def X():
+    rows = np.random.default_rng(0).normal(size=(121, 3))
+    rows[:15] += 7
+    return rows
+
+
+@pytest.mark.parametrize("novelty", [False, True])
+def test_it_passes_the_checks_of_scikit_learn(novelty):
+    results = check_estimator(MCDOutlierDetector(novelty=novelty), on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 30
+
+
+@pytest.mark.parametrize("rule", ["calibrated", "chi2", "share"])
+def test_it_flags_what_analyze_flags(X, rule):
+    detector, robust = MCDOutlierDetector(0.2, rule=rule), analyze(X, alpha=0.2, rule=rule).robust
+    assert np.array_equal(detector.fit_predict(X) == -1, robust.flagged)
+    np.testing.assert_allclose(detector.mahalanobis(X), robust.distances**2)
+
+
+def test_its_attributes_mean_what_those_of_mincovdet_mean(X):
+    ours = MCDOutlierDetector(rule="chi2", method="sklearn", support_fraction=0.75).fit(X)
+    theirs = MinCovDet(support_fraction=0.75, random_state=0).fit(X)
+    for name in "location_", "covariance_", "support_", "dist_", "raw_location_", "raw_support_":
+        np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name))
+    np.testing.assert_allclose(ours.mahalanobis(X + 1), theirs.mahalanobis(X + 1))
+
+
+def test_the_calibrated_centre_is_the_mean_of_its_support(X):
+    detector = MCDOutlierDetector().fit(X)
+    np.testing.assert_allclose(detector.location_, X[detector.support_].mean(axis=0))
+
+
+def test_a_pipeline_scores_new_rows(X):
+    pipeline = make_pipeline(StandardScaler(), MCDOutlierDetector(random_state=None))
+    pipeline.fit(pd.DataFrame(X, columns=list("abc")))
+    new = pd.DataFrame([[0, 0, 0], [7, 7, 7]], columns=list("abc"))
+    assert list(pipeline.predict(new)) == [1, -1]
+
+
+@pytest.mark.parametrize(("n", "p"), [(20, 2), (50, 5), (400, 10)])
+def test_novelty_keeps_the_rate_on_new_rows(n, p):
+    rng = np.random.default_rng(0)
+    fitted = (MCDOutlierDetector(novelty=True).fit(rng.normal(size=(n, p))) for _ in range(100))
+    rate = np.mean([detector.predict(rng.normal(size=(500, p))) == -1 for detector in fitted])
+    assert 0.6 < rate / 0.025 < 1.5
+
+
+@pytest.mark.parametrize("settings", [{"alpha": 2}, {"rule": "distance"}, {"method": "best"}])
+def test_bad_settings_are_refused(X, settings):
+    with pytest.raises(DataError):
+        MCDOutlierDetector(**settings).fit(X)
+
+
+def test_missing_values_are_refused(X):
+    X[3, 1] = np.nan
+    with pytest.raises(DataError, match="NaN"):
+        MCDOutlierDetector().fit(X)
