@@ -31,6 +31,8 @@ _UNIT = (
     r"|[\s\p{Zs}][gmlLsh])"
 )
 _EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
+_FULL_WIDTH = r"^[\x{FF0B}-\x{FF19}]+$"
+_ZERO = rf"^\p{{Sc}}{_SPACE}-$"  # as Excel's accounting format writes it
 _PARTS = r"^(?P<before>[^0-9]*?)(?P<number>[.,]?[0-9](?:.*[0-9])?)(?P<after>[^0-9]*)$"
 
 
@@ -85,11 +87,13 @@ def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
     if (present := _cast(texts.filter(~missing), decimal)) is not None:
         values[~missing] = present
         return Numbers(values, np.isnan(values))
-    texts = _respelled(texts)
-    mark = f"[{MARKS[decimal]}]"
-    plain = matches(
-        texts, rf"^[-+]?(?:(?:\d+{mark}?\d*|{mark}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
-    )
+    patterns = (_plain_pattern(decimal), _dressed_pattern(decimal), _FULL_WIDTH, _ZERO)
+    if not matches(texts, "|".join(patterns)).any():
+        return Numbers(values, missing)
+    if matches(texts, f"{_FULL_WIDTH}|{_ZERO}").any():
+        texts = pc.if_else(matches(texts, _FULL_WIDTH), pc.utf8_normalize(texts, "NFKC"), texts)
+        texts = pc.if_else(matches(texts, _ZERO), "0", texts)
+    plain = matches(texts, _plain_pattern(decimal))
     values[plain] = _cast(texts.filter(plain), decimal)
     dressed = ~(plain | missing)
     if dressed.any():
@@ -100,23 +104,27 @@ def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
     return Numbers(values, missing, units)
 
 
-def _respelled(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Plain digits for full-width ones, and for the dash that accounts write as zero."""
-    if (wide := matches(texts, r"^[\x{FF0B}-\x{FF19}]+$")).any():
-        texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
-    return pc.replace_substring_regex(texts, rf"^(\p{{Sc}}){_SPACE}-$", r"\10")
-
-
 def _cast(texts: pa.ChunkedArray, decimal: str) -> NDArray[np.float64] | None:
     """The values, if every cell is a plain number."""
     if decimal == "comma":
-        if pc.any(pc.match_substring(texts, ".")).as_py():
-            return None
-        texts = pc.replace_substring(texts, ",", ".")
+        texts = _with_marks_swapped(texts)
     with suppress(pa.ArrowInvalid):
         texts.slice(0, 16).cast(pa.float64())  # failing on a whole block of words is slow
         return np.asarray(texts.cast(pa.float64()), dtype=float)
     return None
+
+
+def _with_marks_swapped(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Swap commas and points in the bytes behind the cells, far faster than cell by cell."""
+    cells = pa.concat_arrays([pa.array([], pa.string()), *texts.chunks])
+    valid, offsets, letters = cells.buffers()
+    swapped = pa.py_buffer(letters.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    return pa.chunked_array([pa.StringArray.from_buffers(len(cells), offsets, swapped, valid)])
+
+
+def _plain_pattern(decimal: str) -> str:
+    mark = f"[{MARKS[decimal]}]"
+    return rf"^[-+]?(?:(?:\d+{mark}?\d*|{mark}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 
 
 def _dressed_pattern(decimal: str) -> str:

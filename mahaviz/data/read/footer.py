@@ -77,8 +77,8 @@ def rows_above_notes(
 ) -> int:
     """How many of `rows`, the ones that are not empty, lie above the notes and further tables."""
     numeric = [column for column in columns if column.mostly_numbers]
-    numbers = np.sum([c.numbers for c in numeric], axis=0, dtype=np.int32)[rows]
-    words = np.sum([c.words for c in numeric], axis=0, dtype=np.int32)[rows]
+    numbers = np.add.reduce([c.numbers for c in numeric], dtype=np.int32)[rows]
+    words = np.add.reduce([c.words for c in numeric], dtype=np.int32)[rows]
     gaps = np.flatnonzero(np.diff(rows) > 1) + 1
 
     names = np.flatnonzero((numbers == 0) & (words >= max(2, len(numeric) / 2)))

@@ -66,23 +66,22 @@ def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
 
 def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the name of the encoding that it came in."""
-    encoding = encoding or _encoding_of(data)
+    match = (
+        None if encoding else charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
+    )
+    if match:
+        encoding = match.encoding
+    if not encoding:
+        raise _not_text(Reading("text"))
     try:
         encoding = codecs.lookup(encoding).name
-        text = data.decode(encoding)
+        text = str(match) if match else data.decode(encoding)
         return data if encoding == "utf-8" else text.encode(), encoding
     except UnicodeError:
         problem = f"The file is truncated, or its encoding is not {encoding}."
     except (LookupError, ValueError):
         problem = f"There is no text encoding called {encoding!r}."
     raise ReadError(f"{problem} Choose an encoding such as utf-8 or cp949.", Reading("text"))
-
-
-def _encoding_of(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise _not_text(Reading("text"))
-    return match.encoding
 
 
 def _not_text(reading: Reading) -> ReadError:
