@@ -53,7 +53,7 @@ def _figure(
 ) -> Json:
     estimate, (a, b) = probed.estimate, probed.probes
     x, y = probed.cloud.round(3).T
-    traces = [dots(x, y, faded(PLAIN, 0.55), size=6)]
+    traces = [dots(x, y, faded(PLAIN, 0.7), size=6)]
     distances = range(1, RINGS + 1)
     rings = [ellipse(estimate, distance) for distance in distances]
     traces += [

@@ -28,7 +28,7 @@ def stage_plot(
     stage, (x, y) = stages[at], replay.values.T
     rows, fitted = stage.rows, ellipse(stage.estimate, replay.cutoff)
     traces = [
-        dots(x[~rows], y[~rows], faded(PLAIN, 0.7), "circle-open", 7),
+        dots(x[~rows], y[~rows], faded(PLAIN, 0.85), size=7),
         dots(x[rows], y[rows], ROBUST, size=12 if stage.kind == "start" else 8, name="rows fitted"),
         line(
             fitted[:, 0],
@@ -55,7 +55,7 @@ def determinant_plot(replay: Replay, stages: Sequence[Stage], at: int) -> Chart:
     lowest = min(stage.determinant for stage in replay.lucky if stage.determinant is not None)
     steps, done = list(range(1, len(path) + 1)), min(at, len(path))
     traces = [
-        line(steps, path, faded(PLAIN, 0.45), 1.5),
+        line(steps, path, faded(PLAIN, 0.6), 1.5),
         line(steps[:done], path[:done], ROBUST, 3)
         | {"mode": "lines+markers", "marker": {"size": 8}},
     ]

@@ -18,7 +18,7 @@ class Lesson(Settings):
     whitened: float = setting(0.0, Number(0, 1))
     planted: int = setting(1, Number(1, 14, whole=True))  # how many of hbk's outliers stay
     stage: int = setting(0, Number(0, 100, whole=True))  # of the replayed MCD search
-    bend: float = setting(0.0, Number(0, 5))
+    bend: float = setting(0.0, Number(0, 4))
 
 
 @dataclass(frozen=True)

@@ -56,9 +56,11 @@ def test_points_are_added_removed_and_reset(visit):
     settle(page)
     page.mouse.click(*pixels(page, PLOT, 13, -5))
     press(page, "Remove")
+    page.get_by_role("link", name="Open this in Explore").click()
+    settle(page)
     assert download(page)["x1"].tolist()[200:] == pytest.approx([10, 16], abs=0.1)
     press(page, "Reset")
-    expect(page.locator("#now")).to_contain_text("200 points")
+    assert len(download(page)) == 200
 
 
 def test_a_finger_drags_a_point_and_scrolls_elsewhere(visit):

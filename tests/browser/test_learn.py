@@ -33,8 +33,8 @@ def test_a_class_on_a_projector_needs_the_right_arrow_and_no_scrolling(visit, ba
 
 def test_every_step_fits_a_phone_in_the_dark(visit, barriers):
     page = visit("/learn", viewport=PHONE, color_scheme="dark", has_touch=True)
+    page.locator("#formulas summary").tap()  # once open, they stay open
     for step in STEPS:
-        page.locator("#formulas summary").tap()
         expect(page.locator("#formulas svg").first).to_be_visible()
         assert page.locator("#formulas [data-mjx-error]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], step.name

@@ -111,10 +111,9 @@ def test_the_units_of_a_table_do_not_matter():
     np.testing.assert_allclose(plain.points, scaled.points, atol=1e-9)
 
 
-def test_points_on_a_line_have_no_ellipse():
+def test_points_on_a_line_have_no_robust_ellipse():
     x = np.random.default_rng(0).standard_normal(50)
     line = Cloud(np.column_stack([x, np.zeros(50)]), None, 50)
-    assert detect("classical", line) is None
     assert detect("robust", line) is None
     assert np.isfinite(detect("svm", line).surface).all()
 

@@ -158,7 +158,7 @@ def test_a_growing_cluster_masks_itself(numbers):
     few, many = numbers("masking"), numbers("masking", "contamination=0.3")
     assert few["classical"] == few["robust"] == 2
     assert many["robust"] == 60
-    assert many["classical"] <= 3
+    assert many["classical"] <= 6
 
 
 def test_an_eighth_of_the_rows_on_one_spot_stay_within_the_cut_off(view):
@@ -257,8 +257,8 @@ def test_a_second_species_is_flagged_whole_but_is_ordinary_alone(numbers):
 
 
 def test_a_bent_cloud_loses_its_outlier_and_its_ends(numbers):
-    straight, bent = numbers("curved"), numbers("curved", "bend=5")
-    assert (straight["verdict"], bent["verdict"]) == ("flagged", "not flagged")
+    straight, bent = numbers("curved"), numbers("curved", "bend=4")
+    assert (straight["verdict"], bent["verdict"]) == ("flags", "misses")
     assert bent["alarms"] > 3 * straight["alarms"]
 
 

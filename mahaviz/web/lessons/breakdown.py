@@ -17,7 +17,7 @@ from mahaviz.web.view import View
 _RECIPE = Recipe(n=100, distance=14)
 _PRESET = vars(_RECIPE) | {"subset": True, "overlay": True}
 _WINDOW = ((-10, 20), (-4.5, 4.5))
-_SUPPORTS = steps(0.5, 1, 0.01)
+_SUPPORTS = steps(0.51, 1, 0.01)
 
 
 @once
@@ -59,7 +59,7 @@ BREAKDOWN = Step(
 )
 SUPPORT = Step(
     "support",
-    _PRESET | {"support_fraction": 0.5},
+    _PRESET | {"support_fraction": _SUPPORTS[0]},
     _support,
     Slider("support_fraction", "Support", _SUPPORTS, percent),
 )

@@ -25,9 +25,10 @@ def _one_point(view: View) -> Shown:
     scene = editor_scene(view)
     classical, robust = (view.analysis.side(side).estimate for side in SIDES)
     ratio = area_ratio(classical, robust)
+    swollen = f"The classical ellipse has {ratio:.1f} times the area of the robust one"
     chart = replace(
         held(overlay(scene), (-6, 24), (-11, 5)),
-        title=f"The classical ellipse has {ratio:.1f} times the area of the robust one",
+        title=swollen if abs(ratio - 1) > 0.15 else "The two ellipses nearly agree",
         how="Both ellipses are fitted again at every move. The crosses are their centres.",
     )
     if not view.spec.source.edits:
@@ -82,7 +83,7 @@ def _fewer_planted(spec: Spec) -> str | None:
 
 ONE_POINT = Step(
     "one-point",
-    {"contamination": 0, "seed": 7, "edit": True, "overlay": True},
+    {"contamination": 0, "seed": 8, "edit": True, "overlay": True},
     _one_point,
     keys=("edits", "row"),
     plots=1,

@@ -7,12 +7,13 @@ import numpy as np
 from mahaviz.analysis import judge
 from mahaviz.experiments.false_alarms import FalseAlarms, false_alarms
 from mahaviz.figures.by_row import by_row
+from mahaviz.figures.contours import overlay
 from mahaviz.figures.false_alarms import false_alarm_curves
 from mahaviz.findings.words import about, percent
 from mahaviz.spec import Spec, Threshold
 from mahaviz.web.controls import steps
 from mahaviz.web.lessons.breaking import found, robust_plot
-from mahaviz.web.lessons.step import Segments, Shown, Slider, Step, once
+from mahaviz.web.lessons.step import Segments, Shown, Slider, Step, held, once
 from mahaviz.web.view import View
 
 _COLUMNS = 10
@@ -67,16 +68,16 @@ def _two_modes(view: View) -> Shown:
 
 
 def _curved(view: View) -> Shown:
-    robust = view.analysis.robust
+    classical, robust = view.analysis.classical, view.analysis.robust
     stray = len(robust.distances) - 1
-    chart = robust_plot(replace(view.scene, chosen=stray), (-3.1, 3.1), (-6, 28))
+    chart = held(overlay(replace(view.scene, chosen=stray)), (-3.2, 3.2), (-14, 27))
     numbers = {
-        "verdict": "flagged" if robust.flagged[stray] else "not flagged",
-        "distance": robust.distances[stray],
+        "verdict": "flags" if classical.flagged[stray] else "misses",
         "alarms": np.count_nonzero(robust.flagged[:stray]),
         "chance": about(robust.expected_by_chance),
     }
-    return Shown([chart], numbers)
+    how = "Only the ringed point is an outlier. Every other flag is a false alarm."
+    return Shown([replace(chart, how=how)], numbers)
 
 
 def _bent(spec: Spec) -> str:
@@ -85,7 +86,7 @@ def _bent(spec: Spec) -> str:
 
 FEW_ROWS = Step(
     "few-rows",
-    {"n": 30, "p": _COLUMNS, "contamination": 0, "rule": "chi2"},
+    {"n": 40, "p": _COLUMNS, "contamination": 0, "rule": "chi2"},
     _few_rows,
     Slider("n", "Rows", _SIZES),
 )
@@ -105,9 +106,9 @@ TWO_MODES = Step(
 )
 CURVED = Step(
     "curved",
-    {"n": 300, "correlation": 0, "contamination": 0},
+    {"n": 300, "correlation": 0, "contamination": 0, "overlay": True},
     _curved,
-    Slider("bend", "Bend", steps(0, 5, 0.1)),
+    Slider("bend", "Bend", steps(0, 4, 0.1)),
     plots=1,
     edits=_bent,
 )

@@ -15,7 +15,7 @@ from mahaviz.web.lessons.step import Shown, Step, once
 from mahaviz.web.parts import action_button
 from mahaviz.web.view import View
 
-_RECIPE = Recipe(n=100, contamination=0.3, seed=0)
+_RECIPE = Recipe(n=100, contamination=0.3, seed=14)
 _PRESET = vars(_RECIPE) | {"rule": "chi2", "subset": True}
 _COLUMNS = ["x1", "x2"]
 
