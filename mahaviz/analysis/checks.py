@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mahaviz.analysis.samples import SAMPLE_ROWS, sample_rows
+from mahaviz.analysis.samples import SAMPLE_ROWS, sample_among
 from mahaviz.analysis.shape import departures
 from mahaviz.analysis.structure import search_with
 from mahaviz.analysis.wording import axis_names, figure, leave_out, names
@@ -40,10 +40,9 @@ class _Sample:
 
 def fit_checks(fitted: "Fitted") -> list[Notice]:
     structure, robust = fitted.structure, fitted.scores(textbook=False)[1]
-    rows = np.flatnonzero(structure.counted)
-    rows = rows[sample_rows(len(rows))]
+    rows = sample_among(structure.counted)
     sample = _Sample(
-        structure.values[rows][:, structure.free],
+        structure.free_cells(rows),
         [fitted.selection.columns[j] for j in structure.free],
         robust.distances[np.flatnonzero(fitted.scored)[rows]],
         robust.law.cutoff(USUAL_ALPHA),

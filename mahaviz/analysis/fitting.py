@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mahaviz.analysis.checks import fit_checks
 from mahaviz.analysis.rule_notices import structure_notices
 from mahaviz.analysis.scoring import score_structure
-from mahaviz.analysis.selecting import cell_texts, choose
+from mahaviz.analysis.selecting import cell_texts, choose, resolved, true_outliers
 from mahaviz.analysis.structure import Structure, find_structure
 from mahaviz.analysis.subgroups import Groupings
 from mahaviz.data.table import Table
@@ -91,20 +91,26 @@ class Fitted:
         values, rows = self.structure.values, len(self.scored)
         copied = len(values) < rows
         per_row = 40 + copied * 8 * values.shape[1] + 64 * (self.selection.label is not None)
-        return values.nbytes + rows * (per_row + len(self.structure.rules))
+        return int(values.nbytes + rows * (per_row + len(self.structure.rules)))
 
 
 def fit_table(
     table: Table, selection: Selection, method: Method, limits: Limits | None = None
 ) -> Fitted:
     """Choose the rows and columns, and run the MCD search on them."""
-    chosen = choose(table, selection, limits or Limits.from_environment())
-    names = chosen.selection.columns
-    structure = find_structure(chosen.values, names, method)
-    kept = tuple(names[j] for j in structure.kept)
-    log = tuple(name for name in chosen.selection.log if name in kept)
-    notices = (*chosen.notices, *structure_notices(structure, chosen))
-    selection = replace(chosen.selection, columns=kept, log=log)
+    selection = resolved(table, selection, limits or Limits.from_environment())
+    usable, truth = choose(table, selection), true_outliers(table, selection)
+    structure = find_structure(usable.values, usable.columns, method)
+    found = structure_notices(structure, replace(selection, columns=usable.columns), usable.scored)
+    kept = tuple(usable.columns[j] for j in structure.kept)
+    log = tuple(name for name in selection.log if name in kept)
     return Fitted(
-        table, selection, chosen.considered, method, chosen.scored, chosen.truth, structure, notices
+        table=table,
+        selection=replace(selection, columns=kept, log=log),
+        considered=replace(selection, columns=usable.considered),
+        method=method,
+        scored=usable.scored,
+        truth=None if truth is None else truth & usable.scored,
+        structure=structure,
+        preparation=(*usable.notices, *found),
     )

@@ -140,7 +140,7 @@ class Analysis:
     def to_frame(self) -> pd.DataFrame:
         """The table's own columns, then each row's distances, p-values, verdict and reason."""
         rows = np.arange(len(self.scored))
-        added = {
+        added: dict[str, Floats | list[str]] = {
             "classical_distance": self.classical.distances,
             "robust_distance": self.robust.distances,
             "classical_p_value": self.classical.p_values,

@@ -6,16 +6,16 @@ import numpy as np
 
 from mahaviz.analysis.rules import Rule
 from mahaviz.analysis.samples import Rows
-from mahaviz.analysis.selecting import Chosen
 from mahaviz.analysis.structure import Structure
 from mahaviz.analysis.wording import TOLD_APART, axis_names, choices, figure, leave_out, names
 from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.notices import Notice
+from mahaviz.spec import Selection
 from mahaviz.stats.estimates import Mask
 
 
-def structure_notices(structure: Structure, chosen: Chosen) -> Iterator[Notice]:
-    numbers, axes = np.flatnonzero(chosen.scored), axis_names(chosen.selection)
+def structure_notices(structure: Structure, selection: Selection, scored: Mask) -> Iterator[Notice]:
+    numbers, axes = np.flatnonzero(scored), axis_names(selection)
     if structure.copies:
         yield _copies(structure, numbers)
     if len(structure.dependent) > TOLD_APART:
@@ -24,12 +24,12 @@ def structure_notices(structure: Structure, chosen: Chosen) -> Iterator[Notice]:
         yield Notice("dependent_column", message)
     else:
         yield from (_dependent(rule, axes) for rule in structure.dependent)
-    columns = [chosen.selection.columns[j] for j in structure.kept]
+    columns = [selection.columns[j] for j in structure.kept]
     axes = [axes[j] for j in structure.kept]
     ties = [rule for rule in structure.rules if not rule.strict]
     for rule in structure.rules:
         if rule.strict:
-            message = _broken(rule, axes, chosen.scored)
+            message = _broken(rule, axes, scored)
         elif len(ties) <= TOLD_APART:
             message = _tie(rule, axes) + _how([axes[rule.target]], structure)
         else:

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mahaviz.analysis.samples import Rows, rounding_step, sample_rows, typical_gap
+from mahaviz.analysis.samples import Rows, rounding_step, sample_among, sample_rows, typical_gap
+from mahaviz.errors import DataError
 from mahaviz.stats.estimates import Floats, Mask
 
 # A residual this small, as a share of the columns' spread, is arithmetic and not data.
@@ -81,7 +82,7 @@ class RuleFinder:
         for j in sorted(columns, key=lambda j: -self._modes[j][1]):
             value, share = self._modes[j]
             if share > at_least / n - 0.05 and not (self.through_origin and value):
-                rule = self._checked(Rule(j, np.zeros(p), float(value), np.empty(0, bool)), n, 0)
+                rule = self._exactly(Rule(j, np.zeros(p), float(value), np.empty(0, bool)))
                 if n - rule.off_count >= at_least:
                     yield rule
 
@@ -92,7 +93,8 @@ class RuleFinder:
             return None
         # The diagonal of R holds what is left of each column after those before it.
         R = np.linalg.qr(self._standard(rows)[:, columns], mode="r")
-        for k in np.flatnonzero(np.abs(np.diag(R)) < 1.3 * _FINE_ROUNDING * np.sqrt(len(rows))):
+        thin = np.abs(np.diag(R)) < 1.3 * _FINE_ROUNDING * np.sqrt(len(rows))
+        for k in np.flatnonzero(thin).tolist():
             rule = self._through(rows, columns[k], list(columns[:k]))
             obeyed = rule and (rule.strict or len(rule.off) - rule.off_count >= at_least)
             if rule and obeyed and not self._is_a_tie_in_disguise(rule):
@@ -112,7 +114,13 @@ class RuleFinder:
         target = self._derived(weights)
         slopes = -weights / weights[target]
         slopes[target] = 0
-        return Rule(target, slopes, float(offset / weights[target]), ~on)
+        rule = Rule(target, slopes, float(offset / weights[target]), ~on)
+        if np.median(self._misses(rule)[0][on]) > 0.01 * self.spread[target]:
+            raise DataError(
+                "The MCD's subset has to hold rows so far out that the spread of the others is"
+                " lost in rounding. Lower the support fraction, or remove the extreme rows."
+            )
+        return rule
 
     def _tame(self, rows: Floats, columns: Sequence[int]) -> Floats:
         return rows[(np.abs(rows - self.centre) < _WILD * self.spread)[:, columns].all(axis=1)]
@@ -133,16 +141,15 @@ class RuleFinder:
         weights = -rule.slopes
         weights[target] = 1
         target = self._derived(weights)
-        rule, left = self._regress(
-            rows, target, [j for j in np.flatnonzero(weights) if j != target]
-        )
-        rule = self._checked(rule, len(rows), left)
-        if rule.rounded:  # the MCD's rows are the ones that rounding happened to suit
-            on = np.flatnonzero(~rule.off)
-            rows = self._tame(self.values[on[sample_rows(len(on))]], [target, *rule.terms])
-            rule, left = self._regress(rows, target, list(rule.terms))
-            rule = self._checked(rule, len(rows), left)
-        return self._tidied(rule, rows, left)
+        weights[target] = 0
+        rule, left = self._regress(rows, target, np.flatnonzero(weights).tolist())
+        exact = self._exactly(rule, left)
+        # Rounding is allowed for only where the rule plainly needs it, as it hides small typos.
+        n = len(self.values)
+        rounded = self._roughly(rule, len(rows)) if exact.off_count > 0.08 * n else None
+        if rounded and rounded.off_count < exact.off_count - 0.05 * n:
+            return rounded
+        return self._tidied(exact, rows, left)
 
     def _regress(self, rows: Floats, target: int, others: Sequence[int]) -> tuple[Rule, float]:
         """The least-squares rule, and the standard deviation of its residuals."""
@@ -183,7 +190,7 @@ class RuleFinder:
     def _derived(self, weights: Floats) -> int:
         """Which of a plane's columns was most likely computed from the others."""
         columns = np.flatnonzero(weights)
-        if named := [int(j) for j in columns if _DERIVED.search(self.names[j])]:
+        if named := [j for j in columns.tolist() if _DERIVED.search(self.names[j])]:
             columns = np.array(named)
         sizes = np.abs(weights * self.spread)
         largest = columns[sizes[columns].argmax()]
@@ -191,7 +198,7 @@ class RuleFinder:
         return int(largest if alone and sizes[largest] > 1.15 * sizes[columns[-1]] else columns[-1])
 
     def _tidied(self, rule: Rule, rows: Floats, left: float) -> Rule:
-        """The rule with the roundest numbers that fit these rows as well. `off` stays as it is."""
+        """The rule with the roundest numbers that fit these rows as well."""
         allowed = self._as_good(rule, left) + 1e-3 * self._slack(rule)
         for digits in range(1, 7):
             slopes = np.array([float(f"{slope:.{digits}g}") for slope in rule.slopes])
@@ -199,7 +206,8 @@ class RuleFinder:
             shifts = [float(f"{gaps.mean():.{k}g}") for k in range(1, 16)]
             for constant in [0.0] if self.through_origin else [0.0, *shifts]:
                 if np.sqrt(np.mean((gaps - constant) ** 2)) <= allowed:
-                    return replace(rule, slopes=slopes, constant=constant)
+                    tidy = replace(rule, slopes=slopes, constant=constant)
+                    return replace(tidy, off=tidy.residuals(self.values) != 0)
         return rule
 
     def _misses(self, rule: Rule) -> tuple[Floats, Floats]:
@@ -211,16 +219,27 @@ class RuleFinder:
             )
         return np.abs(self.values[:, rule.target] - rule.expected(self.values)), reach
 
-    def _checked(self, rule: Rule, fitted_rows: int, left: float) -> Rule:
-        """Allow for rounding only where the rule plainly needs it, as it hides small typos."""
+    def _exactly(self, rule: Rule, left: float = 0) -> Rule:
+        """The rule, with the rows that arithmetic does not excuse."""
+        (misses, reach), slack = self._misses(rule), self._slack(rule)
+        return replace(rule, off=misses > (slack + 20 * left * (left <= slack)) * (1 + reach))
+
+    def _roughly(self, rule: Rule, fitted_rows: int) -> Rule | None:
+        """The rule up to rounding, if all but a few rows obey it so."""
+        if not self._rounding(rule)[0]:
+            return None
+        # The MCD's rows are those that rounding happened to suit, so fit all that come close.
+        close = sample_among(self._beyond_rounding(rule, fitted_rows) < 2)
+        rows = self._tame(self.values[close], [rule.target, *rule.terms])
+        if len(rows) < len(rule.terms) + 10:
+            return None
+        rule, left = self._regress(rows, rule.target, list(rule.terms))
+        if not 0 < left <= 1.4 * self._rounding(rule)[0]:
+            return None
+        rule = replace(rule, off=self._beyond_rounding(rule, len(rows)) > 1, rounded=True)
+        return self._tidied(rule, rows, left) if rule.strict else None
+
+    def _beyond_rounding(self, rule: Rule, fitted_rows: int) -> Floats:
+        """Each row's residual, in units of what rounding and the slopes' error can cause."""
         (misses, reach), (noise, bound) = self._misses(rule), self._rounding(rule)
-        n, slack = len(misses), self._slack(rule)
-        exact = replace(rule, off=misses > (slack + 20 * left * (left <= slack)) * (1 + reach))
-        if exact.off_count <= 0.08 * n or not noise:
-            return exact
-        off = exact.off & (misses > bound + noise * (0.5 + 3 * reach / np.sqrt(fitted_rows)))
-        rounded = replace(rule, off=off, rounded=True)
-        needed = rounded.off_count < exact.off_count - 0.05 * n
-        enough = rounded.strict and n - rounded.off_count >= len(rule.terms) + 10
-        fits = enough and np.sqrt(np.mean(misses[~off] ** 2)) <= 1.4 * noise
-        return rounded if needed and fits else exact
+        return np.asarray(misses / (bound + noise * (0.5 + 3 * reach / np.sqrt(fitted_rows))))

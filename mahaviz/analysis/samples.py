@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from mahaviz.stats.estimates import Floats
+from mahaviz.stats.estimates import Floats, Mask
 
 Rows = NDArray[np.intp]
 
@@ -18,6 +18,11 @@ def sample_rows(n: int, most: int = SAMPLE_ROWS) -> Rows:
     if n <= most:
         return np.arange(n)
     return np.sort(np.random.default_rng(0).choice(n, most, replace=False))
+
+
+def sample_among(chosen: Mask, most: int = SAMPLE_ROWS) -> Rows:
+    rows = np.flatnonzero(chosen)
+    return rows[sample_rows(len(rows), most)]
 
 
 def typical_gap(gaps: Floats) -> Floats:

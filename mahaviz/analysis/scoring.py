@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mahaviz.analysis.samples import sample_rows, typical_gap
+from mahaviz.analysis.samples import sample_among, typical_gap
 from mahaviz.analysis.structure import Structure, columns_of
 from mahaviz.stats.cutoffs import Scores, classical_scores, robust_law, robust_scores, score
 from mahaviz.stats.estimates import Estimate, Floats
+from mahaviz.stats.mcd import support_size
 
 # A tied column's variance is at least this share of its mean square in the rows that differ.
 _ROOM = 2 / 3
@@ -45,13 +46,14 @@ def _robust(structure: Structure, textbook: bool, centred: bool) -> Scores:
 
     scored = free + ties
     size = int(np.count_nonzero(counted))
-    law = robust_law(size, max(len(scored), 1), structure.h, textbook, centred)
+    q = max(len(scored), 1)
+    law = robust_law(size, q, max(structure.h, support_size(size, q)), textbook, centred)
     estimate = Estimate(np.zeros(0), np.zeros((0, 0)))
     if structure.fit:
         core = columns_of(values, free)[counted]
         estimate = robust_scores(core, structure.fit, textbook, centred).estimate
     if ties:
-        rows = np.flatnonzero(counted)[sample_rows(size, _TIE_ROWS)]
+        rows = sample_among(counted, _TIE_ROWS)
         estimate = _around_ties(terms[rows][:, scored], estimate, law.cutoff(_TIE_ALPHA), centred)
     distances = estimate.distances(terms[:, scored]) if scored else np.zeros(n)
 

@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 
 from mahaviz.analysis.rules import FEW_OFF_A_SUM, Rule, RuleFinder
-from mahaviz.analysis.samples import Rows, sample_rows
+from mahaviz.analysis.samples import Rows, sample_among, sample_rows
 from mahaviz.errors import DataError
 from mahaviz.spec import Method
 from mahaviz.stats.estimates import Floats, Mask
@@ -37,6 +37,9 @@ class Structure:
     counted: Mask
     h: int
     fit: MCDFit | None  # of the counted rows' free columns, if there are any
+
+    def free_cells(self, rows: Rows) -> Floats:
+        return self.values[rows][:, list(self.free)]
 
 
 def find_structure(values: Floats, names: Sequence[str], method: Method) -> Structure:
@@ -134,8 +137,7 @@ class _Search:
         return self._rule_among(sample, rows)
 
     def _rule_among(self, values: Floats, mask: Mask) -> Rule | None:
-        rows = np.flatnonzero(mask)
-        return self.finder.among(values[rows[sample_rows(len(rows))]], self.free, self.h)
+        return self.finder.among(values[sample_among(mask)], self.free, self.h)
 
     def _collapse(self, fit: MCDFit) -> Rule | None:
         """A rule onto which the fit has shrunk, so that the usual row off it is far out."""
@@ -152,8 +154,7 @@ class _Search:
 
     def _thinnest(self, fit: MCDFit, crowd: float) -> Iterator[Rule]:
         """The plane, if any, that the rows midway across the subset's thinnest side close in on."""
-        rows = np.flatnonzero(fit.support)
-        rows = self.values[rows[sample_rows(len(rows))]]
+        rows = self.values[sample_among(fit.support)]
         z = (rows[:, self.free] - fit.raw_location) / np.sqrt(np.diag(fit.raw_covariance))
         size, middle = int(_CROWDED * len(rows)), np.arange(len(rows))
         if len(self.free) == 1 or size < 2 * len(self.free) + 10:

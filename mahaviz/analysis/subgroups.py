@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mahaviz.analysis.samples import Rows, sample_rows
+from mahaviz.analysis.samples import Rows, sample_among
 from mahaviz.analysis.selecting import cell_texts
 from mahaviz.data.phrases import quoted
 from mahaviz.data.table import Table
@@ -38,8 +38,7 @@ class Groupings:
 
     def __init__(self, table: Table, selection: Selection, scored: Mask) -> None:
         names = [n for n in table.roles.groups if n not in (selection.truth, *selection.columns)]
-        rows = np.flatnonzero(scored)
-        self._rows, self._size = rows[sample_rows(len(rows), _ROWS)], len(rows)
+        self._rows, self._size = sample_among(scored, _ROWS), int(np.count_nonzero(scored))
         self._truth_known = selection.truth is not None
         self._levels: dict[str, tuple[Rows, list[str]]] = {}
         for name in names:

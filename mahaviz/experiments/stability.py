@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mahaviz.analysis import Analysis, Fitted
-from mahaviz.analysis.samples import Rows, sample_rows
+from mahaviz.analysis.samples import Rows, sample_among
 from mahaviz.analysis.scoring import marginal
 from mahaviz.analysis.structure import search_with
 from mahaviz.errors import DataError
@@ -56,24 +56,22 @@ class Stability:
 
 def support_path(fitted: Fitted) -> SupportPath:
     """Refit the MCD at each support. What ties and rules add to a distance stays as it is."""
-    structure, method, scored = fitted.structure, fitted.method, np.flatnonzero(fitted.scored)
-    counted = np.flatnonzero(structure.counted)
-    values = structure.values[
-        np.ix_(counted[sample_rows(len(counted), FITTED_ROWS)], structure.free)
-    ]
+    structure, method = fitted.structure, fitted.method
+    values = structure.free_cells(sample_among(structure.counted, FITTED_ROWS))
     n, p = values.shape
     own = {textbook: fitted.scores(textbook)[1] for textbook in (False, True)}
-    sample = scored[sample_rows(len(scored), FITTED_ROWS)]
+    own_fraction = fitted.h / int(np.count_nonzero(structure.counted))
+    sample = sample_among(fitted.scored, FITTED_ROWS)
     rows = np.unique(np.concatenate([sample, *(_leading(s.distances) for s in own.values())]))
-    cells = fitted.values[np.ix_(rows, structure.free)]
+    cells = fitted.values[rows][:, list(structure.free)]
     ruled = {textbook: _from_rules(fitted, textbook, rows) for textbook in own}
 
-    found = {fitted.h / len(counted): [_Stop(s.distances[rows], s.law) for s in own.values()]}
+    found = {own_fraction: [_Stop(s.distances[rows], s.law) for s in own.values()]}
     # The exact and scikit-learn searches are too slow to repeat; they seek what FastMCD does.
     search = replace(method, method="deterministic" if method.method == "deterministic" else "fast")
     steps = 0 if not p else _STEPS if p <= _WIDE else _STEPS_WHEN_WIDE
     for h in np.unique(np.linspace(support_size(n, p), n, steps).round().astype(int)).tolist():
-        if abs(h / n - fitted.h / len(counted)) < 0.002:
+        if abs(h / n - own_fraction) < 0.002:
             continue
         try:
             fit = search_with(values, replace(search, support_fraction=min((h + 0.5) / n, 1)))
@@ -82,7 +80,8 @@ def support_path(fitted: Fitted) -> SupportPath:
         found[h / n] = []
         for textbook, side in own.items():
             estimate = robust_scores(values, fit, textbook, method.assume_centered).estimate
-            law = robust_law(n, side.law.p, h, textbook, method.assume_centered)
+            least = support_size(n, side.law.p)  # tied columns count in the law
+            law = robust_law(n, side.law.p, max(h, least), textbook, method.assume_centered)
             found[h / n].append(_Stop(np.hypot(estimate.distances(cells), ruled[textbook]), law))
     fractions = sorted(found)
     stops = {textbook: [found[f][textbook] for f in fractions] for textbook in own}
@@ -104,12 +103,12 @@ def stability(path: SupportPath, analysis: Analysis) -> Stability:
         lost = beyond[masked].mean(axis=0) < 0.5
         for_good = np.logical_and.accumulate(lost[::-1])[::-1]
         turns = next(iter(path.fractions[for_good].tolist()), None)
-    always = beyond[shown].all(axis=1)
+    always = np.asarray(beyond[shown].all(axis=1))
     return Stability(path.fractions, path.rows[shown], distances[shown], cutoffs, always, turns)
 
 
 def _leading(distances: Floats) -> Rows:
-    count = min(LEADING_ROWS, np.count_nonzero(~np.isnan(distances)))
+    count = min(LEADING_ROWS, int(np.count_nonzero(~np.isnan(distances))))
     rows = np.argpartition(-distances, count - 1)[:count]
     return rows[np.argsort(-distances[rows], kind="stable")]
 
@@ -119,5 +118,5 @@ def _from_rules(fitted: Fitted, textbook: bool, rows: Rows) -> Floats:
     robust, free = fitted.scores(textbook)[1], fitted.structure.free
     if not free or not fitted.structure.rules:
         return np.zeros(len(rows))
-    within = marginal(robust.estimate, free).distances(fitted.values[np.ix_(rows, free)])
+    within = marginal(robust.estimate, free).distances(fitted.values[rows][:, list(free)])
     return np.asarray(np.sqrt(np.maximum(robust.distances[rows] ** 2 - within**2, 0)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mahaviz.analysis import Analysis
-from mahaviz.analysis.samples import sample_rows
+from mahaviz.analysis.samples import sample_among
 from mahaviz.analysis.structure import search_with
 from mahaviz.data.generate import draw_inliers, draw_outliers, true_law
 from mahaviz.errors import DataError
@@ -50,15 +50,14 @@ def population(recipe: Recipe, method: Method, base: Analysis | None) -> Populat
             f" curves, choose fewer columns: at most {_MOST_COLUMNS}."
         )
     unflagged = structure.counted & ~base.robust.flagged[base.scored]
-    places = np.flatnonzero(unflagged)
-    rows = structure.values[np.ix_(places[sample_rows(len(places), _KEPT_ROWS)], structure.free)]
+    rows = structure.free_cells(sample_among(unflagged, _KEPT_ROWS))
     _need_rows(*rows.shape)
     if not structure.free or np.linalg.matrix_rank(_standard(rows)) < len(structure.free):
         raise DataError(
             "The unflagged rows have too many tied values to be contaminated on purpose."
             " Choose other columns, or flag fewer rows."
         )
-    return Population(fit_mle(rows, method.assume_centered), len(places), rows)
+    return Population(fit_mle(rows, method.assume_centered), int(unflagged.sum()), rows)
 
 
 def trial_rows(source: Population, method: Method) -> int:

@@ -60,7 +60,7 @@ def analysed(frame, options):
     try:
         return analyze(frame, **options)
     except DataError as error:
-        assert re.search("Too few rows|No column varies|copies", str(error))
+        assert re.search("Too few rows|No column varies|copies|Lower the support", str(error))
         return None
 
 

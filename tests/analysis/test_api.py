@@ -95,6 +95,13 @@ def test_to_frame_keeps_the_tables_own_columns(frame):
     assert table.mahaviz_verdict[0] in ("masked", "flagged by both")
 
 
+def test_a_gross_row_does_not_pass_for_a_dependent_column(frame):
+    frame.loc[9] = 1e12
+    assert analyze(frame).columns == ["a", "b", "c"]
+    with pytest.raises(DataError, match="Lower the support fraction"):
+        analyze(frame, support_fraction=1)
+
+
 def test_the_whole_table_verdict(frame):
     assert analyze(frame).has_outliers
     tables = np.random.default_rng(0).normal(size=(200, 60, 3))
