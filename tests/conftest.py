@@ -1,6 +1,8 @@
 import os
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -20,3 +22,21 @@ def root():
 @pytest.fixture(scope="session")
 def hbk_path(root):
     return root / "tests/tables/reference/tables/hbk.csv"
+
+
+@pytest.fixture(scope="session")
+def odd_names():
+    """Column names that HTML, plotly, MathJax, a shell or a spreadsheet would act on."""
+    return ["<b>a</b> & \"q\" 'r'", "%{x} $\\alpha$ $5, 키", "=1+1 </script><img src=x>"]
+
+
+@pytest.fixture
+def odd_path(tmp_path, odd_names):
+    """Two measurements and a label column under those names. Row 1 lies far out."""
+    values = np.random.default_rng(1).normal(size=(60, 2))
+    values[0] = 9, -9
+    frame = pd.DataFrame(values, columns=odd_names[:2])
+    frame.insert(0, odd_names[2], [f"<i>%{{y}}</i> $x$ &amp; {k}" for k in range(60)])
+    path = tmp_path / "it's $odd & bold.csv"
+    frame.to_csv(path, index=False)
+    return path

@@ -27,6 +27,10 @@ class Cache:
     def nbytes(self) -> int:
         return int(self._entries.currsize)
 
+    def __contains__(self, key: tuple[Hashable, ...]) -> bool:
+        with self._lock:
+            return key in self._entries
+
     def get(self, key: tuple[Hashable, ...], make: Callable[[], T], size: Callable[[T], int]) -> T:
         """The entry for `key`, made outside the lock if it is not there."""
         with self._lock:

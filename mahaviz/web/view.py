@@ -18,6 +18,8 @@ from mahaviz.summaries.plane import law_in_plane, plane_for
 from mahaviz.summaries.points import Points, drawn_points
 from mahaviz.web.workbench import Loaded, Workbench
 
+_PLANTED = Selection(truth="truth", outlier_value="outlier")
+
 
 @dataclass(eq=False)
 class View:
@@ -75,7 +77,7 @@ class View:
     def selection(self) -> Selection:
         """The link's choices, less the names that the table lacks, over the table's defaults."""
         asked, name = self.spec.selection, self.spec.source.dataset
-        usual = Selection(truth="truth") if name == GENERATED else Selection()
+        usual = _PLANTED if name == GENERATED else Selection()
         if name in CATALOG:
             usual = CATALOG[name].selection
         if asked.columns:  # the only way for a link to say that no column is logged
@@ -100,7 +102,9 @@ class View:
 
     @cached_property
     def fitted(self) -> Fitted:
-        return self.bench.fit(self.loaded, self.selection, self.spec.method)
+        fitted = self.bench.fit(self.loaded, self.selection, self.spec.method)
+        self.bench.note_fitted(self.spec, fitted)
+        return fitted
 
     @property
     def fit_key(self) -> tuple[Hashable, ...]:

@@ -21,6 +21,7 @@ from mahaviz.web.uploads import Upload, UploadStore
 # Work up to these sizes takes some tens of milliseconds, and does not queue.
 _LIGHT_BYTES = 200_000
 _LIGHT_PRODUCTS = 500_000  # rows x columns squared
+_LIGHT_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,14 @@ class Workbench:
         self.experiments.leave(client)  # it has moved on from what it was waiting for
         return self.tables.turn(client) if self.is_heavy(spec) else self.priority.quick()
 
+    def note_fitted(self, spec: Spec, fitted: Fitted) -> None:
+        """Once a table of moderate size is fitted, other views of it are quick."""
+        if fitted.values.size <= _LIGHT_CELLS:
+            self.cache.get(_fit_settings(spec), lambda: None, lambda _: 0)
+
     def is_heavy(self, spec: Spec) -> bool:
+        if _fit_settings(spec) in self.cache:
+            return False
         if spec.method.method in ("exact", "sklearn"):
             return True
         if spec.source.dataset == UPLOAD:
@@ -102,6 +110,10 @@ class Workbench:
 
 def is_large(upload: Upload) -> bool:
     return upload.path.stat().st_size > _LIGHT_BYTES
+
+
+def _fit_settings(spec: Spec) -> tuple[Hashable, ...]:
+    return spec.source.upload, spec.source, spec.recipe, spec.reading, spec.selection, spec.method
 
 
 def _table_bytes(loaded: Loaded) -> int:

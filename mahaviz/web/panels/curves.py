@@ -27,7 +27,7 @@ def curve_run(view: View, threshold: Threshold) -> CurveRun:
     )
     if not run.done:
         with view.bench.experiments.turn(view.client):
-            run.advance(_SLICE_SECONDS)
+            run.advance(_SLICE_SECONDS, view.bench.priority.give_way)
     return run
 
 

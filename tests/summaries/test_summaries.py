@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.metrics import confusion_matrix, precision_recall_curve
+
+from mahaviz.analysis import analyze, fit_table, judge
+from mahaviz.data.generate import generate
+from mahaviz.spec import Method, Recipe, Selection, Threshold
+from mahaviz.spec.view import Briefing, Display
+from mahaviz.summaries import moments, order, plane, points, spread, tradeoff
+
+
+def planted(**recipe):
+    table = generate(Recipe(**recipe)).table
+    return judge(fit_table(table, Selection(truth="truth"), Method()), Threshold())
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    return planted(distance=3, p=3, contamination=0.1)
+
+
+def test_the_tally_is_the_confusion_matrix(mixed):
+    got = tradeoff.tally(mixed, mixed.robust)
+    expected = confusion_matrix(mixed.truth, mixed.robust.flagged).ravel().tolist()
+    assert [got.cleared, got.false_alarms, got.missed, got.caught] == expected
+
+
+def test_the_sweep_is_the_precision_recall_curve(mixed):
+    sweep = tradeoff.sweep(mixed, mixed.robust, Briefing())
+    precision, recall, _ = precision_recall_curve(mixed.truth, mixed.robust.distances)
+    np.testing.assert_allclose(sweep.caught[1:] / sweep.flagged[1:], precision[-2::-1])
+    np.testing.assert_allclose(sweep.caught[1:] / mixed.truth.sum(), recall[-2::-1])
+
+
+def test_the_cheapest_cutoff_survives_thinning():
+    analysis, briefing = planted(n=3000, distance=3), Briefing(review_cost=3, miss_cost=11)
+    distances, sweep = (
+        analysis.robust.distances,
+        tradeoff.sweep(analysis, analysis.robust, briefing),
+    )
+    beyond = distances > distances[:, None]
+    lowest = (3 * beyond.sum(axis=1) + 11 * (~beyond & analysis.truth).sum(axis=1)).min()
+    there = judge(analysis.fitted, Threshold("distance", cutoff=sweep.cutoffs[sweep.cheapest]))
+    assert len(sweep.cutoffs) < 500
+    assert sweep.costs[sweep.cheapest] == lowest == tradeoff.cost(there, there.robust, briefing)
+
+
+def test_without_truth_only_reviews_cost(hbk_path):
+    analysis = analyze(hbk_path)
+    assert tradeoff.sweep(analysis, analysis.robust, Briefing()).caught is None
+    assert tradeoff.cost(analysis, analysis.robust, Briefing(review_cost=2)) == 28
+
+
+def test_rows_enter_and_leave(mixed):
+    few, many = (judge(mixed.fitted, Threshold("share", k / 200)).robust for k in (5, 8))
+    worst = np.argsort(-few.distances)
+    assert tradeoff.change(few, many).entered.tolist() == worst[5:8].tolist()
+    assert tradeoff.change(many, few).left.tolist() == worst[5:8].tolist()
+
+
+def test_boxes_hold_the_quartiles(mixed):
+    inliers, _ = spread.boxes(mixed.robust.distances, spread.box_groups(mixed))
+    expected = np.quantile(mixed.robust.distances[~mixed.truth], [0, 0.25, 0.5, 0.75, 1])
+    np.testing.assert_allclose(inliers.five, expected)
+
+
+def test_quantiles_are_those_of_the_chi_law(mixed):
+    got = spread.quantiles(mixed, mixed.classical)
+    np.testing.assert_allclose(got.expected, stats.chi(3).ppf((np.arange(200) + 0.5) / 200))
+    assert (np.diff(mixed.classical.distances[got.rows]) >= 0).all()
+
+
+def test_a_clean_histogram_follows_its_curve():
+    clean = planted(n=20_000, contamination=0)
+    for verdict in (clean.classical, clean.robust):
+        got = spread.histogram(clean, verdict)
+        assert got.counts.sum() == 20_000
+        assert (np.abs(got.counts - got.expected) < 4 * np.sqrt(got.expected) + 3).all()
+
+
+def test_a_large_table_is_thinned_to_its_worst_rows():
+    large = planted(n=20_000)
+    drawn = points.drawn_points(large, chosen=7)
+    assert drawn.thinned
+    assert len(drawn.rows) <= points.POINTS_WHEN_THINNED + 1
+    assert {7, *np.argsort(-large.robust.distances)[:500]} <= set(drawn.rows)
+    x, y = large.values.T
+    cells = points.density(x, y, (-20, 20), (-10, 10)).counts
+    expected = np.histogram2d(y, x, cells.shape, [(-10, 10), (-20, 20)])[0]
+    np.testing.assert_array_equal(cells, expected)
+
+
+def test_moments_without_the_flagged_rows(mixed):
+    after, kept = moments.with_and_without_flagged(mixed).after, mixed.values[~mixed.robust.flagged]
+    np.testing.assert_allclose(after.means, kept.mean(axis=0))
+    np.testing.assert_allclose(after.spreads, kept.std(axis=0))
+    np.testing.assert_allclose(after.correlations, np.corrcoef(kept.T))
+
+
+def test_pages_of_rows(mixed):
+    worst = np.argsort(-mixed.robust.distances)
+    assert order.row_page(mixed, Display(), None).rows.tolist() == worst[:10].tolist()
+    assert order.row_page(mixed, Display(), worst[25]).number == 3
+    assert order.row_page(mixed, Display(sort="row", page=999), None).rows[-1] == 199
+    assert order.row_page(mixed, Display(sort="row"), None, [9, 4]).rows.tolist() == [3, 8]
+
+
+def test_a_chosen_pair_is_shown_in_its_order(mixed):
+    shown = plane.plane_for(mixed, "pair", x="x3", y="x1")
+    np.testing.assert_array_equal(shown.points, mixed.values[:, [2, 0]])

@@ -1,0 +1,141 @@
+import json
+import random
+from pathlib import Path
+from urllib.parse import urlencode
+
+import plotly.graph_objects as go
+import pytest
+
+from mahaviz import analyze
+from mahaviz.data.catalog import CATALOG
+from mahaviz.web import workbench
+from mahaviz.web.frames import UNEXPECTED
+from mahaviz.web.pages import explore
+
+AWKWARD = sorted((Path(__file__).parents[1] / "tables/awkward").glob("*.csv"))
+PATHS = ["/", "/threshold", "/breakdown"]
+
+
+def complaints(frame):
+    return json.dumps([frame["problems"], frame.get("slow-problem")], ensure_ascii=False)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_every_plot_is_valid_and_has_its_finding_as_text(dashboard, path):
+    frame = dashboard.frame("?p=3&subset=1&true_ellipse=1&row=2&repeats=5", path, slow=True)
+    charts = [props["chart"] for props in frame.values() if "chart" in props]
+    assert len(charts) >= 3
+    for chart in charts:
+        assert go.Figure(chart["figure"]).data
+        assert chart["title"]
+        assert chart["how"]
+
+
+@pytest.mark.parametrize("name", CATALOG)
+def test_bundled_tables_open_on_every_page(dashboard, name):
+    for path in PATHS:
+        assert "error" not in complaints(dashboard.frame(f"?dataset={name}&repeats=5", path, True))
+
+
+@pytest.mark.parametrize("table", AWKWARD, ids=lambda path: path.stem)
+def test_awkward_tables_get_a_result_or_a_reason(dashboard, table):
+    query = dashboard.upload(table) + "&repeats=5"
+    for path in PATHS:
+        frame = dashboard.frame(query, path, slow=True)
+        assert "Something went wrong" not in complaints(frame)
+        assert "nan" not in json.dumps([p.get("chart", {}).get("title") for p in frame.values()])
+    assert dashboard.http.get(f"/download/report.html{query}", buffered=True).status_code < 500
+
+
+def test_no_mixture_of_settings_breaks_a_page(dashboard):
+    choices = {
+        "dataset": ["generated", "generated", "penguins", "animals", "hbk", "upload", "?"],
+        "n": [10, 12, 50, 2500],
+        "p": [1, 2, 3, 12],
+        "contamination": [0, 0.6],
+        "kind": ["tight", "wide", "against", "uniform"],
+        "distance": [0, 100],
+        "correlation": [-0.99, 0.99],
+        "rule": ["chi2", "share", "distance"],
+        "alpha": [1e-12, 0.5, 0.999],
+        "cutoff": [0.001, 1e9],
+        "support_fraction": [0.01, 0.9, 1],
+        "method": ["deterministic", "exact"],
+        "assume_centered": [1],
+        "axes": ["row", "pair", "components"],
+        "row": [1, 4, 10**6],
+        "sort": ["label", "row"],
+        "columns": ["x1", "truth", "species"],
+        "log": ["x1", "X3"],
+        "truth": ["sex", "x1"],
+        "group": ["species", "truth"],
+        "level": ["Adelie", "outlier"],
+        "unit": ["rows"],
+        "pin_rule": ["chi2", "distance", "share"],
+        "pin": [1e-12, 0.1, 50],
+        "review_cost": [0],
+    } | {key: [1] for key in ("overlay", "subset", "true_ellipse", "zoom", "reverse", "edit")}
+    rng = random.Random(0)
+    for _ in range(150):
+        query = "?" + urlencode(
+            {k: rng.choice(v) for k, v in choices.items() if rng.random() < 0.3}
+        )
+        for path, slow in (("/", False), ("/threshold", rng.random() < 0.3)):
+            frame = dashboard.frame(query, path, slow)
+            assert "Something went wrong" not in complaints(frame), path + query
+
+
+def test_a_bad_value_gets_a_notice_and_the_default(dashboard):
+    frame = dashboard.frame("?n=lots&dataset=nothing")
+    assert "lots" in complaints(frame)
+    assert "nothing" in complaints(frame)
+    assert frame["headline"] == dashboard.frame()["headline"]
+
+
+def test_every_stop_of_the_slider_agrees_with_analyze_and_needs_no_search(
+    dashboard, hbk_path, monkeypatch
+):
+    query = dashboard.upload(hbk_path)
+    dashboard.frame(query)
+    monkeypatch.setattr(workbench, "fit_table", None)
+    for rule, extra in [
+        ("calibrated", ""),
+        ("chi2", ""),
+        ("share", "&unit=rows"),
+        ("distance", ""),
+    ]:
+        base = f"{query}&rule={rule}{extra}"
+        for _, patch in dashboard.frame(base, "/threshold")["dial"]["fields"][0]["options"][::9]:
+            frame = dashboard.frame(f"{base}&{urlencode(patch)}", "/threshold")
+            result = analyze(hbk_path, rule=rule, **patch)
+            assert int(frame["robust-count"]["children"]) == result.robust.flagged.sum()
+            assert int(frame["classical-count"]["children"]) == result.classical.flagged.sum()
+
+
+def test_without_truth_nothing_is_claimed_about_misses(dashboard):
+    frame = dashboard.frame("?dataset=stars", "/threshold")
+    assert frame["truth-section"]["hidden"]
+    assert [field["key"] for field in frame["cost-controls"]["fields"]] == ["review_cost"]
+    assert frame["cost-curve"]["chart"]["title"].startswith("Reviewing")
+
+
+def test_a_large_table_is_thinned_and_says_so(dashboard):
+    frame = dashboard.frame("?n=100000&p=10")
+    assert "of 100,000 rows are drawn" in frame["robust-contours"]["chart"]["how"]
+    assert "two of 10" in frame["projection"]["children"]
+
+
+def test_an_unexpected_error_is_brief_on_the_page_and_whole_in_the_log(
+    dashboard, monkeypatch, caplog
+):
+    monkeypatch.setattr(explore, "headline", lambda _: {}["a private detail"])
+    shown = complaints(dashboard.frame())
+    assert UNEXPECTED in shown
+    assert "private" not in shown
+    assert "Traceback" in caplog.text
+
+
+def test_addresses(start):
+    http = start(url_prefix="maha").http
+    paths = ["/maha/", "/maha/learn", "/maha/healthz", "/maha/nothing", "/healthz"]
+    assert [http.get(path).status_code for path in paths] == [200, 200, 200, 404, 404]

@@ -1,0 +1,123 @@
+import errno
+import json
+import os
+import time
+
+import pytest
+
+from mahaviz.spec import Limits
+from mahaviz.web import uploads
+
+
+@pytest.fixture
+def content(hbk_path):
+    return hbk_path.read_bytes()
+
+
+def stored(dashboard):
+    return sorted(entry.name for entry in dashboard.config.upload_dir.glob("*"))
+
+
+def shown(dashboard, token):
+    frame = dashboard.frame(f"?dataset=upload&upload={token}")
+    return frame["robust-count"]["children"] if "robust-count" in frame else str(frame["problems"])
+
+
+def test_an_upload_is_private_and_survives_a_restart(start, content):
+    first = start()
+    token = first.post(content, "../../escape.csv").json["id"]
+    folder = first.config.upload_dir
+    assert len(token) == 32
+    assert {entry.name for entry in folder.parent.rglob("*")} == {
+        *("uploads", token, "data", "about.json")
+    }
+    assert all(entry.stat().st_mode & 0o077 == 0 for entry in [folder, *folder.rglob("*")])
+    assert token not in first.http.get("/uploads").text
+    assert shown(start(), token) == "14"
+
+
+@pytest.mark.parametrize(("version", "expected"), [(1, "14"), (2, "from a newer mahaviz")])
+def test_stored_formats(dashboard, content, version, expected):
+    folder = dashboard.config.upload_dir / ("a" * 32)
+    folder.mkdir(parents=True)
+    (folder / "data").write_bytes(content)
+    about = {"format": version, "name": "hbk.csv", "uploaded": time.time()}
+    (folder / "about.json").write_text(json.dumps(about))
+    assert expected in shown(dashboard, folder.name)
+
+
+def test_an_upload_expires_even_from_the_cache(start, content, monkeypatch):
+    dashboard = start(upload_hours=1)
+    token, now = dashboard.post(content).json["id"], time.time()
+    assert shown(dashboard, token) == "14"
+    monkeypatch.setattr(time, "time", lambda: now + 3700)
+    assert "has expired" in shown(dashboard, token)
+    assert "Upload the file again" in shown(dashboard, token)
+    assert stored(dashboard) == []
+
+
+def test_deleting_reaches_another_process(start, content):
+    one, other = start(), start()
+    token = one.post(content).json["id"]
+    assert shown(other, token) == "14"
+    assert one.http.delete(f"/uploads/{token}").status_code == 204
+    assert "was deleted" in shown(other, token)
+    assert stored(one) == []
+
+
+def test_the_oldest_upload_goes_past_the_disk_cap(start, content):
+    dashboard, rows = start(upload_disk_mb=1), content.split(b"\n", 1)[1]
+    large = content + rows * (400_000 // len(rows))
+    tokens = [dashboard.post(large).json["id"] for _ in range(3)]
+    assert stored(dashboard) == sorted(tokens[1:])
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [(b"", 422, "empty"), (b"%PDF-1.7\n\0\1", 422, "PDF"), (b"1,2\n" * 300_000, 413, "1 MB")],
+    ids=["empty", "pdf", "large"],
+)
+def test_a_refusal_names_the_cause_and_keeps_nothing(start, body, status, cause):
+    dashboard = start(limits=Limits(max_file_mb=1))
+    response = dashboard.post(body)
+    assert (response.status_code, response.mimetype) == (status, "text/plain")
+    assert cause in response.text
+    assert stored(dashboard) == []
+
+
+def test_a_full_disk_harms_no_other_upload(dashboard, content, monkeypatch):
+    token = dashboard.post(content).json["id"]
+
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(uploads, "fsync", full)
+    assert "No space left" in dashboard.post(content).text
+    assert stored(dashboard) == [token]
+    assert shown(dashboard, token) == "14"
+
+
+def test_what_a_killed_server_left_is_never_opened_and_is_swept(dashboard, content):
+    left = dashboard.config.upload_dir / ("b" * 32 + ".partial")
+    left.mkdir(parents=True)
+    (left / "data").write_bytes(content[:100])
+    os.utime(left, (0, 0))
+    assert "has expired" in shown(dashboard, left.name)
+    token = dashboard.post(content).json["id"]
+    assert stored(dashboard) == [token]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://other.example"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+)
+def test_another_origin_can_neither_upload_nor_delete(dashboard, content, headers):
+    token = dashboard.post(content, headers={"Origin": "http://localhost"}).json["id"]
+    assert dashboard.post(content, headers=headers).status_code == 403
+    assert dashboard.http.delete(f"/uploads/{token}", headers=headers).status_code == 403
+    assert stored(dashboard) == [token]
