@@ -1,0 +1,181 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.browser import settle
+
+MARKED = """(plot) => plot.data.filter((trace) => trace.meta === "rows")
+    .flatMap((trace) => (trace.selectedpoints ?? []).map((k) => trace.customdata[k][0]))"""
+
+
+def upload(page, path):
+    before = page.url
+    page.set_input_files("input[type=file]", path)
+    page.wait_for_url(lambda url: url != before)
+    settle(page)
+
+
+def counts(page):
+    return [int(page.inner_text(f"#{side}-count")) for side in ("classical", "robust")]
+
+
+def centre(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_the_first_screen_makes_the_point(visit):
+    page = visit()
+    classical, robust = counts(page)
+    assert robust >= 40 > 4 * classical
+    expect(page.locator("h1")).to_contain_text(f"Robust distances flag {robust} rows")
+    for part in ("#classical-contours", "#robust-contours", "#set-contamination", "#set-threshold"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    for part in ("#contours", "#distance-distance", "#error-curves"):
+        assert page.locator(f"{part} .scatterlayer .trace").count() >= 3
+
+
+def test_generating_then_reloading_then_going_back(visit):
+    page = visit()
+    first = counts(page)
+    page.locator("#set-contamination").fill("35")
+    page.select_option("#set-kind", label="Wide scatter")
+    settle(page)
+    changed = counts(page)
+    assert page.url.endswith("?contamination=0.35&kind=wide")
+    assert changed != first
+    page.reload()
+    settle(page)
+    assert counts(page) == changed
+    page.go_back()
+    page.go_back()
+    settle(page)
+    assert counts(page) == first
+    expect(page.locator("#set-contamination")).to_have_value("20")
+
+
+def test_hbk_is_exposed_and_a_bad_file_leaves_it_on_show(visit, hbk_path, tmp_path):
+    page = visit(expected=["422"])
+    upload(page, hbk_path)
+    assert counts(page) == [2, 14]
+    expect(page.locator("#robust-words")).to_contain_text("Rows 1–14")
+    (tmp_path / "blank.csv").touch()
+    page.set_input_files("input[type=file]", tmp_path / "blank.csv")
+    expect(page.locator("#status")).to_contain_text("blank.csv is empty")
+    assert counts(page) == [2, 14]
+    page.locator("#set-columns").get_by_label("X2").uncheck()
+    expect(page.locator("#subline")).to_contain_text("2 columns")
+
+
+def test_a_dropped_file_pasted_cells_and_deleting(visit, hbk_path):
+    page, text = visit(), hbk_path.read_text()
+    files = page.evaluate_handle(
+        "(text) => { const t = new DataTransfer(); t.items.add(new File([text], 'a.csv')); return t }",
+        text,
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": files})
+    expect(page.locator("#subline")).to_contain_text("a.csv: 75 rows")
+    page.get_by_role("button", name="Paste").click()
+    page.fill("#cells", text.replace(",", "\t"))
+    page.get_by_role("button", name="Use these cells").click()
+    expect(page.locator("#subline")).to_contain_text("pasted cells.tsv: 75 rows")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete this upload").click()
+    expect(page.locator("#status")).to_contain_text("deleted")
+    page.go_back()
+    expect(page.get_by_role("button", name="Upload the file again")).to_be_visible()
+
+
+def test_the_reading_can_be_corrected(visit, hbk_path):
+    page = visit()
+    upload(page, hbk_path)
+    page.get_by_text("How the file was read").click()
+    expect(page.locator("#reading-preview")).to_contain_text("75 rows and 3 columns")
+    page.select_option("#set-header_row", label="names in line 2")
+    expect(page.locator("#reading-preview")).to_contain_text("74 rows and 3 columns")
+
+
+def test_a_remedy_is_one_click(visit, root):
+    page = visit()
+    upload(page, root / "tests/tables/awkward/three_cultivars.csv")
+    page.locator(".note-subgroup button").first.click()
+    expect(page.locator("#subline")).to_contain_text(re.compile(r"cultivar = "))
+
+
+def test_hover_click_and_table_are_linked(visit):
+    page = visit("/?dataset=animals")
+    point = page.locator("#distance-distance .scatterlayer .trace").last.locator(".point").first
+    page.mouse.move(*centre(point), steps=3)
+    hover = page.locator("#distance-distance .hovertext")
+    expect(hover).to_contain_text(re.compile(r"Row \d+ \(.+\)classical distance .+robust distance"))
+    row = re.match(r"Row (\d+)", hover.text_content())[1]
+    page.mouse.down()
+    page.mouse.up()
+    page.wait_for_url(f"**row={row}")
+    expect(page.locator("#rows .chosen th")).to_have_text(row)
+    other = page.locator("#rows tbody th button").last
+    name = other.inner_text()
+    other.click()
+    expect(page.locator("#contributions-title")).to_contain_text(f"Row {name} (")
+
+
+def test_a_selection_marks_the_same_rows_everywhere(visit):
+    page = visit()
+    box = page.locator("#robust-contours .nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] - 5, box["y"] + box["height"] - 20, steps=4)
+    page.mouse.up()
+    expect(page.locator(".pager")).to_contain_text("selected rows")
+    settle(page)
+    first, *others = (
+        sorted(page.locator(f"#{name} .js-plotly-plot").evaluate(MARKED))
+        for name in ("robust-contours", "classical-contours", "distance-distance", "robust-by-row")
+    )
+    assert len(first) > 20
+    assert others == [first] * 3
+    expect(page.locator(".pager")).to_contain_text(f"{len(first)} selected rows")
+
+
+def test_the_overlay_has_both_cutoffs_in_one_panel(visit):
+    page = visit()
+    page.get_by_label("Overlay").check()
+    expect(page.locator("#classical-contours")).to_be_hidden()
+    expect(page.locator("#robust-contours .js-plotly-plot")).to_contain_text(
+        re.compile(r"classical \d.*robust \d")
+    )
+
+
+def test_users_text_stays_text(visit, odd_path, odd_names):
+    page, label = visit(), "<i>%{y}</i> $x$ &amp; 0"
+    upload(page, odd_path)
+    assert page.locator("#robust-contours .xtitle").text_content() == odd_names[0]
+    assert page.locator("#robust-contours .ytitle").text_content() == odd_names[1]
+    expect(page.locator("#rows thead")).to_contain_text(odd_names[2])
+    expect(page.locator("#rows tbody td").first).to_have_text(label)
+    expect(page.locator("#subline")).to_contain_text(odd_path.name)
+    point = page.locator("#distance-distance .scatterlayer .trace").last.locator(".point").first
+    page.mouse.move(*centre(point), steps=3)
+    expect(page.locator("#distance-distance .hovertext")).to_contain_text(label)
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Report").click()
+    report = odd_path.with_name("report.html")
+    download.value.save_as(report)
+    page.context.set_offline(True)
+    page.goto(report.as_uri())
+    assert page.locator("#robust-contours .xtitle").text_content() == odd_names[0]
+    assert page.locator("#robust-contours .ytitle").text_content() == odd_names[1]
+    expect(page.locator("#flagged-rows")).to_contain_text(label)
+    expect(page.locator("#methods")).to_contain_text(odd_names[0])
+    assert page.locator("img, main b").count() == 0
+
+
+@pytest.mark.parametrize(("kind", "start"), [("SVG", b"<svg"), ("PNG", b"\x89PNG")])
+def test_a_plot_downloads(visit, kind, start):
+    page = visit("/?dataset=stars&repeats=5")
+    with page.expect_download() as download:
+        page.locator("#robust-contours").get_by_role("button", name=kind).click()
+    assert download.value.path().read_bytes().startswith(start)

@@ -1,0 +1,53 @@
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from urllib.request import urlopen
+
+import psutil
+
+from benchmarks.browser import served
+from benchmarks.client import Tab
+
+
+def test_two_gunicorn_workers_share_uploads(root, hbk_path, tmp_path, monkeypatch):
+    monkeypatch.setenv("MAHAVIZ_UPLOAD_DIR", str(tmp_path / "uploads"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url, handle = f"http://127.0.0.1:{listener.getsockname()[1]}/", listener.fileno()
+        command = [sys.executable, "-m", "gunicorn", "app:server", "-w", "2", "-t", "180"]
+        master = psutil.Popen([*command, "-b", f"fd://{handle}"], cwd=root, pass_fds=[handle])
+    try:
+        with urlopen(f"{url}healthz", timeout=180) as health:
+            assert health.status == 200
+        query = Tab(url).upload("hbk.csv", hbk_path.read_bytes())
+        frames = []
+        for paused in master.children():  # so that the other one must answer
+            paused.suspend()
+            try:
+                frames.append(Tab(url).frame("/", query))
+            finally:
+                paused.resume()
+        assert len(frames) == 2
+        assert frames[0] == frames[1]
+        assert frames[0]["robust-count"] == '{"children":"14"}'
+    finally:
+        master.terminate()
+        master.wait(60)
+
+
+def test_threads_give_each_student_their_own_answer():
+    queries = [f"?seed={seed % 8}&contamination=0.{seed % 4}" for seed in range(32)]
+    with served() as server, ThreadPoolExecutor(16) as pool:
+        together = list(pool.map(lambda query: Tab(server.url).frame("/", query), queries))
+        alone = [Tab(server.url).frame("/", query) for query in queries[:8]]
+    assert together == 4 * alone
+
+
+def test_a_busy_port_gets_a_clear_message(root):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        command = [sys.executable, "app.py", "--no-browser", "--port", str(port)]
+        done = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 2
+    assert f"Port {port} is already in use" in done.stderr
+    assert "Traceback" not in done.stderr
