@@ -59,7 +59,7 @@ def determinant_plot(replay: Replay, stages: Sequence[Stage], at: int) -> Chart:
         line(steps[:done], path[:done], ROBUST, 3)
         | {"mode": "lines+markers", "marker": {"size": 8}},
     ]
-    words = {"text": f"lowest found, {number(lowest)}", "xref": "paper", "x": 0, "y": lowest}
+    words = {"text": f"lowest found, {number(lowest)}", "xref": "paper", "x": 1, "y": lowest}
     return Chart(
         determinant_finding(stages, at),
         figure(
@@ -67,7 +67,7 @@ def determinant_plot(replay: Replay, stages: Sequence[Stage], at: int) -> Chart:
             xaxis=axis("C-step", range=[0.5, len(path) + 0.5], dtick=1 + len(path) // 12),
             yaxis=axis("Determinant", range=[0, 1.08 * path[0]]),
             shapes=[rule(lowest, "y", MUTED, "dot")],
-            annotations=[words | {"xanchor": "left", "yanchor": "top"}],
+            annotations=[words | {"xanchor": "right", "yanchor": "bottom", "yshift": 6}],
         ),
         "The determinant grows with the ellipse's area. A C-step never raises it.",
     )

@@ -17,7 +17,7 @@ def ring_words(distance: float) -> str:
 
 
 def rings_finding(lengths: Lengths) -> str:
-    return f"A is {ring_words(lengths.a)}, B {ring_words(lengths.b)}"
+    return f"A {ring_words(lengths.a)}, B {ring_words(lengths.b)}"
 
 
 def lengths_table(measures: Mapping[str, Lengths]) -> TextTable:

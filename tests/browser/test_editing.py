@@ -129,7 +129,7 @@ def test_explore_edits_a_log_scale_table_and_downloads_what_it_analysed(visit, b
 
 @pytest.mark.parametrize("query", ["p=3", "n=5000"])
 def test_only_small_tables_of_two_columns_can_be_edited(visit, query):
-    page = visit(f"/threshold?edit=1&{query}")
+    page = visit(f"/?edit=1&repeats=5&{query}")
     assert page.get_by_role("switch", name="Edit points").count() == 0
     expect(page.locator("#editor")).to_be_hidden()
 

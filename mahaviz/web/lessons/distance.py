@@ -48,7 +48,7 @@ def _whitening(view: View) -> Shown:
     probed = whitened(Probed(analysis.values, estimate, estimate.location, probes), share)
     ruler, true = probed.ruler, probed.mahalanobis
     return Shown(
-        [whitening_plot(probed, analysis.columns, ((-6.5, 6.5), (-4.3, 4.3)))],
+        [whitening_plot(probed, analysis.columns, ((-4.6, 4.6), (-4.3, 4.3)))],
         {"ruler": ruler.b, "b": true.b},
         {"readout": text_table(lengths_table({"Ruler": ruler, "Mahalanobis": true}))},
     )
