@@ -57,7 +57,7 @@ def _inliers(shape: str, rng: np.random.Generator) -> Floats:
     noise = rng.standard_normal((_INLIERS, 2))
     side = np.where(np.arange(_INLIERS) % 2, 1.0, -1.0)[:, None]
     if shape == "blob":
-        return noise @ np.array([[1.0, 0.6], [0.0, 0.4]])
+        return np.asarray(noise @ [[1.0, 0.6], [0.0, 0.4]])
     if shape == "blobs":
         return np.asarray(side * [3.0, 2.0] + 0.5 * noise)
     if shape == "unequal":

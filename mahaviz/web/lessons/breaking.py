@@ -25,7 +25,7 @@ def _one_point(view: View) -> Shown:
     scene = editor_scene(view)
     classical, robust = (view.analysis.side(side).estimate for side in SIDES)
     ratio = area_ratio(classical, robust)
-    swollen = f"The classical ellipse has {ratio:.1f} times the area of the robust one"
+    swollen = f"The classical ellipse has {number(ratio, 2)} times the area of the robust one"
     chart = replace(
         held(overlay(scene), (-6, 24), (-11, 5)),
         title=swollen if abs(ratio - 1) > 0.15 else "The two ellipses nearly agree",
@@ -54,8 +54,9 @@ def _correlation(estimate: Estimate) -> str:
 
 def found(view: View, planted: Mask | None) -> dict[str, object]:
     """How many of the planted rows each distance flags."""
-    numbers = {side: int(view.analysis.side(side).flagged[planted].sum()) for side in SIDES}
-    return {**numbers, "planted": count(int(np.count_nonzero(planted)), "outlier")}
+    flags = {side: view.analysis.side(side).flagged[planted] for side in SIDES}
+    numbers = {side: int(flagged.sum()) for side, flagged in flags.items()}
+    return {**numbers, "planted": count(len(flags["robust"]), "outlier")}
 
 
 def robust_plot(scene: Scene, x: Span, y: Span) -> Chart:

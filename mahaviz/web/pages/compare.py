@@ -65,9 +65,11 @@ def _row_layout(name: str) -> html.Section:
         )
         for detector, words in DETECTORS.items()
     ]
-    sentence = [html.Span(notice, id=f"{name}-notice"), " ", html.Span(id=f"{name}-finding")]
+    sentence = html.P(
+        [html.Span(notice, id=f"{name}-notice"), " ", html.Span(id=f"{name}-finding")]
+    )
     return html.Section(
-        [html.H2(title), html.Div(cells, id=f"{name}-cells", className="cells"), html.P(sentence)]
+        [html.H2(title), html.Div(cells, id=f"{name}-cells", className="cells"), sentence]
     )
 
 
