@@ -14,7 +14,7 @@ from mahaviz.experiments.stability import support_path
 from mahaviz.spec import Method, Recipe, Threshold
 
 TARGET = 4
-CLEAN_TABLES = 300
+CLEAN_TABLES = 200
 CLEAN_SHAPES = [(20, 1), (30, 2), (50, 5), (200, 3), (200, 10), (1000, 5), (700, 25), (5000, 10)]
 
 

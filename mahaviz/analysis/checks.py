@@ -14,7 +14,8 @@ from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice, Remedy
 from mahaviz.spec import METHODS, Threshold
-from mahaviz.stats.cutoffs import Scores, robust_scores
+from mahaviz.stats.calibration import enough_rows
+from mahaviz.stats.cutoffs import robust_scores
 from mahaviz.stats.estimates import Floats
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class _Sample:
     columns: list[str]
     distances: Floats
     cutoff: float
+    clear: float  # beyond this, a row is plainly an outlier
 
 
 def fit_checks(fitted: "Fitted") -> list[Notice]:
@@ -46,18 +48,19 @@ def fit_checks(fitted: "Fitted") -> list[Notice]:
         [fitted.selection.columns[j] for j in structure.free],
         robust.distances[np.flatnonzero(fitted.scored)[rows]],
         robust.law.cutoff(USUAL_ALPHA),
+        robust.law.cutoff(_CLEAR_ALPHA),
     )
     found = [
         _few_rows(int(np.count_nonzero(structure.counted)), len(structure.kept)),
         _shared_value(fitted, sample),
-        _rival_fit(fitted, sample, robust),
+        _rival_fit(fitted, sample),
         _not_gaussian(fitted, sample),
     ]
     return [notice for notice in found if notice]
 
 
 def _few_rows(n: int, p: int) -> Notice | None:
-    needed, size = max(20, 5 * p), f"{counted(n, 'row')} are few for {counted(p, 'column')}."
+    needed, size = enough_rows(p), f"{counted(n, 'row')} are few for {counted(p, 'column')}."
     advice = f" The usual advice is more rows than the square of the columns, here {p * p:,}."
     remedy = " Add rows" + (", or choose fewer columns." if p > 1 else ".")
     if n < needed:
@@ -125,11 +128,11 @@ def _shared_value(fitted: "Fitted", sample: _Sample) -> Notice | None:
     return None
 
 
-def _rival_fit(fitted: "Fitted", sample: _Sample, robust: Scores) -> Notice | None:
+def _rival_fit(fitted: "Fitted", sample: _Sample) -> Notice | None:
     """Whether the other kind of search calls very different rows outliers."""
     n, p = sample.values.shape
     method = fitted.method
-    if not 0 < p <= RIVAL_COLUMNS or fitted.structure.rules or n < max(20, 5 * p):
+    if not 0 < p <= RIVAL_COLUMNS or fitted.structure.rules or n < enough_rows(p):
         return None
     other = "fast" if method.method == "deterministic" else "deterministic"
     try:
@@ -139,7 +142,7 @@ def _rival_fit(fitted: "Fitted", sample: _Sample, robust: Scores) -> Notice | No
         return None
     own, theirs = sample.distances > sample.cutoff, rival.distances > rival.law.cutoff(USUAL_ALPHA)
     only_theirs = ~own & (rival.distances > rival.law.cutoff(_CLEAR_ALPHA))
-    only_own = ~theirs & (sample.distances > robust.law.cutoff(_CLEAR_ALPHA))
+    only_own = ~theirs & (sample.distances > sample.clear)
     if np.count_nonzero(only_theirs | only_own) < max(7, 0.08 * n):
         return None
     among = f"In a sample of {n:,} rows, " if fitted.structure.counted.sum() > SAMPLE_ROWS else ""
@@ -155,7 +158,9 @@ def _rival_fit(fitted: "Fitted", sample: _Sample, robust: Scores) -> Notice | No
 
 def _not_gaussian(fitted: "Fitted", sample: _Sample) -> Notice | None:
     selection = fitted.selection
-    shape = departures(sample.values[sample.distances <= sample.cutoff], 1 - USUAL_ALPHA)
+    inside = sample.distances <= sample.cutoff
+    fringe = int(np.count_nonzero(~inside & (sample.distances <= sample.clear)))
+    shape = departures(sample.values[inside], 1 - USUAL_ALPHA, fringe)
     axes = [axis_names(selection)[j] for j in fitted.structure.free]
     causes = []
     for columns, state in (shape.skewed, "skewed"), (shape.flat, "flat or split into groups"):

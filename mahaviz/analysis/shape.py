@@ -11,9 +11,11 @@ from scipy import special
 from mahaviz.analysis.samples import sample_rows
 from mahaviz.stats.estimates import Floats
 
-_STANDARD_ERRORS = 4.5
-_SKEWNESS, _FLATNESS = 0.5, 0.55
+_STANDARD_ERRORS = 4
+_SKEWNESS, _FLATNESS = 0.45, 0.55
 _LIGHT_TAILS, _HEAVY_TAILS = 0.6, 1.15
+# A fringe of this many times the Gaussian share lets a weaker sign of heavy tails count.
+_THICK_FRINGE = 2.5
 _CURVATURE, _CURVATURE_ROWS = 0.5, 600
 
 
@@ -27,8 +29,8 @@ class Departures:
     whole: str = ""
 
 
-def departures(rows: Floats, share: float) -> Departures:
-    """`share` is how much of a Gaussian cloud lies inside the cut-off."""
+def departures(rows: Floats, share: float, fringe: int) -> Departures:
+    """`share` of a Gaussian cloud is inside the cut-off, and `fringe` rows lie just outside."""
     n, p = rows.shape
     if not p or n < max(30, 3 * p) or not np.ptp(rows, axis=0).all():
         return Departures()
@@ -36,25 +38,30 @@ def departures(rows: Floats, share: float) -> Departures:
     inside = special.chdtr(p + 2 * np.arange(3), special.chdtri(p, 1 - share))
     trimming = inside[2] * inside[0] / inside[1] ** 2  # what the cut-off does to fourth moments
     skewness, kurtosis = (z**3).mean(axis=0), (z**4).mean(axis=0)
-    lean = skewness / max(_SKEWNESS, _STANDARD_ERRORS * np.sqrt(6 / n))
-    flat = kurtosis < 3 * trimming - max(_FLATNESS, 0.6 * _STANDARD_ERRORS * np.sqrt(24 / n))
-    found = (tuple(np.flatnonzero(m).tolist()) for m in (np.abs(lean) > 1, lean > 1, flat))
-    return Departures(next(found), next(found), next(found), _whole(z, trimming))
+    # Trimming steadies the moments, most in few columns. The factors are fitted to simulations.
+    error = np.sqrt(6 / n) * (1 - 0.3 / np.sqrt(p))
+    lean = skewness / max(_SKEWNESS, _STANDARD_ERRORS * error)
+    flat = kurtosis < 3 * trimming - max(_FLATNESS, 0.65 * _STANDARD_ERRORS * np.sqrt(24 / n))
+    usual = n * (1 - share)
+    thick = fringe > max(_THICK_FRINGE * usual, usual + _STANDARD_ERRORS * np.sqrt(usual))
+    skewed, right, flats = (
+        tuple(np.flatnonzero(m).tolist()) for m in (abs(lean) > 1, lean > 1, flat)
+    )
+    return Departures(skewed, right, flats, _whole(z, trimming, thick))
 
 
-def _whole(z: Floats, trimming: float) -> str:
+def _whole(z: Floats, trimming: float, thick_fringe: bool) -> str:
     """Mardia's kurtosis and skewness, which see what no single column shows."""
     n, p = z.shape
     white = np.linalg.qr(z)[0] * np.sqrt(n)
     expected = p * (p + 2) * trimming * (n - 1) / (n + 1) - p**2  # the variance of d squared
     variance = (white**2).sum(axis=1).var()
-    # Trimming steadies it, most in few columns: that factor is fitted to simulated tables.
-    error = np.sqrt(8 * p * (p + 2) / n) * 0.8 * (1 - 0.55 / p**0.7)
-    if abs(variance - expected) > _STANDARD_ERRORS * error:
-        if variance > _HEAVY_TAILS * expected:
-            return "they crowd the centre and have heavy tails"
-        if variance < _LIGHT_TAILS * expected:
-            return "too few lie near the centre, as in a ring or in separate groups"
+    error = np.sqrt(8 * p * (p + 2) / n) * (0.9 - 0.5 / p**0.7)
+    excess = max((_HEAVY_TAILS - 1) * expected, _STANDARD_ERRORS * error)
+    if variance - expected > excess * (0.4 if thick_fringe else 1):
+        return "they crowd the centre and have heavy tails"
+    if variance < min(_LIGHT_TAILS * expected, expected - _STANDARD_ERRORS * error):
+        return "too few lie near the centre, as in a ring or in separate groups"
     some = white[sample_rows(n, _CURVATURE_ROWS)]
     m, freedom = len(some), p * (p + 1) * (p + 2) / 6
     if m < 8 * p:  # too few for the chi-square law of the statistic

@@ -9,6 +9,7 @@ from mahaviz.analysis.wording import TOLD_APART, choices, leave_out, names
 from mahaviz.data.phrases import counted, numbered, quoted
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice, Remedy
+from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.estimates import Floats, Mask
 
 # Squares and sums of values within these bounds neither overflow nor vanish.
@@ -130,7 +131,7 @@ def _need_rows(scored: Mask, p: int, notices: Sequence[Notice]) -> None:
         )
     raise DataError(
         f"Too few rows: {counted(n, 'usable row')} for {counted(p, 'column')}. At least {p + 2:,}"
-        f" rows are needed, and {max(20, 5 * p):,} for reliable flags.{causes} {remedy}"
+        f" rows are needed, and {enough_rows(p):,} for reliable flags.{causes} {remedy}"
     )
 
 
