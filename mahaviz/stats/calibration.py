@@ -20,7 +20,6 @@ COLUMNS = (1, 2, 3, 5, 10, 25, 60, 200)
 SPARE = (1, 2, 4, 6, 8, 12, 16, 24, 40, 80, 200, 1000)
 LEFT_OUT = (0, 0.5, 0.75, 1)
 
-_REVIEWS = 3
 _SETTLED = 1000  # a review that moves fewer than one row in so many is not worth a refit
 _BODY = 8  # of the knots, those among the rows that are kept
 
@@ -44,7 +43,7 @@ def reweight(subset: Scatter) -> tuple[Estimate, Mask]:
     limit = allowance * _limits(p, subset.size, centred, level)[1]
     scatter = refit(subset, (subset.squared_distances() <= limit) | subset.rows)
     factor = consistency_factor(p, 1 - level)
-    for _ in range(_REVIEWS):
+    for _ in range(_reviews(p, spare)):
         inside, outside = _limits(p, scatter.size, centred, level)
         squared = scatter.squared_distances()
         kept = (squared <= factor * inside) | ((squared <= factor * outside) & ~scatter.rows)
@@ -59,14 +58,17 @@ def calibrated_law(n: int, p: int, h: int, centred: bool) -> Law:
     """The law of a clean row's distance from the estimate that `reweight` gives."""
     spare = _spare(p, h, centred)
     rates = knots(spare)
-    corrections = _table()
+    corrections, few = _table(), n < enough_rows(p)
+    if few:  # in the smallest tables, dropped rows are too rare to simulate
+        corrections = corrections.copy()
+        corrections[..., _BODY:] = corrections[..., _BODY:].clip(0)
     for axis, place in (np.log(COLUMNS), math.log(p)), (np.log(SPARE), math.log(spare)):
         corrections = _interpolate(corrections, axis, place)
     corrections = _interpolate(corrections, np.array(LEFT_OUT), (n - h) / spare)
     targets = np.log(unadjusted(n, p, centred, rates)) + corrections * min(1, SPARE[-1] / spare)
     steps = 1e-4 * np.arange(len(rates))  # so that the targets rise strictly
     targets = np.maximum.accumulate(targets - steps) + steps
-    if n < enough_rows(p):
+    if few:
         odds = (3.5 - 2 * n / enough_rows(p)) * rates / (1 - rates)
         rates = odds / (1 + odds)
     # Beyond the knots, take the worst case: a row measured against the subset alone.
@@ -89,6 +91,11 @@ def unadjusted(n: int, p: int, centred: bool, rates: Floats) -> Floats:
 
 def _spare(p: int, h: int, centred: bool) -> int:
     return h - p + centred
+
+
+def _reviews(p: int, spare: int) -> int:
+    """Only a small table needs several. Each one can also creep towards a nearby cluster."""
+    return 3 if spare <= 10 * p + 20 else 1
 
 
 def _trimming(spare: int) -> float:

@@ -131,4 +131,4 @@ def _by_rotations(design: Design) -> Floats:
     real = np.abs(triangle.diagonal()) > 1e-13 * np.abs(rows[order[:q]]).max(axis=1) * n**0.5
     squared = np.empty(n)
     squared[order] = np.einsum("ij,ij,j->i", basis, basis, real)
-    return np.maximum(n * squared - design.lead, 0)
+    return np.asarray(np.maximum(n * squared - design.lead, 0))

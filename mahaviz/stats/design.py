@@ -25,7 +25,7 @@ class Design:
         self.q = self.p + self.lead
         self._cells = self.X.ravel(order="K").view()
         self._cells.flags.writeable = False
-        self._steps = (self.p, 1) if self.X.flags.c_contiguous else (1, self.n)
+        self._down, self._across = (self.p, 1) if self.X.flags.c_contiguous else (1, self.n)
         self._units = np.array([centre, 1 / scale])
 
     @classmethod
@@ -82,7 +82,7 @@ class Design:
         return self.lay_out(rows)[0][: len(rows) * self.q].reshape(-1, self.q)[:, self.lead :]
 
     def _from(self, row: int) -> tuple[Floats, int, int, Floats, int]:
-        return self._cells[row * self._steps[0] :], *self._steps, self._units, self.lead
+        return self._cells[row * self._down :], self._down, self._across, self._units, self.lead
 
 
 def median_units(X: Floats, centred: bool) -> tuple[Floats, Floats, Mask]:

@@ -131,7 +131,7 @@ def test_the_whole_table_p_value_follows_the_farthest_scored_row():
     law = ChiSquare(2)
     distances = np.array([np.nan, 1, law.cutoff(0.1), 0])
     assert table_p_value(distances, law) == pytest.approx(1 - 0.9**3)
-    assert table_p_value(np.array([0, law.cutoff(1e-30)]), law) == pytest.approx(2e-30, abs=0)
+    assert table_p_value(np.array([0, law.cutoff(1e-30)]), law) == pytest.approx(2e-30, 1e-9, 0)
     assert table_p_value(np.zeros(3), law) == 1
 
 

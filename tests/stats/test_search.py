@@ -103,7 +103,7 @@ def test_deterministic_escapes_a_tight_cluster_that_has_the_lower_determinant():
 
 @pytest.mark.parametrize("centred", [False, True])
 @pytest.mark.parametrize("method", ["fast", "deterministic"])
-@pytest.mark.parametrize("shape", [(33, 7), (700, 8), (5000, 3), (70_000, 4), (450, 200)])
+@pytest.mark.parametrize("shape", [(33, 7), (700, 8), (5000, 3), (70_000, 4), (150, 60)])
 def test_no_c_step_improves_the_result(shape, method, centred):
     X = shifted(*shape, 0.1, 6, 0)
     fit = fit_mcd(X, method=method, assume_centered=centred)
@@ -111,6 +111,12 @@ def test_no_c_step_improves_the_result(shape, method, centred):
     assert fit.support.sum() == fit.h
     assert distances[fit.support].max() <= distances[~fit.support].min() * (1 + 1e-9)
     assert fit.log_determinant == pytest.approx(log_determinant(X[fit.support], centred))
+
+
+def test_two_hundred_columns():
+    fit = fit_mcd(shifted(500, 200, 0.2, 300, 0))
+    assert fit.support.sum() == 350
+    assert not fit.support[:100].any()
 
 
 def test_no_exchange_improves_the_result():

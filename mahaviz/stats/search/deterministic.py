@@ -78,7 +78,7 @@ def _scales(lines: Floats) -> Floats:
     for j in np.flatnonzero(scales[:, 0] < 1e-12):  # many values tie
         gaps = np.abs(lines[j] - np.median(lines[j]))
         scales[j] = np.median(gaps[gaps > 1e-12]) if gaps.max() > 1e-12 else 1e-12
-    return scales
+    return np.asarray(scales)
 
 
 def _tau_scales(lines: Floats) -> Floats:

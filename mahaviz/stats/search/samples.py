@@ -75,7 +75,8 @@ def _rows_at_ranks(leverage: Floats, ranks: Ints) -> Ints:
     wanted[holding] = True
     rows = np.flatnonzero(wanted[bins])
     counts[wanted] = 0
-    return rows[np.argsort(leverage[rows])[ranks - counts.cumsum()[holding]]]
+    places = ranks - counts.cumsum()[holding]
+    return np.asarray(rows[np.argsort(leverage[rows])[places]])
 
 
 def widen(design: Design, h: int, sample: Sample, subset: Bits, tried: int) -> Found:
