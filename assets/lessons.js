@@ -6,10 +6,10 @@
   let table = ""; // the query of the last page that was no lesson
 
   document.addEventListener("keydown", (event) => {
-    const rel = { ArrowLeft: "prev", ArrowRight: "next" }[event.key];
+    const id = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (!rel || modified || event.target.closest("input, select, textarea, [data-moves], .scroller")) return;
-    document.querySelector(`#turn [rel=${rel}]`)?.click();
+    if (!id || modified || event.target.closest("input, select, textarea, [data-moves], .scroller")) return;
+    document.querySelector(`#turn #${id}:not([hidden])`)?.click();
   });
 
   // Lessons have tables of their own. The user's is still there on the way out.

@@ -7,6 +7,9 @@ from benchmarks.browser import PHONE, settle
 from benchmarks.dragging import pixels
 from mahaviz.web.lessons import STEPS
 
+# One step of each layout, as axe-core is slow.
+DISTINCT = ("distance", "one-point", "masking", "c-steps", "two-modes")
+
 
 def turn(page, key="ArrowRight"):
     page.keyboard.press(key)
@@ -26,7 +29,8 @@ def test_a_class_on_a_projector_needs_the_right_arrow_and_no_scrolling(visit, ba
         assert page.locator(".note").count() == 0
         assert page.locator("#lesson-plots .scatterlayer .trace").count() > 1
         assert page.evaluate("document.documentElement.scrollHeight <= innerHeight"), step.name
-        assert barriers(page) == [], step.name
+        if step.name in DISTINCT:
+            assert barriers(page) == [], step.name
         turn(page)
     assert "/threshold?n=500" in page.url
 
@@ -38,9 +42,9 @@ def test_every_step_fits_a_phone_in_the_dark(visit, barriers):
         expect(page.locator("#formulas svg").first).to_be_visible()
         assert page.locator("#formulas [data-mjx-error]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], step.name
-        if step.name in ("distance", "one-point", "c-steps", "two-modes"):
+        if step.name in DISTINCT:
             assert barriers(page) == [], step.name
-        page.locator("#turn [rel=next]").tap()
+        page.locator("#next").tap()
         settle(page)
 
 
@@ -57,10 +61,10 @@ def test_arrow_keys_go_back_but_leave_a_slider_alone(visit):
 
 def test_next_keeps_the_focus_from_step_to_step(visit):
     page = visit("/learn")
-    page.locator("#turn [rel=next]").focus()
+    page.locator("#next").focus()
     for _ in range(3):
         turn(page, "Enter")
-        expect(page.locator("#turn [rel=next]")).to_be_focused()
+        expect(page.locator("#next")).to_be_focused()
     assert page.url.endswith("/learn/masking")
 
 

@@ -109,7 +109,7 @@ def test_a_value_past_the_knob_gives_one_notice_and_the_preset(frame):
 def test_next_leads_through_every_step_and_on_to_threshold(frame):
     paths = ["/learn/distance"]
     while paths[-1].startswith("/learn"):
-        paths.append(frame(paths[-1])["turn"]["children"][-1]["props"]["href"])
+        paths.append(frame(paths[-1])["next"]["href"])
     assert paths[:-1] == [step.path for step in STEPS]
     assert paths[-1].startswith("/threshold?n=500")
 

@@ -29,8 +29,9 @@ def _one_point(view: View) -> Shown:
     chart = replace(
         held(overlay(scene), (-6, 24), (-11, 5)),
         title=swollen if abs(ratio - 1) > 0.15 else "The two ellipses nearly agree",
-        how="Both ellipses are fitted again at every move. The crosses are their centres.",
+        how="Both ellipses are fitted again at every move. Marked points lie outside one or both.",
     )
+    chart.figure["layout"]["showlegend"] = False  # if it wrapped, the plot would shift
     if not view.spec.source.edits:
         chart.figure["layout"]["annotations"] = [_invitation(*view.analysis.values[scene.chosen])]
     numbers = {

@@ -42,12 +42,17 @@ def _layout(step: Step) -> html.Main:
         html.Div(stage, className="stage"),
         html.Div(extras, className="extras"),
     ]
+    onward = "Threshold ›" if step is STEPS[-1] else "Next ›"
+    turn = [
+        html.A("‹ Previous", id="previous", className="button", hidden=step is STEPS[0]),
+        html.A(onward, id="next", className="button primary"),
+    ]
     return html.Main(
         [
             html.Nav(id="lessons", **aria(label="Lessons")),
             html.Div(id="problems"),
             html.Div(body, className="results"),
-            html.Nav(id="turn", **aria(label="Steps")),
+            html.Nav(turn, id="turn", **aria(label="Steps")),
         ],
         className="lesson",
     )
@@ -76,25 +81,24 @@ def _results(step: Step, asked: View) -> Frame:
 
 
 def _navigation(step: Step, view: View) -> Frame:
-    def link(words: Any, to: Step, **props: Any) -> html.A:
-        return html.A(words, href=view.link(to.path, Spec()), title=script(to.name).title, **props)
+    def to(other: Step) -> dict[str, Any]:
+        return {"href": view.link(other.path, Spec()), "title": script(other.name).title}
 
     lessons = [
-        link(
+        html.A(
             [html.B(number), " ", html.Span(name)],
-            steps[0],
+            **to(steps[0]),
             **aria(current="step" if step in steps else "false", label=f"{number} {name}"),
         )
         for number, (name, steps) in enumerate(LESSONS.items(), 1)
     ]
-    at, onward = STEPS.index(step), {"rel": "next", "className": "button primary"}
-    turn = [link("‹ Previous", STEPS[at - 1], rel="prev", className="button")] if at else []
-    if at + 1 < len(STEPS):
-        turn.append(link("Next ›", STEPS[at + 1], **onward))
+    at = STEPS.index(step)
+    if step is STEPS[-1]:
+        spec = step.view(replace(view, link_notices=[])).spec
+        onward = {"href": view.link("/threshold", spec), "title": "Weigh the costs of a cut-off"}
     else:
-        threshold = view.link("/threshold", step.view(replace(view, link_notices=[])).spec)
-        turn.append(html.A("Threshold ›", href=threshold, **onward))  # type: ignore[arg-type]
-    return {"lessons": lessons, "turn": turn}
+        onward = to(STEPS[at + 1])
+    return {"lessons": lessons, "previous": to(STEPS[max(at - 1, 0)]), "next": onward}
 
 
 PAGES = [
