@@ -61,7 +61,7 @@ class Groupings:
     def _named(self, flagged: Mask) -> Notice | None:
         total = int(np.count_nonzero(flagged))
         matches = [_match(name, *levels, flagged) for name, levels in self._levels.items()]
-        matches = [m for m in matches if m.flagged >= max(_FEWEST_FLAGGED, 0.6 * total)]
+        matches = [m for m in matches if m.flagged >= _FEWEST_FLAGGED and m.flagged > total / 2]
         if not matches:
             return None
         best = max(matches, key=lambda match: match.flagged / (match.size + total))

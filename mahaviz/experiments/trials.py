@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -102,8 +103,7 @@ def errors(estimate: Estimate, law: Estimate) -> tuple[float, float]:
     The first is the Mahalanobis distance of the centre under the true law. The second is the
     root sum of squares of the logarithms of the eigenvalues of inverse(true) @ estimated.
     """
-    spread = np.sqrt(np.diag(law.covariance))
-    whitener = np.linalg.inv(np.linalg.cholesky(law.covariance / np.outer(spread, spread))) / spread
+    whitener = _whitener(law)
     ratios = np.linalg.eigvalsh(whitener @ estimate.covariance @ whitener.T)
     shape = np.linalg.norm(np.log(ratios)) if ratios[0] > 0 else np.nan
     return float(np.linalg.norm(whitener @ (estimate.location - law.location))), float(shape)
@@ -113,6 +113,13 @@ def draw_table(source: Population, recipe: Recipe, n: int, repeat: int) -> tuple
     """The inliers of one repeat, and as many outliers to take their places one by one."""
     rng, law = np.random.default_rng(repeat), source.law
     return source.draw(n, rng), draw_outliers(recipe, n, law.location, law.covariance, rng)
+
+
+@lru_cache(maxsize=8)
+def _whitener(law: Estimate) -> Floats:
+    spread = np.sqrt(np.diag(law.covariance))
+    root = np.linalg.cholesky(law.covariance / np.outer(spread, spread))
+    return np.asarray(np.linalg.inv(root) / spread)
 
 
 def _subsets(n: int, p: int, method: Method) -> int:

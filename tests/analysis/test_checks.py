@@ -103,6 +103,13 @@ def test_one_group_at_a_time():
     np.testing.assert_allclose(alone.robust.distances[:50], analyze(frame[:50]).robust.distances)
 
 
+def test_many_flagged_rows_get_a_word_even_without_a_group_column():
+    values = np.random.default_rng(0).normal(size=(200, 2))
+    values[:70] += 9
+    assert list(notices(analyze(values))) == ["many_flagged"]
+    assert analyze(values[70:], alpha=0.4).notices == []
+
+
 def test_groups_that_have_nothing_to_do_with_the_flags_are_not_named():
     for seed in range(30):
         rng = np.random.default_rng(seed)

@@ -59,6 +59,15 @@ def test_a_column_that_follows_from_others_changes_nothing(seed):
     np.testing.assert_allclose(result.robust.distances, analyze(frame).robust.distances)
 
 
+def test_many_idle_columns_share_a_notice():
+    frame = gaussian(np.random.default_rng(0), 80, 2)
+    idle = {f"copy{k}": frame.c0 * k for k in range(1, 6)} | {f"flat{k}": k for k in range(5)}
+    result = analyze(frame.assign(**idle))
+    assert result.columns == ["c0", "c1"]
+    assert [notice.code for notice in result.notices] == ["constant_column", "dependent_column"]
+    assert all(f'"{name}"' in " ".join(n.message for n in result.notices) for name in idle)
+
+
 @seeds
 def test_a_column_filled_with_one_value(seed):
     rng = np.random.default_rng(seed)
