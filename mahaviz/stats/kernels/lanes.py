@@ -8,7 +8,7 @@ elements from the start of a C-contiguous array, whatever its shape.
 import operator
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 

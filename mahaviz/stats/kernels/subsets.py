@@ -95,7 +95,7 @@ def nearest(values: Floats, n: int, h: int, guess: float, out: Bits, scratch: In
     within(values, low, out)
     count = 0
     for t in range(len(out)):
-        word = (1 << min(TILE, n - t * TILE)) - 1
+        word = np.int64((1 << min(TILE, n - t * TILE)) - 1)
         if high < np.inf:
             word &= at_most(load_tile(values, t * TILE), high)
         word &= ~np.int64(out[t])
