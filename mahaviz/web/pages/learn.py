@@ -43,9 +43,12 @@ def _layout(step: Step) -> html.Main:
         html.Div(extras, className="extras"),
     ]
     onward = "Threshold ›" if step is STEPS[-1] else "Next ›"
+    # tabIndex keeps the focus on a link while a new step has not yet given it an address.
     turn = [
-        html.A("‹ Previous", id="previous", className="button", hidden=step is STEPS[0]),
-        html.A(onward, id="next", className="button primary"),
+        html.A(
+            "‹ Previous", id="previous", className="button", tabIndex=0, hidden=step is STEPS[0]
+        ),
+        html.A(onward, id="next", className="button primary", tabIndex=0),
     ]
     return html.Main(
         [
@@ -66,16 +69,17 @@ def _place(step: Step) -> str:
 
 def _results(step: Step, asked: View) -> Frame:
     view, words = step.view(asked), script(step.name)
-    shown, spec = step.show(view), replace(view.spec, lesson=Lesson())
+    shown = step.show(view)
     frame: Frame = dict(zip(_PLOTS, shown.charts, strict=False))
     for each in shown.charts:
         each.figure["layout"]["dragmode"] = False
     if step.knob:
         frame["knob"] = fields(step.knob.field(view.spec[step.knob.key]))
+    if not view.live:
+        frame["to-explore"] = {"href": view.link("/", replace(view.spec, lesson=Lesson()))}
     return frame | {
         "introduction": words.introduction.format_map(shown.numbers),
         "now": words.now.format_map(shown.numbers),
-        "to-explore": {"href": view.link("/", spec)},
         **shown.more,
     }
 

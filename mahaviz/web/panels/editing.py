@@ -75,6 +75,8 @@ def editor_scene(view: View) -> Scene:
 
 
 def editor_frame(view: View, plots: str = "contours") -> Frame:
+    if view.live:
+        return {}
     if not _editing(view):
         return {"editor": {"hidden": True, **data(tool="null")}}
     selection, names = view.analysis.selection, list(view.table.frame.columns)
@@ -89,7 +91,7 @@ def editor_frame(view: View, plots: str = "contours") -> Frame:
             edits=view.spec.source.edits,
             most=MOST_CHARACTERS,
         ),
-        "editor-download": lambda: download_link(view, "table.csv", "Download"),
+        "editor-download": download_link(view, "table.csv", "Download"),
     }
 
 
