@@ -115,7 +115,9 @@ class View:
     def threshold(self) -> Threshold:
         """A distance that has not been typed yet starts at the calibrated cut-off."""
         asked = self.spec.threshold
-        if asked.rule != "distance" or asked.cutoff is not None:
+        if asked.rule != "distance":
+            return replace(asked, cutoff=None)
+        if asked.cutoff is not None:
             return asked
         return replace(asked, cutoff=round(judge(self.fitted, Threshold()).robust.cutoff, 2))
 

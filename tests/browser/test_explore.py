@@ -63,7 +63,7 @@ def test_hbk_is_exposed_and_a_bad_file_leaves_it_on_show(visit, hbk_path, tmp_pa
     expect(page.locator("#robust-words")).to_contain_text("Rows 1–14")
     (tmp_path / "blank.csv").touch()
     page.set_input_files("input[type=file]", tmp_path / "blank.csv")
-    expect(page.locator("#status")).to_contain_text("blank.csv is empty")
+    expect(page.locator("#status")).to_contain_text("blank.csv. The file is empty")
     assert counts(page) == [2, 14]
     page.locator("#set-columns").get_by_label("X2").uncheck()
     expect(page.locator("#subline")).to_contain_text("2 columns")
@@ -71,10 +71,8 @@ def test_hbk_is_exposed_and_a_bad_file_leaves_it_on_show(visit, hbk_path, tmp_pa
 
 def test_a_dropped_file_pasted_cells_and_deleting(visit, hbk_path):
     page, text = visit(), hbk_path.read_text()
-    files = page.evaluate_handle(
-        "(text) => { const t = new DataTransfer(); t.items.add(new File([text], 'a.csv')); return t }",
-        text,
-    )
+    files = page.evaluate_handle("new DataTransfer()")
+    files.evaluate("(files, text) => files.items.add(new File([text], 'a.csv'))", text)
     page.dispatch_event("main", "drop", {"dataTransfer": files})
     expect(page.locator("#subline")).to_contain_text("a.csv: 75 rows")
     page.get_by_role("button", name="Paste").click()

@@ -2,6 +2,8 @@ import io
 import json
 
 import pytest
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from benchmarks.client import callback_body
 from mahaviz.spec import ServerConfig
@@ -31,7 +33,9 @@ class Dashboard:
         return {name: json.loads(text) for name, text in parts.items()}
 
     def post(self, content, name="table.csv", **options):
-        return self.http.post("/uploads", data={"file": (io.BytesIO(content), name)}, **options)
+        boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(content), name)})
+        kind = f'multipart/form-data; boundary="{boundary}"'
+        return self.http.post("/uploads", data=body, content_type=kind, **options)
 
     def upload(self, path):
         return f"?dataset=upload&upload={self.post(path.read_bytes(), path.name).json['id']}"

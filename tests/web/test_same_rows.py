@@ -3,6 +3,7 @@ import io
 import json
 import re
 import shlex
+from functools import partial
 from hashlib import sha256
 from urllib.parse import urlencode
 
@@ -47,7 +48,7 @@ def test_page_report_cli_and_library_flag_the_same_rows(dashboard, root, capsys,
         (marks,) = (trace for trace in traces if trace.get("name") == "flagged")
         assert [row for row, *_ in marks["customdata"]] == rows
     assert listed(download(dashboard, "report.html", query).text) == rows
-    for kind, read in (("csv", pd.read_csv), ("xlsx", pd.read_excel)):
+    for kind, read in (("csv", pd.read_csv), ("xlsx", partial(pd.read_excel, engine="openpyxl"))):
         table = read(io.BytesIO(download(dashboard, f"distances.{kind}", query).data))
         assert (table.index[table.verdict.isin(["masked", "flagged by both"])] + 1).tolist() == rows
 
@@ -63,7 +64,10 @@ def run_again(report, folder, monkeypatch):
 
 
 def test_the_command_in_a_report_makes_the_same_report(dashboard, odd_path, monkeypatch):
-    query = dashboard.upload(odd_path) + "&alpha=0.2&search_seed=3&assume_centered=1&decimal=point"
+    query = (
+        dashboard.upload(odd_path)
+        + "&alpha=0.2&search_seed=3&assume_centered=1&decimal=point&cutoff=2"
+    )
     report = download(dashboard, "report.html", query).text
     assert element(report, "digest") == sha256(odd_path.read_bytes()).hexdigest()
     assert run_again(report, odd_path.parent, monkeypatch) == report
