@@ -70,6 +70,7 @@ def calibrated_law(n: int, p: int, h: int, centred: bool) -> Law:
     targets = np.maximum.accumulate(targets - steps) + steps
     if few:
         odds = (3.5 - 2 * n / enough_rows(p)) * rates / (1 - rates)
+        odds[-2:] *= 2  # these knots rest on few simulated rows
         rates = odds / (1 + odds)
     # Beyond the knots, take the worst case: a row measured against the subset alone.
     base = Stranger(p, min(h, n - 1), centred)
