@@ -48,6 +48,17 @@ def test_every_step_fits_a_phone_in_the_dark(visit, barriers):
         settle(page)
 
 
+def test_a_step_has_its_own_formulas_however_it_was_reached(visit):
+    page = visit("/learn/distance")
+    formulas = page.locator("#formulas math")
+    expect(formulas).to_have_count(5)
+    turn(page)
+    expect(formulas).to_have_count(6)
+    turned = formulas.all_text_contents()
+    page.reload()
+    expect(formulas).to_have_text(turned, timeout=30_000)
+
+
 def test_arrow_keys_go_back_but_leave_a_slider_alone(visit):
     page = visit("/learn/masking")
     page.locator("#set-contamination").focus()

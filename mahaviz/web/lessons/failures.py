@@ -76,6 +76,7 @@ def _curved(view: View) -> Shown:
         "alarms": np.count_nonzero(robust.flagged[:stray]),
         "chance": about(robust.expected_by_chance),
     }
+    chart.figure["layout"]["showlegend"] = False  # these rows are not "masked", but normal
     how = "Only the ringed point is an outlier. Every other flag is a false alarm."
     return Shown([replace(chart, how=how)], numbers)
 

@@ -33,8 +33,10 @@ def _layout(step: Step) -> html.Main:
         html.Div(plots, id="lesson-plots", className="columns"),
         html.Div(id="readout"),
     ]
+    # Without an id of its own, Markdown would keep the last step's typeset formulas.
+    formulas = dcc.Markdown(words.formulas, id=f"{step.name}-formulas", mathjax=True)
     extras = [
-        fold("Formulas", dcc.Markdown(words.formulas, mathjax=True), id="formulas"),
+        fold("Formulas", formulas, id="formulas"),
         html.A("Open this in Explore", id="to-explore"),
     ]
     body = [
