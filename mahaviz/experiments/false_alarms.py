@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mahaviz.stats.cutoffs import score
+from mahaviz.stats.cutoffs import robust_scores
 from mahaviz.stats.mcd import fit_mcd
 
 _ROWS = 1200  # of each size, in as many tables as that takes
@@ -34,5 +34,5 @@ def false_alarms(sizes: Sequence[int], p: int, alpha: float) -> FalseAlarms:
 def _rates(n: int, p: int, alpha: float, rng: np.random.Generator) -> list[float]:
     values = rng.standard_normal((n, p))
     fit = fit_mcd(values)
-    robust = (score(values, fit, textbook)[1] for textbook in (True, False))
+    robust = (robust_scores(values, fit, textbook) for textbook in (True, False))
     return [float(np.mean(each.distances > each.law.cutoff(alpha))) for each in robust]

@@ -10,8 +10,8 @@ from mahaviz.findings.words import percent
 from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.summaries.support import bargain
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.breaking import found
-from mahaviz.web.lessons.step import Shown, Slider, Step, held, once
+from mahaviz.web.lessons.pieces import found, held
+from mahaviz.web.lessons.step import Shown, Slider, Step, once
 from mahaviz.web.view import View
 
 _RECIPE = Recipe(n=100, distance=14)

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from mahaviz.figures.contours import Scene, contours, overlay, projection_note
+from mahaviz.figures.contours import overlay, projection_note
 from mahaviz.figures.distance_distance import distance_distance
-from mahaviz.figures.style import INK, Chart, Json
-from mahaviz.findings.words import count, number, percent
+from mahaviz.figures.style import INK, Json
+from mahaviz.findings.words import number, percent
 from mahaviz.spec import Spec
-from mahaviz.stats.estimates import Estimate, Mask
+from mahaviz.stats.estimates import Estimate
 from mahaviz.summaries.plane import area_ratio
-from mahaviz.summaries.points import Span
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.step import Shown, Slider, Step, held
+from mahaviz.web.lessons.pieces import found, held
+from mahaviz.web.lessons.step import Shown, Slider, Step
 from mahaviz.web.panels.counts import SIDES
 from mahaviz.web.panels.editing import editor_frame, editor_layout, editor_scene
 from mahaviz.web.view import View
@@ -51,19 +51,6 @@ def _invitation(x: float, y: float) -> Json:
 def _correlation(estimate: Estimate) -> str:
     (across, both), (_, up) = estimate.covariance.tolist()
     return number(round(both / (across * up) ** 0.5, 2))
-
-
-def found(view: View, planted: Mask | None) -> dict[str, object]:
-    """How many of the planted rows each distance flags."""
-    flags = {side: view.analysis.side(side).flagged[planted] for side in SIDES}
-    numbers = {side: int(flagged.sum()) for side, flagged in flags.items()}
-    return {**numbers, "planted": count(len(flags["robust"]), "outlier")}
-
-
-def robust_plot(scene: Scene, x: Span, y: Span) -> Chart:
-    """The robust panel, under a title that holds even where the MCD is fooled."""
-    title = f"The robust distance flags {count(scene.analysis.robust.count)}"
-    return replace(held(contours(scene, "robust"), x, y), title=title)
 
 
 def _masking(view: View) -> Shown:

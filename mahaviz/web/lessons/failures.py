@@ -12,8 +12,8 @@ from mahaviz.figures.false_alarms import false_alarm_curves
 from mahaviz.findings.words import about, percent
 from mahaviz.spec import Spec, Threshold
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.breaking import found, robust_plot
-from mahaviz.web.lessons.step import Segments, Shown, Slider, Step, held, once
+from mahaviz.web.lessons.pieces import found, held, robust_plot
+from mahaviz.web.lessons.step import Segments, Shown, Slider, Step, once
 from mahaviz.web.view import View
 
 _COLUMNS = 10

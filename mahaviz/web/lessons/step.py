@@ -10,7 +10,6 @@ from urllib.parse import parse_qs
 from mahaviz.figures.style import Chart
 from mahaviz.spec import Spec
 from mahaviz.spec.query import bad_setting
-from mahaviz.summaries.points import Span
 from mahaviz.web.controls import Field, pick, slider
 from mahaviz.web.page import Frame
 from mahaviz.web.view import View
@@ -90,14 +89,6 @@ class Step:
                 asked.link_notices.append(bad_setting(knob.key, text, knob.describe()))
         spec = Spec().changed(**{**self.preset, **values})
         return replace(asked, spec=spec.changed(edits=self.edits(spec)) if self.edits else spec)
-
-
-def held(chart: Chart, x: Span, y: Span) -> Chart:
-    """The chart on axes that fill its box, and stay put while the knob changes the rows."""
-    layout = chart.figure["layout"]
-    layout["xaxis"]["range"], layout["yaxis"]["range"] = x, y
-    layout["yaxis"].pop("scaleanchor", None)
-    return chart
 
 
 def once(compute: Callable[[], T]) -> Callable[[], T]:

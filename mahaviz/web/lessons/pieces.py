@@ -1,0 +1,32 @@
+"""Plots and numbers that several lessons show."""
+
+from dataclasses import replace
+
+from mahaviz.figures.contours import Scene, contours
+from mahaviz.figures.style import Chart
+from mahaviz.findings.words import count
+from mahaviz.stats.estimates import Mask
+from mahaviz.summaries.points import Span
+from mahaviz.web.panels.counts import SIDES
+from mahaviz.web.view import View
+
+
+def held(chart: Chart, x: Span, y: Span) -> Chart:
+    """The chart on axes that fill its box, and stay put while the knob changes the rows."""
+    layout = chart.figure["layout"]
+    layout["xaxis"]["range"], layout["yaxis"]["range"] = x, y
+    layout["yaxis"].pop("scaleanchor", None)
+    return chart
+
+
+def robust_plot(scene: Scene, x: Span, y: Span) -> Chart:
+    """The robust panel, under a title that holds even where the MCD is fooled."""
+    title = f"The robust distance flags {count(scene.analysis.robust.count)}"
+    return replace(held(contours(scene, "robust"), x, y), title=title)
+
+
+def found(view: View, planted: Mask | None) -> dict[str, object]:
+    """How many of the planted rows each distance flags."""
+    flags = {side: view.analysis.side(side).flagged[planted] for side in SIDES}
+    numbers = {side: int(flagged.sum()) for side, flagged in flags.items()}
+    return {**numbers, "planted": count(len(flags["robust"]), "outlier")}
