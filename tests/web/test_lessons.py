@@ -154,7 +154,8 @@ def test_one_far_point_moves_the_classical_fit_and_not_the_robust_one(view):
     np.testing.assert_allclose(after.robust.covariance, before.robust.covariance, rtol=0.05)
 
 
-def test_a_growing_cluster_masks_itself(numbers):
+def test_a_growing_cluster_masks_itself(numbers, frame):
+    assert frame("/learn/masking")["second-plot"]["chart"]["title"].startswith("No row is masked")
     few, many = numbers("masking"), numbers("masking", "contamination=0.3")
     assert few["classical"] == few["robust"] == 2
     assert many["robust"] == 60

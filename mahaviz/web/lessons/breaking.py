@@ -80,7 +80,7 @@ ONE_POINT = Step(
 )
 MASKING = Step(
     "masking",
-    {"contamination": 0.01, "seed": 7, "overlay": True},
+    {"contamination": 0.01, "seed": 29, "overlay": True},
     _masking,
     Slider("contamination", "Share of rows in the cluster", steps(0.005, 0.3, 0.005), percent),
 )
