@@ -34,7 +34,7 @@ _HOW = {
 def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
     """`part` is "location" or "covariance"; `marker` is the contamination to point out."""
     bands = curves.location if part == "location" else curves.covariance
-    top = max(np.nanmax(band.high) for band in bands.values())
+    top = max(np.nan_to_num(band.high).max() for band in bands.values()) or 1.0
     y_axis = axis(f"{part.capitalize()} error", range=[-0.03 * top, _HEADROOM * top])
     return Chart(
         error_finding(curves, part, marker),

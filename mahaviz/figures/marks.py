@@ -40,11 +40,10 @@ def row_marks(
     regular = _marker(faded(PLAIN, 0.62), "circle", size - 1)
     kinds: list[tuple[str, Mask, Json]]
     if side is None:
-        outline = {"line": {"color": CLASSICAL, "width": 1.5}}
         kinds = [
             ("regular", ~classical & ~robust, regular),
             ("masked", robust & ~classical, _marker(ROBUST, "diamond", size)),
-            ("both", robust & classical, _marker(ROBUST, "x", size + 2) | outline),
+            ("by both", robust & classical, _marker(INK, "x", size + 1)),
             ("classical only", classical & ~robust, _marker(CLASSICAL, "square", size)),
         ]
     else:

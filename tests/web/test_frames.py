@@ -85,6 +85,12 @@ def test_no_mixture_of_settings_breaks_a_page(dashboard):
             assert "Something went wrong" not in complaints(frame), path + query
 
 
+def test_curves_that_meet_an_exact_fit_have_gaps(dashboard):
+    frame = dashboard.frame("?kind=uniform&distance=0&contamination=0.6", "/breakdown", slow=True)
+    assert "error" not in complaints(frame)
+    assert "nan" not in frame["location-error"]["chart"]["title"]
+
+
 def test_a_bad_value_gets_a_notice_and_the_default(dashboard):
     frame = dashboard.frame("?n=lots&dataset=nothing")
     assert "lots" in complaints(frame)
