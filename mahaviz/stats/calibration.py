@@ -20,6 +20,7 @@ COLUMNS = (1, 2, 3, 5, 10, 25, 60, 200)
 SPARE = (1, 2, 4, 6, 8, 12, 16, 24, 40, 80, 200, 1000)
 LEFT_OUT = (0, 0.5, 0.75, 1)
 
+_SHEAR = 0.5
 _SETTLED = 1000  # a review that moves fewer than one row in so many is not worth a refit
 _BODY = 8  # of the knots, those among the rows that are kept
 
@@ -58,12 +59,13 @@ def calibrated_law(n: int, p: int, h: int, centred: bool) -> Law:
     """The law of a clean row's distance from the estimate that `reweight` gives."""
     spare = _spare(p, h, centred)
     rates = knots(spare)
-    corrections, few = _table(), n < enough_rows(p)
-    if few:  # in the smallest tables, dropped rows are too rare to simulate
-        corrections = corrections.copy()
-        corrections[..., _BODY:] = corrections[..., _BODY:].clip(0)
-    for axis, place in (np.log(COLUMNS), math.log(p)), (np.log(SPARE), math.log(spare)):
-        corrections = _interpolate(corrections, axis, place)
+    few = n < enough_rows(p)
+    # More columns need more spare rows to behave alike, so each layer is read at its own place.
+    layers = [
+        _interpolate(layer, np.log(SPARE), math.log(spare * (columns / p) ** _SHEAR))
+        for columns, layer in zip(COLUMNS, _table(few), strict=True)
+    ]
+    corrections = _interpolate(np.array(layers), np.log(COLUMNS), math.log(p))
     corrections = _interpolate(corrections, np.array(LEFT_OUT), (n - h) / spare)
     targets = np.log(unadjusted(n, p, centred, rates)) + corrections * min(1, SPARE[-1] / spare)
     steps = 1e-4 * np.arange(len(rates))  # so that the targets rise strictly
@@ -114,8 +116,15 @@ def _limits(p: int, size: int, centred: bool, level: float) -> tuple[float, floa
 
 
 @cache
-def _table() -> Floats:
+def _table(few_rows: bool) -> Floats:
+    """Distances jump where rows cease to be kept, and a knot may have landed across the jump.
+
+    It is put back, lest it spoil its neighbours, unless erring high is what is wanted.
+    """
     values = np.loadtxt(TABLE, delimiter=",")[:, 3:] / 10_000
+    values[:, _BODY:] = values[:, _BODY:].clip(min=0)
+    if not few_rows:
+        values[:, :_BODY] = values[:, :_BODY].clip(max=0.02)
     return values.reshape(len(COLUMNS), len(SPARE), len(LEFT_OUT), -1)
 
 
