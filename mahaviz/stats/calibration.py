@@ -125,6 +125,8 @@ def _table(few_rows: bool) -> Floats:
     values[:, _BODY:] = values[:, _BODY:].clip(min=0)
     if not few_rows:
         values[:, :_BODY] = values[:, :_BODY].clip(max=0.02)
+        # A few tables whose reweighting sticks set these knots, and interpolation overrates them.
+        values[:, _BODY + 1 : -1] *= 0.6
     return values.reshape(len(COLUMNS), len(SPARE), len(LEFT_OUT), -1)
 
 
