@@ -20,7 +20,6 @@ COLUMNS = (1, 2, 3, 5, 10, 25, 60, 200)
 SPARE = (1, 2, 4, 6, 8, 12, 16, 24, 40, 80, 200, 1000)
 LEFT_OUT = (0, 0.5, 0.75, 1)
 
-_SHEAR = 0.5
 _SETTLED = 1000  # a review that moves fewer than one row in so many is not worth a refit
 _BODY = 8  # of the knots, those among the rows that are kept
 
@@ -61,8 +60,9 @@ def calibrated_law(n: int, p: int, h: int, centred: bool) -> Law:
     rates = knots(spare)
     few = n < enough_rows(p)
     # More columns need more spare rows to behave alike, so each layer is read at its own place.
+    shear = 0 if few else 0.5
     layers = [
-        _interpolate(layer, np.log(SPARE), math.log(spare * (columns / p) ** _SHEAR))
+        _interpolate(layer, np.log(SPARE), math.log(spare * (columns / p) ** shear))
         for columns, layer in zip(COLUMNS, _table(few), strict=True)
     ]
     corrections = _interpolate(np.array(layers), np.log(COLUMNS), math.log(p))
@@ -121,12 +121,13 @@ def _table(few_rows: bool) -> Floats:
 
     It is put back, lest it spoil its neighbours, unless erring high is what is wanted.
     """
-    values = np.loadtxt(TABLE, delimiter=",")[:, 3:] / 10_000
+    lines = np.loadtxt(TABLE, delimiter=",")
+    values = lines[:, 3:] / 10_000
     values[:, _BODY:] = values[:, _BODY:].clip(min=0)
     if not few_rows:
         values[:, :_BODY] = values[:, :_BODY].clip(max=0.02)
         # A few tables whose reweighting sticks set these knots, and interpolation overrates them.
-        values[:, _BODY + 1 : -1] *= 0.6
+        values[:, _BODY + 1 : -1] *= np.where(lines[:, :1] < 10, 0.75, 0.5)
     return values.reshape(len(COLUMNS), len(SPARE), len(LEFT_OUT), -1)
 
 
