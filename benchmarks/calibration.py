@@ -1,8 +1,7 @@
 """False alarms on clean Gaussian tables, as multiples of the promised rate, and power.
 
 The tables are new ones, and most sizes lie between those of the simulated table. Exits with
-status 1 if a rate is outside its band. The law is simulated with the fast search, so DetMCD is
-held only to the upper ends.
+status 1 if a rate is outside its band.
 """
 
 import argparse
@@ -52,7 +51,7 @@ def false_alarms(rows):
             times = share_flagged(ours, alpha) / alpha
             good = low <= times <= high if n >= enough_rows(p) else times <= 1
             cells.append(f"{times:.2f}" + ("" if good else " (outside)"))
-            met &= good or (options is DETERMINISTIC and times < low)
+            met &= good
         whole = np.mean([table_p_value(each.distances, each.law) < 0.025 for each in ours]) / 0.025
         told = ", ".join(f"{name}={value}" for name, value in options.items())
         print(

@@ -25,7 +25,8 @@ class Design:
         self.q = self.p + self.lead
         self._cells = self.X.ravel(order="K").view()
         self._cells.flags.writeable = False
-        self._down, self._across = (self.p, 1) if self.X.flags.c_contiguous else (1, self.n)
+        self._down: int = self.p if self.X.flags.c_contiguous else 1
+        self._across: int = 1 if self.X.flags.c_contiguous else self.n
         self._units = np.array([centre, 1 / scale])
 
     @classmethod
