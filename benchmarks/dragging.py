@@ -1,11 +1,12 @@
-"""Paints a second while one of 200 points is dragged, in Learn and in Explore.
+"""Paints a second while one of 200 points, or the threshold of 1,000 rows, is dragged.
 
-A paint is a frame of the browser in which the plot shows a new answer of the server, with both
-estimates fitted again. The pointer never comes to the same place twice, so no fit is cached.
+A paint is a frame of the browser in which the plot shows a new answer of the server. A point never
+comes to the same place twice, so both estimates are fitted again for each.
 The peer is the same browser redrawing the same plots with Plotly.react, with no server.
 """
 
 import math
+from collections.abc import Callable, Sequence
 from statistics import median
 from time import perf_counter
 
@@ -50,16 +51,34 @@ def ringed(page: Page, plot: str) -> list[float]:
     return page.eval_on_selector(f"{plot} .js-plotly-plot", _RINGED)
 
 
-def drag(page: Page, plot: str, radius: float) -> float:
+def drag_point(page: Page, plot: str, turn: int) -> float:
     """Take the ringed point along a widening spiral around the middle of the plot."""
     box = page.locator(f"{plot} .js-plotly-plot").bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(*pixels(page, plot, *ringed(page, plot)))
+
+    def spiral(seconds: float) -> tuple[float, float]:
+        reach = 50 + 30 * turn + 6 * seconds
+        return x + reach * math.cos(3 * seconds), y + reach * math.sin(3 * seconds)
+
+    return _drag(page, pixels(page, plot, *ringed(page, plot)), spiral)
+
+
+def drag_slider(page: Page, _plot: str, _turn: int) -> float:
+    """Take the threshold from end to end once a second."""
+    box = page.locator("#set-threshold").bounding_box()
+
+    def sweep(seconds: float) -> tuple[float, float]:
+        return box["x"] + box["width"] * (0.05 + 0.9 * abs(seconds % 2 - 1)), box["y"] + 10
+
+    return _drag(page, sweep(0), sweep)
+
+
+def _drag(page: Page, grip: Sequence[float], path: Callable[[float], Sequence[float]]) -> float:
+    page.mouse.move(*grip)
     page.mouse.down()
     before, start = page.evaluate("paints"), perf_counter()
     while (elapsed := perf_counter() - start) < SECONDS:
-        reach = radius + 6 * elapsed
-        page.mouse.move(x + reach * math.cos(3 * elapsed), y + reach * math.sin(3 * elapsed))
+        page.mouse.move(*path(elapsed))
     paints = page.evaluate("paints") - before
     page.mouse.up()
     settle(page)
@@ -68,16 +87,17 @@ def drag(page: Page, plot: str, radius: float) -> float:
 
 def main() -> None:
     places = [
-        (LESSON, "#first-plot", "#lesson-plots"),
-        ("/?edit=1", "#robust-contours", "#contours"),
+        (LESSON, "#first-plot", "#lesson-plots", drag_point),
+        ("/?edit=1", "#robust-contours", "#contours", drag_point),
+        ("/threshold?n=1000", "#robust-contours", "#contours", drag_slider),
     ]
     with served() as server, chromium() as browser:
-        for path, plot, plots in places:
+        for path, plot, plots, drag in places:
             page = browser.new_page(viewport=PROJECTOR)
             page.goto(server.url + path[1:])
             settle(page)
             page.eval_on_selector(plot, _COUNT_PAINTS)
-            ours = median(drag(page, plot, radius) for radius in (50, 80, 110))
+            ours = median(drag(page, plot, turn) for turn in range(3))
             peer = page.eval_on_selector_all(f"{plots} .js-plotly-plot", _REDRAW, SECONDS)
             print(f"{path}: {ours:.1f} paints a second (median of 3 drags)")
             print(f"  Plotly.react alone: {peer:.1f}; ratio {ours / peer:.2f}")

@@ -21,9 +21,9 @@ def distance_distance(points: Points, chosen: int | None = None) -> Chart:
         traces.append(density_map(density_on(classical.distances, robust.distances, across, up)))
     traces += row_marks(analysis, rows, x, y) + ring(rows, x, y, chosen)
     masked = masked_count(analysis)
-    verb = "is" if masked == 1 else "are"
+    verb, them = ("is", "it") if masked == 1 else ("are", "them")
     return Chart(
-        capital(f"{count(masked)} {verb} masked: only the robust distance sees them")
+        capital(f"{count(masked)} {verb} masked: only the robust distance sees {them}")
         if masked
         else "No row is masked from the classical distance",
         figure(

@@ -41,4 +41,5 @@ def shell_frame(view: View, page: Page, failed: bool) -> Frame:
         for path, name in SECTIONS.items()
     ]
     states = {"failed": failed, "presenting": view.spec.briefing.present and here == "/threshold"}
-    return {"pages": links, "shell": {"className": " ".join(s for s, on in states.items() if on)}}
+    frame: Frame = {"shell": {"className": " ".join(s for s, on in states.items() if on)}}
+    return frame if view.live else frame | {"pages": links}
