@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from mahaviz.analysis import Analysis
 from mahaviz.spec.view import Display
+from mahaviz.stats.estimates import Floats
 from mahaviz.summaries.points import Rows
 
 PAGE_ROWS = 10
@@ -28,22 +28,34 @@ def row_page(
     analysis: Analysis, display: Display, chosen: int | None, selected: Sequence[int] = ()
 ) -> RowPage:
     """The page asked for, or else the chosen row's. `selected` keeps only those row numbers."""
-    order = _order(analysis, display.sort, display.reverse)
+    keys = _keys(analysis, display.sort, display.reverse)
+    rows = np.arange(len(keys))
     if selected:
-        order = order[np.isin(order + 1, selected)]
-    places = np.flatnonzero(order == (-1 if chosen is None else chosen))
-    number = display.page or (int(places[0]) // PAGE_ROWS + 1 if len(places) else 1)
-    number = min(number, max(1, -(-len(order) // PAGE_ROWS)))
-    return RowPage(order[(number - 1) * PAGE_ROWS :][:PAGE_ROWS], number, len(order))
+        rows = rows[np.isin(rows + 1, selected)]
+    place = 0
+    if chosen is not None and chosen in rows:
+        tied_above = (keys[rows] == keys[chosen]) & (rows < chosen)
+        place = int(np.count_nonzero((keys[rows] < keys[chosen]) | tied_above))
+    number = min(display.page or place // PAGE_ROWS + 1, max(1, -(-len(rows) // PAGE_ROWS)))
+    return RowPage(rows[_ranked(keys[rows], (number - 1) * PAGE_ROWS)], number, len(rows))
 
 
-def _order(analysis: Analysis, sort: str, reverse: bool) -> Rows:
-    """Distances fall and the others rise, unless reversed. Rows without a distance come last."""
+def _ranked(keys: Floats, first: int) -> Rows:
+    """One page of a stable sort, without sorting the rest."""
+    if not len(keys):
+        return np.arange(0)
+    ends = [first, min(first + PAGE_ROWS, len(keys)) - 1]
+    low, high = np.partition(keys, ends)[ends]
+    near = np.flatnonzero((keys >= low) & (keys <= high))
+    skip = first - np.count_nonzero(keys < low)
+    return near[np.argsort(keys[near], kind="stable")][skip : skip + PAGE_ROWS]
+
+
+def _keys(analysis: Analysis, sort: str, reverse: bool) -> Floats:
+    """Distances fall and the others rise, unless reversed. Rows without a value come last."""
+    keys = np.arange(len(analysis.scored), dtype=np.float64)
     if sort in ("robust", "classical"):
-        distances = analysis.side(sort).distances
-        return np.argsort(distances if reverse else -distances)
-    order = np.arange(len(analysis.scored))
-    if sort == "label" and analysis.label_column is not None:
-        labels: pd.Series = analysis.table.frame[analysis.label_column]
-        order = labels.sort_values(kind="stable").index.to_numpy()
-    return order[::-1] if reverse else order
+        keys = -analysis.side(sort).distances
+    elif sort == "label" and analysis.label_column is not None:
+        keys = analysis.table.frame[analysis.label_column].rank().to_numpy(float, na_value=np.nan)
+    return np.where(np.isnan(keys), np.inf, -keys if reverse else keys)

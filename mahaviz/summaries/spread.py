@@ -7,9 +7,10 @@ from scipy import special
 
 from mahaviz.analysis import Analysis, Verdict
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.summaries.points import Rows
+from mahaviz.summaries.points import Rows, largest
 
 _QUANTILE_POINTS = 600
+_SORTED_ROWS = 50_000
 _BINS = 40
 
 
@@ -50,26 +51,34 @@ def box_groups(analysis: Analysis) -> dict[str, Mask]:
 
 
 def boxes(distances: Floats, groups: dict[str, Mask]) -> list[Box]:
-    ordered = {name: np.sort(distances[mask]) for name, mask in groups.items() if mask.any()}
-    return [Box(name, len(values), _five_numbers(values)) for name, values in ordered.items()]
+    parts = {name: distances[mask] for name, mask in groups.items() if mask.any()}
+    return [Box(name, len(values), _five_numbers(values)) for name, values in parts.items()]
 
 
-def _five_numbers(ordered: Floats) -> tuple[float, ...]:
-    places = np.linspace(0, len(ordered) - 1, 5)
-    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+def _five_numbers(values: Floats) -> tuple[float, ...]:
+    places = np.linspace(0, len(values) - 1, 5)
+    ranks = np.floor(places).astype(int), np.ceil(places).astype(int)
+    below, above = np.partition(values, np.concatenate(ranks))[np.array(ranks)]
     return tuple((below + (above - below) * (places % 1)).tolist())
 
 
 def quantiles(analysis: Analysis, verdict: Verdict) -> Quantiles:
     """Chi-square plotting positions; of a large table, evenly spaced ranks and the upper tail."""
-    n = int(analysis.scored.sum())
+    distances, n = verdict.distances, int(analysis.scored.sum())
     ranks = np.arange(n)
     if n > _QUANTILE_POINTS:
         half = _QUANTILE_POINTS // 2
         spaced = np.concatenate([np.linspace(0, n - 1, half), n - np.geomspace(1, n, half)])
         ranks = np.unique(spaced.round().astype(np.intp))
     expected = np.sqrt(special.chdtri(verdict.law.p, 1 - (ranks + 0.5) / n))
-    return Quantiles(np.argsort(verdict.distances)[ranks], expected)
+    # The farthest rows are ranked exactly. Below them, a sample is as good to the eye.
+    top = largest(distances, _SORTED_ROWS)[::-1]
+    rest, inner = ranks[ranks < n - len(top)], top[:0]
+    if len(rest):
+        sample = np.flatnonzero(distances <= distances[top[0]])
+        sample = np.random.default_rng(0).choice(sample, _SORTED_ROWS)
+        inner = sample[np.argsort(distances[sample])][rest * _SORTED_ROWS // (n - len(top))]
+    return Quantiles(np.concatenate([inner, top[ranks[len(rest) :] - (n - len(top))]]), expected)
 
 
 def histogram(analysis: Analysis, verdict: Verdict) -> Histogram:

@@ -106,6 +106,24 @@ def test_pages_of_rows(mixed):
     assert order.row_page(mixed, Display(sort="row"), None, [9, 4]).rows.tolist() == [3, 8]
 
 
+def test_pages_part_tied_rows_cleanly():
+    values = np.random.default_rng(0).integers(0, 6, size=(95, 2)).astype(float)
+    values[3] = np.nan
+    tied = analyze(values)
+    pages = [order.row_page(tied, Display(page=k), None).rows for k in range(1, 11)]
+    expected = np.argsort(-tied.robust.distances, kind="stable")
+    np.testing.assert_array_equal(np.concatenate(pages), expected)
+    assert all(row in order.row_page(tied, Display(), row).rows for row in range(95))
+
+
+def test_quantiles_of_a_large_table_lie_on_the_diagonal():
+    clean = analyze(np.random.default_rng(0).normal(size=(200_000, 2)))
+    got = spread.quantiles(clean, clean.classical)
+    drawn = clean.classical.distances[got.rows]
+    assert drawn[-1] == clean.classical.distances.max()
+    np.testing.assert_allclose(drawn[:-100], got.expected[:-100], atol=0.05)
+
+
 def test_a_chosen_pair_is_shown_in_its_order(mixed):
     shown = plane.plane_for(mixed, "pair", x="x3", y="x1")
     np.testing.assert_array_equal(shown.points, mixed.values[:, [2, 0]])
