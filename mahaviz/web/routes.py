@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from threading import BoundedSemaphore
+from typing import IO
 from urllib.parse import quote, urlsplit
 
 from flask import Blueprint, Flask, Response, abort, request, send_file
@@ -52,11 +53,7 @@ def add_routes(server: Flask, bench: Workbench) -> None:
     @routes.post("/uploads")
     def upload() -> dict[str, str | None]:
         _require_own_page()
-        if "file" not in request.files:
-            raise DataError("The request holds no file. Send one in the form field 'file'.")
-        file = request.files["file"]
-        name = PurePosixPath((file.filename or "").replace("\\", "/")).name[:120] or "the upload"
-        with bench.uploads.receive(file.stream, name) as kept, turn(is_large(kept)):
+        with bench.uploads.receive(_save_form_file) as kept, turn(is_large(kept)):
             return {"id": kept.id, "problem": _try_out(bench, kept)}
 
     @routes.delete("/uploads/<token>")
@@ -109,6 +106,25 @@ def _require_own_page() -> None:
         abort(
             403, "Only mahaviz's own pages may upload or delete. Open the dashboard and try there."
         )
+
+
+def _save_form_file(file: IO[bytes]) -> str:
+    """Write the request's file straight to its place, and return its name."""
+    places, refusal = [file], DataError("Send exactly one file, in the form field 'file'.")
+
+    def place(*_: object, **__: object) -> IO[bytes]:
+        if not places:
+            raise refusal
+        return places.pop()
+
+    parser = request.make_form_data_parser()
+    parser.stream_factory = place
+    files = parser.parse(
+        request.stream, request.mimetype, request.content_length, request.mimetype_params
+    )[2]
+    if "file" not in files:
+        raise refusal
+    return PurePosixPath((files["file"].filename or "").replace("\\", "/")).name[:120] or "upload"
 
 
 def _try_out(bench: Workbench, upload: Upload) -> str | None:

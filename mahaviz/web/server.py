@@ -26,6 +26,7 @@ def serve(config: ServerConfig, open_browser: bool = True) -> None:
             threads=8,
             connection_limit=1000,
             asyncore_use_poll=True,
+            recv_bytes=1 << 20,
             # Past the app's own limit, whose refusal gives the reason.
             max_request_body_size=2 * app.config["MAX_CONTENT_LENGTH"] + 10**8,
         )

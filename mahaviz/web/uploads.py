@@ -9,10 +9,10 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from os import fsync
+from os import SEEK_END, fsync
 from pathlib import Path
 from threading import Thread
 from typing import IO
@@ -49,16 +49,19 @@ class UploadStore:
         self._max_bytes = max_bytes
 
     @contextmanager
-    def receive(self, stream: IO[bytes], name: str) -> Iterator[Upload]:
-        """Write a file aside for the caller to try. It is kept only if the caller succeeds."""
+    def receive(self, save: Callable[[IO[bytes]], str]) -> Iterator[Upload]:
+        """Write a file aside for the caller to try. It is kept only if the caller succeeds.
+
+        `save` writes the content, and returns the name that its user knows it by.
+        """
         token, now = secrets.token_hex(16), time.time()
         partial = self._folder / f"{token}.partial"
         try:
             self._prepare_folder()
             partial.mkdir(mode=0o700)
             with _durable(partial / "data") as file:
-                shutil.copyfileobj(stream, file, 1 << 20)
-                if file.tell() > self._max_bytes:
+                name = save(file)
+                if file.seek(0, SEEK_END) > self._max_bytes:
                     raise DataError(
                         f"{name} is larger than the {self._max_bytes / 1e6:,.0f} MB that this"
                         " server keeps for uploads. Upload less, or raise MAHAVIZ_UPLOAD_DISK_MB."
@@ -69,7 +72,7 @@ class UploadStore:
             partial.rename(self._folder / token)
         except OSError as error:
             raise DataError(
-                f"The server could not store {name}: {error.strerror}."
+                f"The server could not store the file: {error.strerror}."
                 " Free some space or choose another upload folder, then try again."
             ) from error
         finally:

@@ -1,4 +1,5 @@
 import errno
+import io
 import json
 import os
 import time
@@ -82,6 +83,13 @@ def test_a_refusal_names_the_cause_and_keeps_nothing(start, body, status, cause)
     response = dashboard.post(body)
     assert (response.status_code, response.mimetype) == (status, "text/plain")
     assert cause in response.text
+    assert stored(dashboard) == []
+
+
+@pytest.mark.parametrize("fields", [[], ["other"], ["file", "second"]])
+def test_a_request_must_hold_one_file(dashboard, content, fields):
+    form = {name: (io.BytesIO(content), "a.csv") for name in fields}
+    assert "exactly one file" in dashboard.http.post("/uploads", data=form).text
     assert stored(dashboard) == []
 
 

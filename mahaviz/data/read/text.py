@@ -34,7 +34,7 @@ def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
     sample = _sample(data, options.header_row or 0)
     if len(re.findall(r"[\x00-\x08\x0e-\x19]", sample)) > len(sample) / 20:
         raise _not_text(reading)
-    lines = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
+    lines = max(_count(data, b"\n"), _count(data, b"\r") if b"\r" in data else 0)
     check_rows(lines // 4, limits)  # spares the parsing; rows are counted exactly after it
 
     declared = _SEP_LINE.match(sample)
@@ -82,6 +82,12 @@ def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     except (LookupError, ValueError):
         problem = f"There is no text encoding called {encoding!r}."
     raise ReadError(f"{problem} Choose an encoding such as utf-8 or cp949.", Reading("text"))
+
+
+def _count(data: bytes, letter: bytes) -> int:
+    """As `data.count`, at several times the speed."""
+    parts = np.array_split(np.frombuffer(data, np.uint8), len(data) // _SAMPLE_BYTES + 1)
+    return sum(int(np.count_nonzero(part == ord(letter))) for part in parts)
 
 
 def _not_text(reading: Reading) -> ReadError:
