@@ -4,6 +4,7 @@
   const REDRAW_EVERY_MS = 300;
   let shown = {}; // element id -> the JSON text that it shows, or is queued to show
   const queue = new Map(); // plots that wait to be drawn
+  const later = new Map(); // other elements below the screen
   let layouts = {}; // element id -> the JSON text of the layout that Plotly drew last
   let lastRedraw = 0;
   let dragging = false;
@@ -48,9 +49,20 @@
     lastRedraw = performance.now();
   }
 
+  function apply(id, props) {
+    if (typeof props.children === "string" && Object.keys(props).length === 1) {
+      write(id, props.children);
+    } else {
+      keepFocus(id);
+      mahaviz.setProps(id, props);
+    }
+  }
+
   function drawQueued() {
     clearTimeout(queueTimer);
     queueTimer = setTimeout(() => {
+      later.forEach((props, id) => apply(id, props));
+      later.clear();
       const ids = [...queue.keys()];
       if (!ids.length) return settled();
       draw(ids.find(visible) ?? ids[0]);
@@ -59,7 +71,7 @@
   }
 
   function settled() {
-    document.body.toggleAttribute("data-settled", !queue.size && !waitTimer);
+    document.body.toggleAttribute("data-settled", !queue.size && !later.size && !waitTimer);
   }
 
   // Dash builds changed children anew, so the keyboard's place has to be found again.
@@ -77,6 +89,7 @@
       shown = {};
       layouts = {};
       queue.clear();
+      later.clear();
     },
 
     // What a drag updates: the elements on the screen, but for the slider in the hand.
@@ -88,14 +101,10 @@
         if (shown[id] === text) continue;
         shown[id] = text;
         const props = JSON.parse(text);
-        if (props.chart) {
-          queue.set(id, props.chart);
-        } else if (typeof props.children === "string" && Object.keys(props).length === 1) {
-          write(id, props.children);
-        } else {
-          keepFocus(id);
-          mahaviz.setProps(id, props);
-        }
+        later.delete(id);
+        if (props.chart) queue.set(id, props.chart);
+        else if (byId(id)?.getBoundingClientRect().top > innerHeight) later.set(id, props);
+        else apply(id, props);
       }
       const first = [...queue.keys()].filter(visible);
       document.body.removeAttribute("data-settled");

@@ -147,11 +147,15 @@ class CurveRun:
 
 
 def _band(repeats: Floats) -> Band:
-    known = ~np.isnan(repeats).all(axis=0)
-    quantiles = np.full((3, len(LEVELS)), np.nan)
-    if known.any():
-        quantiles[:, known] = np.nanquantile(repeats[:, known], [0.1, 0.5, 0.9], axis=0)
-    return Band(*quantiles)
+    """As `np.nanquantile` by column, which loops in Python and so costs a page 20 ms."""
+    if not len(repeats):
+        return Band(*np.full((3, len(LEVELS)), np.nan))
+    ordered = np.sort(repeats, axis=0)  # NaN sorts last
+    places = np.outer([0.1, 0.5, 0.9], np.maximum((~np.isnan(repeats)).sum(axis=0) - 1, 0))
+    below, above = (
+        np.take_along_axis(ordered, whole(places).astype(int), 0) for whole in (np.floor, np.ceil)
+    )
+    return Band(*(below + (above - below) * (places % 1)))
 
 
 def _fails_at(found: Band) -> float | None:

@@ -6,7 +6,7 @@ no server thread, and the work of a page that has closed or moved on is never st
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from threading import Condition
+from threading import Condition, Lock
 from time import monotonic
 
 _SOONEST, _LATEST = 0.1, 1.0
@@ -68,15 +68,20 @@ class Priority:
     def __init__(self, patience: float = 0.2) -> None:
         self._patience = patience
         self._running = 0
+        self._turn = Lock()
         self._changed = Condition()
 
     @contextmanager
     def quick(self) -> Iterator[None]:
         with self._changed:
             self._running += 1
+        # Threads that share the interpreter finish later than threads that take turns.
+        alone = self._turn.acquire(timeout=self._patience)
         try:
             yield
         finally:
+            if alone:
+                self._turn.release()
             with self._changed:
                 self._running -= 1
                 self._changed.notify_all()
