@@ -164,11 +164,11 @@ def _boundary(scene: Scene, side: str, name: str) -> list[Json]:
     above = name != "classical"
     k = np.argmax(y) if above else np.argmin(y)
     at = (x[k], y[k]) if scene.plane else (x.max(), (0.95 if above else 0.85) * scene.spans[1][1])
-    words = f"{name} {number(cutoff)}"
+    label = (at[0], at[1], f"{name} {number(cutoff)}")
     return [
         line(x, y, colour, 3, fill="toself", fillcolor=faded(colour, 0.06)),
         cross,
-        _labels([(*at, words)], colour, "top center" if above else "bottom center"),
+        _labels([label], colour, "top center" if above else "bottom center"),
     ]
 
 

@@ -53,7 +53,7 @@ def _ranked(keys: Floats, first: int) -> Rows:
 
 def _keys(analysis: Analysis, sort: str, reverse: bool) -> Floats:
     """Distances fall and the others rise, unless reversed. Rows without a value come last."""
-    keys = np.arange(len(analysis.scored), dtype=np.float64)
+    keys: Floats = np.arange(len(analysis.scored), dtype=np.float64)
     if sort in ("robust", "classical"):
         keys = -analysis.side(sort).distances
     elif sort == "label" and analysis.label_column is not None:

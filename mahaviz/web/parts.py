@@ -86,9 +86,9 @@ def scroller(label: str, *children: Any) -> html.Div:
 
 
 def text_table(table: TextTable) -> html.Div:
-    head = html.Thead(html.Tr([tag("Th", name, scope="col") for name in table.header]))
-    body = html.Tbody([_row(cells) for cells in table.rows])
-    return scroller(table.caption, html.Table([html.Caption(table.caption), head, body]))
+    head = tag("Thead", tag("Tr", [tag("Th", name, scope="col") for name in table.header]))
+    body = tag("Tbody", [_row(cells) for cells in table.rows])
+    return scroller(table.caption, tag("Table", [tag("Caption", table.caption), head, body]))
 
 
 def _row(cells: Sequence[str]) -> Json:

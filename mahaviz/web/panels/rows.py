@@ -48,9 +48,9 @@ def _table(view: View) -> list[html.Div]:
         _line(row, cells, page, row == explained, bool(analysis.robust.flagged[row]))
         for row, cells in zip(page.rows.tolist(), table.rows, strict=True)
     ]
-    parts = [html.Thead(html.Tr(head)), html.Tbody(body)]
+    parts = [tag("Thead", tag("Tr", head)), tag("Tbody", body)]
     classes = "rows" + " labelled" * (analysis.labels is not None)
-    return [scroller(table.caption, html.Table(parts, className=classes)), _pager(view, page)]
+    return [scroller(table.caption, tag("Table", parts, className=classes)), _pager(view, page)]
 
 
 def _heading(view: View, name: str, sort: str, shows: bool = True) -> Json:
