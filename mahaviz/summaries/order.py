@@ -57,5 +57,6 @@ def _keys(analysis: Analysis, sort: str, reverse: bool) -> Floats:
     if sort in ("robust", "classical"):
         keys = -analysis.side(sort).distances
     elif sort == "label" and analysis.label_column is not None:
-        keys = analysis.table.frame[analysis.label_column].rank().to_numpy(float, na_value=np.nan)
+        ranks = analysis.table.frame[analysis.label_column].rank()
+        keys = np.asarray(ranks.to_numpy(float, na_value=np.nan), np.float64)
     return np.where(np.isnan(keys), np.inf, -keys if reverse else keys)
