@@ -21,14 +21,14 @@ browser: .venv/installed-dev
 	  || $(BIN)/python -m playwright install --with-deps chromium \
 	  || $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update && apt-get install -y chromium'
 
-$(BIN)/python:
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mahaviz needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml requirements.txt | $(BIN)/python
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
+.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/installed

@@ -30,10 +30,10 @@ def change_finding(analysis: Analysis, pinned: Verdict, now: Verdict) -> str:
     moved = change(pinned, now)
     parts = [
         f"{count(len(rows))} {verb}: {named(rows)}"
-        for verb, rows in (("entered", moved.entered), ("left", moved.left))
+        for verb, rows in (("entered", moved.entered), ("dropped out", moved.left))
         if len(rows)
     ]
-    return f"Since the pin, {'; '.join(parts) or 'no row has entered or left'}."
+    return f"Since the pin, {'; '.join(parts) or 'no row has entered or dropped out'}."
 
 
 def _short_name(analysis: Analysis, row: int) -> str:
