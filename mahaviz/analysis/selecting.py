@@ -47,7 +47,7 @@ def cell_texts(cells: pd.Series | pd.Index) -> list[str]:
 
 def levels(column: pd.Series) -> dict[str, int]:
     """The texts of a column's values with their counts, the most common first."""
-    codes, values = pd.factorize(column.array)
+    codes, values = pd.factorize(column)
     counts = np.bincount(codes[codes >= 0]).tolist()
     found = zip(cell_texts(pd.Index(values)), counts, strict=True)
     return dict(sorted(found, key=lambda level: -level[1]))

@@ -113,7 +113,7 @@ def _previews(view: View, reading: Reading) -> list[TextTable]:
         frame = view.table.frame.iloc[:5, :_PREVIEW_COLUMNS]
         rows = [
             [str(k), *(str(cell)[:40] for cell in cells)]
-            for k, cells in enumerate(frame.astype(object).fillna("–").to_numpy().tolist(), 1)
+            for k, cells in enumerate(frame.to_numpy(object, na_value="–").tolist(), 1)
         ]
         n, p = view.table.frame.shape
         tables.append(
