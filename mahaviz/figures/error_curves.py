@@ -82,8 +82,8 @@ def _figure(
     if marker is not None:
         shapes.append(rule(marker, "x", INK, "solid", 1))
         side = "left" if marker < 0.45 else "right"
-        height = 1 if abs(marker - curves.limit) > 0.24 else 0.9
-        labels.append(rule_label(marker, f" now {marker:.0%} ", INK, side, height))
+        # A line lower than the limit's label, which it would run into on a narrow screen.
+        labels.append(rule_label(marker, f" now {marker:.0%} ", INK, side, 0.9))
     return figure(
         traces,
         xaxis=axis("Contamination", tickformat=".0%", range=[0, levels[-1] * 1.02]),
