@@ -100,7 +100,23 @@
     mahaviz.set(patch);
   }
 
+  // Words that wrap anew above a plot would move it under the pointer, so their boxes are held.
+  function holdAbove(graph) {
+    const { top } = graph.getBoundingClientRect();
+    const above = (node) => {
+      const box = node.getBoundingClientRect();
+      if (!box.width || box.bottom <= top) return [node];
+      return box.top < top ? [...node.children].flatMap(above) : [];
+    };
+    return above(document.getElementById("page")).map((node) => {
+      const { height, display } = getComputedStyle(node);
+      const still = { height, display, overflow: "clip" };
+      return node.animate([still, still], { fill: "forwards" });
+    });
+  }
+
   document.addEventListener("pointerdown", (event) => {
+    if (press?.holds) return; // a second finger does not end a drag
     const found = event.button === 0 && event.isPrimary && under(event.target, event.clientX, event.clientY, event.pointerType);
     press = found ? { ...found, from: [event.clientX, event.clientY] } : null;
     if (press?.item) press.graph.parentElement.setPointerCapture(event.pointerId);
@@ -117,14 +133,16 @@
     } else if (isPrimary) {
       press.strayed ||= Math.hypot(clientX - press.from[0], clientY - press.from[1]) > SLACK;
       if (!press.item || !press.strayed) return;
+      press.holds ??= holdAbove(press.graph);
       press.patch = show(press.graph, press.item.id, scales(press.graph).place(clientX, clientY));
     }
   });
 
   function release({ type, isPrimary }) {
     if (!press || !isPrimary) return;
-    const { graph, item, patch, strayed, from } = press;
+    const { graph, item, patch, strayed, from, holds } = press;
     press = null;
+    holds?.forEach((hold) => hold.cancel());
     if (patch) return keep(patch);
     if (strayed || type === "pointercancel") return;
     const change = item ? tool().pick?.(item.id) : tool().add?.(scales(graph).place(...from), graph);

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mahaviz
-from benchmarks.browser import PHONE, settle
+from benchmarks.browser import PHONE, PROJECTOR, settle
 from benchmarks.dragging import LESSON, pixels, ringed
 
 PLOT = "#first-plot"
@@ -125,6 +125,28 @@ def test_explore_edits_a_log_scale_table_and_downloads_what_it_analysed(visit, b
     expected = mahaviz.analyze(table, log=columns).robust.flagged.sum()
     expect(page.locator("#robust-count")).to_have_text(str(expected))
     assert barriers(page) == []
+
+
+@pytest.mark.parametrize("viewport", [PROJECTOR, PHONE], ids=["projector", "phone"])
+@pytest.mark.parametrize(
+    ("path", "plot", "to"),
+    [("/?dataset=animals&edit=1", "#robust-contours", (0, 8)), (LESSON, PLOT, (20, -9))],
+    ids=["explore", "lesson"],
+)
+def test_a_plot_stays_under_the_pointer_when_words_above_it_wrap(visit, path, plot, to, viewport):
+    page = visit(path, viewport=viewport)
+    page.locator(plot).scroll_into_view_if_needed()
+    settle(page)
+    end = pixels(page, plot, *to)
+    page.mouse.move(*pixels(page, plot, *ringed(page, plot)))
+    page.mouse.down()
+    page.mouse.move(*end, steps=4)
+    title = page.locator(f"{plot} h3")
+    height = title.bounding_box()["height"]
+    title.evaluate("(title) => (title.style.lineHeight = 4)")
+    assert pixels(page, plot, *to) == pytest.approx(end, abs=1)
+    page.mouse.up()
+    assert title.bounding_box()["height"] > height
 
 
 @pytest.mark.parametrize("query", ["p=3", "n=5000"])
