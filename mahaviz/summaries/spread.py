@@ -56,10 +56,7 @@ def boxes(distances: Floats, groups: dict[str, Mask]) -> list[Box]:
 
 
 def _five_numbers(values: Floats) -> tuple[float, ...]:
-    places = np.linspace(0, len(values) - 1, 5)
-    ranks = np.floor(places).astype(int), np.ceil(places).astype(int)
-    below, above = np.partition(values, np.concatenate(ranks))[np.array(ranks)]
-    return tuple((below + (above - below) * (places % 1)).tolist())
+    return tuple(np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist())
 
 
 def quantiles(analysis: Analysis, verdict: Verdict) -> Quantiles:
