@@ -8,7 +8,7 @@ import pandas as pd
 
 from mahaviz import analyze, fit_mcd
 from mahaviz.analysis import judge
-from mahaviz.analysis.views import best_pair, column_plane
+from mahaviz.analysis.planes import best_pair, column_plane
 from mahaviz.experiments.curves import CurveRun
 from mahaviz.experiments.stability import support_path
 from mahaviz.spec import Method, Recipe, Threshold

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from mahaviz import fit_mcd
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.cutoffs import robust_scores, table_p_value
-from mahaviz.stats.laws import ChiSquare
+from mahaviz.stats.laws import ChiSquareLaw
 
 BANDS = {0.025: (0.6, 1.5), 0.001: (0.3, 3)}
 DETERMINISTIC, CENTRED = {"method": "deterministic"}, {"assume_centered": True}
@@ -71,7 +71,7 @@ def share_flagged(scores, alpha, rows=slice(None)):
 def power():
     print("\n| 5 of 50 x 5 at 1.5 times the chi-square radius | Found | Found by chi2 |")
     print("|---|---|---|")
-    rng, radius = np.random.default_rng(0), 1.5 * ChiSquare(5).cutoff(0.025)
+    rng, radius = np.random.default_rng(0), 1.5 * ChiSquareLaw(5).cutoff(0.025)
     for name, together in ("In random directions", False), ("All at one point", True):
         scores = []
         for X in rng.normal(size=(400, 50, 5)):

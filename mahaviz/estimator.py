@@ -12,7 +12,7 @@ from mahaviz.errors import DataError
 from mahaviz.spec import Threshold
 from mahaviz.stats.cutoffs import cutoff_for, reweighted, robust_law
 from mahaviz.stats.estimates import Estimate, Floats
-from mahaviz.stats.laws import Law, Stranger
+from mahaviz.stats.laws import Law, OutOfSampleLaw
 from mahaviz.stats.mcd import fit_mcd
 
 
@@ -77,7 +77,7 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         distances = estimate.distances(rows)
         law: Law
         if self.novelty and not textbook:
-            law = Stranger(p, int(kept.sum()), centred)
+            law = OutOfSampleLaw(p, int(kept.sum()), centred)
         else:
             law = robust_law(n, p, fit.h, textbook, centred)
         self.offset_ = -(cutoff_for(distances, law, threshold) ** 2)

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mahaviz.analysis.samples import SAMPLE_ROWS, sample_among
 from mahaviz.analysis.shape import departures
 from mahaviz.analysis.structure import search_with
 from mahaviz.analysis.wording import axis_names, figure, leave_out, names
-from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice, Remedy, Worded
+from mahaviz.notices.phrases import counted, listed, numbered, quoted
 from mahaviz.spec import METHODS, Threshold
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.cutoffs import robust_scores
 from mahaviz.stats.estimates import Floats
+from mahaviz.stats.sampling import SAMPLE_ROWS, sample_among
 
 if TYPE_CHECKING:
     from mahaviz.analysis.fitting import Fitted
@@ -68,9 +68,9 @@ def _few_rows(n: int, p: int) -> Notice | None:
             f"{size} Below {needed:,} rows the fit is unsteady: the calibrated rule errs toward"
             " flagging too few, and the textbook rule flags far too many."
         )
-        return Notice("few_rows", message + advice * (n <= p * p) + remedy)
+        return Worded("few_rows", message + advice * (n <= p * p) + remedy)
     if n <= p * p:
-        return Notice("few_rows", f"{size}{advice} Mild outliers may be missed.{remedy}")
+        return Worded("few_rows", f"{size}{advice} Mild outliers may be missed.{remedy}")
     return None
 
 
@@ -103,7 +103,7 @@ def huge_distance(fitted: "Fitted", textbook: bool) -> Notice | None:
             " The other rows lie very close to a plane, so one column nearly follows from the"
             " others, and a small step off that plane counts for much."
         )
-    return Notice("huge_distance", message + _LOG_HINT * bool(remedies), remedies)
+    return Worded("huge_distance", message + _LOG_HINT * bool(remedies), remedies)
 
 
 def _shared_value(fitted: "Fitted", sample: _Sample) -> Notice | None:
@@ -124,7 +124,7 @@ def _shared_value(fitted: "Fitted", sample: _Sample) -> Notice | None:
                 f" {numbered(rows)}. Does {cell} mean missing? If so, empty those cells or leave"
                 " the column out."
             )
-            return Notice("common_value", message, leave_out([name], fitted.selection.columns))
+            return Worded("common_value", message, leave_out([name], fitted.selection.columns))
     return None
 
 
@@ -153,7 +153,7 @@ def _rival_fit(fitted: "Fitted", sample: _Sample) -> Notice | None:
         " of outliers can draw in the subset of lowest determinant, and the deterministic search"
         " often resists it. Compare the two."
     )
-    return Notice("rival_fit", message, (Remedy(f"Use {METHODS[other]}", {"method": other}),))
+    return Worded("rival_fit", message, (Remedy(f"Use {METHODS[other]}", {"method": other}),))
 
 
 def _not_gaussian(fitted: "Fitted", sample: _Sample) -> Notice | None:
@@ -177,7 +177,7 @@ def _not_gaussian(fitted: "Fitted", sample: _Sample) -> Notice | None:
         " rate does not hold, so read the distances as a ranking."
     )
     remedies = _use_logs(fitted, [sample.columns[j] for j in shape.skewed_right])
-    return Notice("not_gaussian", message + _LOG_HINT * bool(remedies), remedies)
+    return Worded("not_gaussian", message + _LOG_HINT * bool(remedies), remedies)
 
 
 def _use_logs(fitted: "Fitted", skewed: Sequence[str]) -> tuple[Remedy, ...]:

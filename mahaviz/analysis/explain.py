@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from mahaviz.analysis.fitting import Fitted
 from mahaviz.analysis.rule_notices import equation
-from mahaviz.analysis.samples import Rows
 from mahaviz.analysis.scoring import marginal
 from mahaviz.analysis.selecting import rows_with
 from mahaviz.analysis.wording import axis_names, figure
-from mahaviz.data.phrases import listed
+from mahaviz.notices.phrases import listed
 from mahaviz.stats.contributions import contributions, expected_values
 from mahaviz.stats.estimates import Estimate, Floats, Mask
+from mahaviz.stats.sampling import Rows
 
 if TYPE_CHECKING:
     from mahaviz.analysis.result import Analysis

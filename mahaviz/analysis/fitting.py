@@ -1,7 +1,6 @@
 """The slow half of an analysis: everything that does not depend on the threshold."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from mahaviz.analysis.scoring import score_structure
 from mahaviz.analysis.selecting import cell_texts, choose, resolved, true_outliers
 from mahaviz.analysis.structure import Structure, find_structure
 from mahaviz.analysis.subgroups import Groupings
+from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
 from mahaviz.notices import Notice
 from mahaviz.spec import Limits, Method, Selection

@@ -1,7 +1,6 @@
 """The quick half of an analysis: a fitted table under one threshold."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,15 +10,17 @@ from mahaviz.analysis.checks import USUAL_ALPHA, huge_distance
 from mahaviz.analysis.explain import column_parts, reasons, verdicts
 from mahaviz.analysis.fitting import Fitted
 from mahaviz.analysis.wording import axis_names
+from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
 from mahaviz.notices import Notice
 from mahaviz.spec import Method, Selection, Threshold
-from mahaviz.stats.cutoffs import Law, Scores, cutoff_for, table_p_value
+from mahaviz.stats import cutoffs
+from mahaviz.stats.cutoffs import Law, cutoff_for, table_p_value
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Scores:
     """One estimate's distances, and the rows beyond its cut-off."""
 
     estimate: Estimate
@@ -53,7 +54,7 @@ class Verdict:
         return float(np.count_nonzero(~np.isnan(self.distances)) * self.law.p_values(self.cutoff))
 
     def __repr__(self) -> str:
-        return f"<Verdict: {self.count:,} beyond {self.cutoff:.4g}>"
+        return f"<Scores: {self.count:,} beyond {self.cutoff:.4g}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +63,10 @@ class Analysis:
 
     fitted: Fitted
     threshold: Threshold
-    classical: Verdict
-    robust: Verdict
+    classical: Scores
+    robust: Scores
 
-    def side(self, name: str) -> Verdict:
+    def side(self, name: str) -> Scores:
         return {"classical": self.classical, "robust": self.robust}[name]
 
     @property
@@ -168,6 +169,6 @@ def judge(fitted: Fitted, threshold: Threshold) -> Analysis:
     return Analysis(fitted, threshold, _verdict(classical, threshold), _verdict(robust, threshold))
 
 
-def _verdict(scores: Scores, threshold: Threshold) -> Verdict:
+def _verdict(scores: cutoffs.Scores, threshold: Threshold) -> Scores:
     cutoff = cutoff_for(scores.distances, scores.law, threshold)
-    return Verdict(scores.estimate, scores.law, scores.distances, cutoff)
+    return Scores(scores.estimate, scores.law, scores.distances, cutoff)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mahaviz.analysis.rules import Rule
-from mahaviz.analysis.samples import Rows
 from mahaviz.analysis.structure import Structure
 from mahaviz.analysis.wording import TOLD_APART, axis_names, choices, figure, leave_out, names
-from mahaviz.data.phrases import counted, listed, numbered, quoted
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Worded
+from mahaviz.notices.phrases import counted, listed, numbered, quoted
 from mahaviz.spec import Selection
 from mahaviz.stats.estimates import Mask
+from mahaviz.stats.sampling import Rows
 
 
 def structure_notices(structure: Structure, selection: Selection, scored: Mask) -> Iterator[Notice]:
@@ -21,7 +21,7 @@ def structure_notices(structure: Structure, selection: Selection, scored: Mask) 
     if len(structure.dependent) > TOLD_APART:
         gone = [axes[rule.target] for rule in structure.dependent]
         message = f"{len(gone)} columns are left out, as they copy or sum others: {choices(gone)}."
-        yield Notice("dependent_column", message)
+        yield Worded("dependent_column", message)
     else:
         yield from (_dependent(rule, axes) for rule in structure.dependent)
     columns = [selection.columns[j] for j in structure.kept]
@@ -36,12 +36,12 @@ def structure_notices(structure: Structure, selection: Selection, scored: Mask) 
             continue
         exact = rule.strict or len(numbers) - rule.off_count >= structure.h
         code = "exact_fit" if exact else "common_value"
-        yield Notice(code, message, leave_out([columns[rule.target]], columns))
+        yield Worded(code, message, leave_out([columns[rule.target]], columns))
     if len(ties) > TOLD_APART:
         told = listed((f"{equation(r, axes)} in {1 - r.off.mean():.0%}" for r in ties), len(ties))
         message = f"{len(ties)} columns are tied in many rows: {told}.{_zero_question(ties)}"
         message += _how([axes[rule.target] for rule in ties], structure)
-        yield Notice("exact_fit", message, leave_out([columns[r.target] for r in ties], columns))
+        yield Worded("exact_fit", message, leave_out([columns[r.target] for r in ties], columns))
 
 
 def equation(rule: Rule, axes: Sequence[str]) -> str:
@@ -61,7 +61,7 @@ def _dependent(rule: Rule, axes: Sequence[str]) -> Notice:
         f"Column {quoted(axes[rule.target])} is left out, as it adds nothing:"
         f" {equation(rule, axes)} in every row{_up_to(rule)}."
     )
-    return Notice("dependent_column" if len(rule.terms) else "constant_column", message)
+    return Worded("dependent_column" if len(rule.terms) else "constant_column", message)
 
 
 def _up_to(rule: Rule) -> str:
@@ -130,4 +130,4 @@ def _copies(structure: Structure, numbers: Rows) -> Notice:
     on_a_plane = (
         sum(int(rows.sum()) for rows in structure.copies[:p]) >= (len(numbers) + p + 1) // 2
     )
-    return Notice("exact_fit" if on_a_plane else "repeated_rows", message)
+    return Worded("exact_fit" if on_a_plane else "repeated_rows", message)

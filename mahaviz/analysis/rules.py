@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from mahaviz.analysis.samples import Rows, rounding_step, sample_among, sample_rows, typical_gap
+from mahaviz.caching import cached_property
 from mahaviz.errors import DataError
 from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.sampling import Rows, rounding_step, sample_among, sample_rows, typical_gap
 
 # A residual this small, as a share of the columns' spread, is arithmetic and not data.
 _EXACT = 1e-7

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mahaviz.analysis.samples import sample_among, typical_gap
 from mahaviz.analysis.structure import Structure, columns_of
 from mahaviz.stats.cutoffs import Scores, classical_scores, robust_law, robust_scores, score
 from mahaviz.stats.estimates import Estimate, Floats
 from mahaviz.stats.mcd import support_size
+from mahaviz.stats.sampling import sample_among, typical_gap
 
 # A tied column's variance is at least this share of its mean square in the rows that differ.
 _ROOM = 2 / 3

@@ -8,9 +8,9 @@ import pandas as pd
 
 from mahaviz.analysis.usable import Usable, usable_part
 from mahaviz.analysis.wording import choices, names
-from mahaviz.data.phrases import counted, quoted
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
+from mahaviz.notices.phrases import counted, quoted
 from mahaviz.spec import Limits, Selection
 from mahaviz.stats.estimates import Mask
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from mahaviz.analysis.samples import sample_rows
 from mahaviz.stats.estimates import Floats
+from mahaviz.stats.sampling import sample_rows
 
 _STANDARD_ERRORS = 4
 _SKEWNESS, _FLATNESS = 0.45, 0.55

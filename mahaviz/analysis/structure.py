@@ -11,11 +11,11 @@ from itertools import chain
 import numpy as np
 
 from mahaviz.analysis.rules import FEW_OFF_A_SUM, Rule, RuleFinder
-from mahaviz.analysis.samples import Rows, sample_among, sample_rows
 from mahaviz.errors import DataError
 from mahaviz.spec import Method
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.mcd import ExactFitError, MCDFit, fit_mcd, support_size
+from mahaviz.stats.sampling import Rows, sample_among, sample_rows
 
 # A value that fills this share of the MCD's subset can collapse the fit, though short of h rows.
 _CROWDED = 0.6

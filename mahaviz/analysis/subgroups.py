@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mahaviz.analysis.samples import Rows, sample_among
 from mahaviz.analysis.selecting import cell_texts
-from mahaviz.data.phrases import quoted
 from mahaviz.data.table import Table
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice, Remedy, Worded
+from mahaviz.notices.phrases import quoted
 from mahaviz.spec import Selection
 from mahaviz.stats.estimates import Mask
+from mahaviz.stats.sampling import Rows, sample_among
 
 _ROWS = 20_000
 _FEWEST_FLAGGED = 5
@@ -56,7 +56,7 @@ class Groupings:
             f"{count:,} of {self._size:,} rows are flagged. So many are seldom errors: look in the"
             " plots for separate groups, and analyse one at a time, or for skewed columns."
         )
-        return Notice("many_flagged", message)
+        return Worded("many_flagged", message)
 
     def _named(self, flagged: Mask) -> Notice | None:
         total = int(np.count_nonzero(flagged))
@@ -76,7 +76,7 @@ class Groupings:
             Remedy(f"Only {best.column} = {level}", {"group": best.column, "level": level})
             for level in (best.levels + best.others)[:_OFFERED]
         )
-        return Notice("subgroup", message, remedies)
+        return Worded("subgroup", message, remedies)
 
 
 def _match(column: str, codes: Rows, texts: list[str], flagged: Mask) -> _Match:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mahaviz.analysis.wording import TOLD_APART, choices, leave_out, names
-from mahaviz.data.phrases import counted, numbered, quoted
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice, Remedy, Worded
+from mahaviz.notices.phrases import counted, numbered, quoted
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.estimates import Floats, Mask
 
@@ -60,16 +60,16 @@ def _drop_idle(columns: dict[str, Floats], rows: Mask) -> list[Notice]:
         else:
             constant[name] = value
     notices = [
-        Notice(
+        Worded(
             "constant_column", f"Column {quoted(n)} is {v:.12g} in every row, so it is left out."
         )
         for n, v in constant.items()
     ]
     if len(constant) > TOLD_APART:
         message = f"{len(constant)} columns are left out, as they never vary:"
-        notices = [Notice("constant_column", f"{message} {choices(list(constant))}.")]
+        notices = [Worded("constant_column", f"{message} {choices(list(constant))}.")]
     if empty:
-        notices.append(Notice("missing_values", f"Left out for being empty: {choices(empty)}."))
+        notices.append(Worded("missing_values", f"Left out for being empty: {choices(empty)}."))
     if not columns:
         causes = " ".join(notice.message for notice in notices[:3])
         raise DataError(f"No column varies. {causes} Choose columns whose values differ.")
@@ -99,7 +99,7 @@ def _skip_missing(columns: dict[str, Floats], scored: Mask) -> list[Notice]:
     if len(columns) > 1 and np.count_nonzero(gaps[order[0]]) > 0.1 * total:
         message += f" Leave out {quoted(order[0])}, which lacks the most, to score more rows."
         remedies = leave_out(order[:1], list(columns))
-    return [Notice("missing_values", message, remedies)]
+    return [Worded("missing_values", message, remedies)]
 
 
 def _take_logs(columns: dict[str, Floats], scored: Mask, log: Sequence[str]) -> list[Notice]:
@@ -113,7 +113,7 @@ def _take_logs(columns: dict[str, Floats], scored: Mask, log: Sequence[str]) -> 
                 " have no logarithm, so their rows are not scored."
             )
             undo = Remedy(f"No log scale for {name}", {"log": tuple(n for n in log if n != name)})
-            notices.append(Notice("not_positive", message, (undo,)))
+            notices.append(Worded("not_positive", message, (undo,)))
         columns[name] = np.log(np.where(positive, columns[name], np.nan))
         scored &= positive
     return notices

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mahaviz.data.phrases import listed, quoted
 from mahaviz.notices import Remedy
+from mahaviz.notices.phrases import listed, quoted
 from mahaviz.spec import Selection
 
 TOLD_APART = 3  # more columns than this with one fault share a notice

@@ -23,27 +23,8 @@ _GROUPS = {
     "reading the file (worked out from the file unless given)": ReadOptions,
 }
 _SERVER = [entry for entry in fields(ServerConfig) if entry.name != "limits"]
-# Setting -> the name of its value, and its help.
+# Setting of the server or a limit -> the name of its value, and its help.
 _HELP = {
-    "columns": ("A,B", "the columns to analyse (default: the measurement columns)"),
-    "log": ("A,B", "columns to put on a log scale"),
-    "label": ("COLUMN", "the column that names the rows"),
-    "group": ("COLUMN", "the column that sorts the rows into groups"),
-    "level": ("VALUE", "analyse only the rows with this value of --group"),
-    "truth": ("COLUMN", "the column that says which rows really are outliers"),
-    "outlier_value": ("VALUE", "the value of --truth that marks an outlier"),
-    "rule": (None, "how the cut-off is set"),
-    "alpha": ("A", "the share of clean rows flagged by chance; under --rule share, of all rows"),
-    "cutoff": ("D", "flag the rows beyond this distance; implies --rule distance"),
-    "method": (None, "how the MCD's subset is searched for"),
-    "support_fraction": ("F", "the share of rows in that subset (default: just over half)"),
-    "assume_centered": (None, "fix the centre at zero"),
-    "search_seed": ("S", "the seed of the search"),
-    "encoding": ("NAME", "such as utf-8, cp949 or shift_jis"),
-    "separator": (None, "what parts the cells of a line"),
-    "decimal": (None, "the decimal mark"),
-    "header_row": ("N", "the line of the column names, from 1; 0 if there is none"),
-    "sheet": ("NAME", "the sheet of a workbook"),
     "host": ("HOST", "the address to listen on"),
     "port": ("PORT", "the port to listen on; 0 picks a free one"),
     "url_prefix": ("PATH", "the path under which a proxy serves the dashboard"),
@@ -143,7 +124,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add(parser: argparse._ActionsContainer, entry: Any, kind: Kind | None) -> None:
     """A flag that is not given is None, which leaves the setting to its default."""
-    value, text = _HELP[entry.name]
+    value, text = entry.metadata.get("help") or _HELP[entry.name]
     how: dict[str, Any] = {"metavar": value, "type": kind and partial(_value, kind)}
     if isinstance(kind, Switch):
         how = {"action": "store_true"}

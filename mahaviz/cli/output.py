@@ -11,11 +11,11 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from mahaviz.analysis import Analysis, Verdict, reasons, verdicts
+from mahaviz.analysis import Analysis, Scores, reasons, verdicts
 from mahaviz.cli.arguments import flag_of
 from mahaviz.data.table import Reading
-from mahaviz.findings import chance, headline, table_verdict
-from mahaviz.findings.verdict import row_name, scope
+from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings.headline import row_name, scope
 from mahaviz.notices import Remedy
 
 _LISTED_ROWS = 50
@@ -26,7 +26,7 @@ def as_text(analysis: Analysis) -> str:
     lines = [f"{scope(analysis)} ({', '.join(analysis.axis_names)})"]
     if analysis.table.reading:
         lines.append(_reading_line(analysis.table.reading))
-    lines += ["", headline(analysis), chance(analysis), table_verdict(analysis), ""]
+    lines += ["", headline(analysis), chance(analysis), table_test(analysis), ""]
     lines.append(f"Cut-offs: robust {robust.cutoff:.4g}, classical {classical.cutoff:.4g}")
     rows = _worst_first(analysis)
     if len(rows):
@@ -70,12 +70,12 @@ def as_json(analysis: Analysis) -> str:
     return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2).decode()
 
 
-def _side(verdict: Verdict) -> dict[str, Any]:
+def _side(scores: Scores) -> dict[str, Any]:
     return {
-        "location": verdict.location.tolist(),
-        "covariance": verdict.covariance.tolist(),
-        "cutoff": verdict.cutoff,
-        "flagged": _numbers(verdict.flagged),
+        "location": scores.location.tolist(),
+        "covariance": scores.covariance.tolist(),
+        "cutoff": scores.cutoff,
+        "flagged": _numbers(scores.flagged),
     }
 
 

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mahaviz.caching import cached_property
 from mahaviz.data.cells import Cells, cell_text
 from mahaviz.data.decimal_mark import DecimalMarks, decide_marks
 from mahaviz.data.numbers import INVISIBLE, as_text, matches, parse_numbers
-from mahaviz.data.phrases import counted, listed, numbered, quoted
 from mahaviz.data.roles import named_like_id
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Worded
+from mahaviz.notices.phrases import counted, listed, numbered, quoted
 
 _EXACT_INTEGERS = 2.0**53
 
@@ -113,14 +113,14 @@ def settle(column: Column) -> tuple[pd.Series, list[Notice]]:
             f"{counted(words, 'word')} among {counted(numbers, 'number')}: "
             f"{_cells(column, column.words)}. To analyse it, empty or correct those cells."
         )
-        return _text_series(column), [Notice("text_column", message)]
+        return _text_series(column), [Worded("text_column", message)]
     values, notices = without_infinities(column.name, column.values)
     if words:
         message = (
             f"Column {quoted(column.name)} has {counted(words, 'cell')} that could not be read "
             f"as a number, now counted as missing: {_cells(column, column.words)}."
         )
-        notices.append(Notice("stray_text", message))
+        notices.append(Worded("stray_text", message))
     return pd.Series(_whole_if_possible(values), copy=False), notices + _unit_notices(column)
 
 
@@ -131,7 +131,7 @@ def without_infinities(
     if not infinite.any():
         return values, []
     message = f"Column {quoted(name)} is infinite in {numbered(infinite)}, which counts as missing."
-    return np.where(infinite, np.nan, values), [Notice("infinite_values", message)]
+    return np.where(infinite, np.nan, values), [Worded("infinite_values", message)]
 
 
 def _words_are_strays(column: Column) -> bool:
@@ -185,7 +185,7 @@ def _unit_notices(column: Column) -> list[Notice]:
         f"Column {quoted(column.name)} mixes {listed(units, len(units))}. Its numbers were "
         "taken as they stand; convert them to one unit if they differ."
     )
-    return [Notice("mixed_units", message)]
+    return [Worded("mixed_units", message)]
 
 
 def _cells(column: Column, chosen: NDArray[np.bool_]) -> str:

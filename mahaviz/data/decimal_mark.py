@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from mahaviz.data.numbers import MARKS, matches, parse_numbers
-from mahaviz.data.phrases import quoted
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice, Remedy, Worded
+from mahaviz.notices.phrases import quoted
 
 _SAMPLE_CELLS = 100_000
 _POINT_BY_CUSTOM = ("comma", "space", None)  # separators
@@ -52,7 +52,7 @@ def decide_marks(
     other = _OTHER[mark]
     differs = [e.votes[other] > max(2, 2 * e.votes[mark]) for e in evidence]
     notices = tuple(
-        Notice(
+        Worded(
             "decimal_mark",
             f"Column {quoted(name)} was read with a decimal {other}, "
             f"though the rest of the table has a decimal {mark}.",
@@ -111,4 +111,4 @@ def _by_custom(
         f"{other}."
     )
     remedy = Remedy(f"Read with a decimal {other}", {"decimal": other})
-    return mark, (Notice("decimal_mark", message, (remedy,)),)
+    return mark, (Worded("decimal_mark", message, (remedy,)),)

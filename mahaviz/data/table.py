@@ -1,11 +1,11 @@
 """A table, and the record of how it was read."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from mahaviz.caching import cached_property
 from mahaviz.data.frames import as_frame, tidy_frame
 from mahaviz.data.roles import Roles, column_roles
 from mahaviz.errors import DataError

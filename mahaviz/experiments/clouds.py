@@ -1,13 +1,13 @@
 """Two-column tables on which to compare detectors."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from mahaviz.analysis.samples import sample_rows, typical_gap
+from mahaviz.caching import cached_property
 from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.sampling import sample_rows, typical_gap
 
 SHAPES = ("blob", "blobs", "unequal", "moons", "noise")
 MOST_ROWS = 1000

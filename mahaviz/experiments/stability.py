@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mahaviz.analysis import Analysis, Fitted
-from mahaviz.analysis.samples import Rows, sample_among
 from mahaviz.analysis.scoring import marginal
 from mahaviz.analysis.structure import search_with
 from mahaviz.errors import DataError
 from mahaviz.stats.cutoffs import Law, cutoff_for, robust_law, robust_scores
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.mcd import support_size
+from mahaviz.stats.sampling import Rows, sample_among
 
 FITTED_ROWS = 5000
 LEADING_ROWS = 40

@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from mahaviz.analysis import Analysis
-from mahaviz.analysis.samples import sample_among
 from mahaviz.analysis.structure import search_with
 from mahaviz.data.generate import draw_inliers, draw_outliers, true_law
 from mahaviz.errors import DataError
@@ -15,6 +14,7 @@ from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.stats.cutoffs import cutoff_for, score
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.mcd import support_size
+from mahaviz.stats.sampling import sample_among
 from mahaviz.stats.search.exact import most_subsets
 
 ESTIMATES = ("classical", "robust", "oracle")

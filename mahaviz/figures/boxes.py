@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mahaviz.figures.spread import Box
 from mahaviz.figures.style import COLOURS, Chart, Json, axis, faded, figure
 from mahaviz.findings.words import number
-from mahaviz.summaries.spread import Box
 
 _PARTS = ("lowerfence", "q1", "median", "q3", "upperfence")
 

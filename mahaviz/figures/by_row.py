@@ -4,9 +4,9 @@ import numpy as np
 
 from mahaviz.figures.distance_axis import DistanceAxis, density_on
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
+from mahaviz.figures.points import Points
 from mahaviz.figures.style import COLOURS, Chart, figure, rule
 from mahaviz.findings.words import count, number
-from mahaviz.summaries.points import Points
 
 
 def by_row(points: Points, side: str, chosen: int | None = None) -> Chart:

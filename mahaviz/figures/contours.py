@@ -1,13 +1,14 @@
 """The rows in a plane, with an estimate's ellipses of equal distance."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mahaviz.analysis import Analysis
-from mahaviz.analysis.views import Plane
+from mahaviz.analysis.planes import Plane
+from mahaviz.caching import cached_property
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
+from mahaviz.figures.points import Points, Span, density
 from mahaviz.figures.style import (
     COLOURS,
     PAPER,
@@ -22,11 +23,10 @@ from mahaviz.figures.style import (
     figure,
     line,
 )
-from mahaviz.findings.verdict import contour_finding
+from mahaviz.findings.headline import contour_finding
 from mahaviz.findings.words import count, number
 from mahaviz.stats.ellipses import ellipse
 from mahaviz.stats.estimates import Estimate, Floats
-from mahaviz.summaries.points import Points, Span, density
 
 _HOW = {
     "classical": "Every row pulls on this fit, outliers too. Lines join points of equal distance.",

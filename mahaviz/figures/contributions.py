@@ -15,7 +15,7 @@ from mahaviz.figures.style import (
     rule,
     short,
 )
-from mahaviz.findings.verdict import row_name
+from mahaviz.findings.headline import row_name
 from mahaviz.findings.words import count, number
 from mahaviz.stats.estimates import Floats
 

@@ -1,5 +1,6 @@
 """The correlations that differ most between two estimates."""
 
+from mahaviz.analysis.moments import Comparison
 from mahaviz.figures.style import (
     COLOURS,
     PLAIN,
@@ -14,7 +15,6 @@ from mahaviz.figures.style import (
     short,
 )
 from mahaviz.findings.words import number
-from mahaviz.summaries.moments import Comparison
 
 _MOST_PAIRS = 12
 

@@ -6,9 +6,9 @@ A page shows dozens at once and redraws them during a drag, which is too much fo
 import numpy as np
 from contourpy import contour_generator
 
+from mahaviz.experiments.flagging import Decision
 from mahaviz.figures.style import COLOURS, INK, PLAIN
 from mahaviz.stats.estimates import Floats
-from mahaviz.summaries.decisions import Decision
 
 _SIZE = np.array([800, 600])
 _OTHER = "#7d4a9e"  # for the detectors that are neither the classical nor the robust distance

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mahaviz.analysis import Verdict
+from mahaviz.analysis import Scores
+from mahaviz.figures.points import Density, Span, density
 from mahaviz.figures.style import Json, axis
 from mahaviz.stats.estimates import Floats
-from mahaviz.summaries.points import Density, Span, density
 
 _LINEAR_UP_TO = 12  # times the cut-off
 
@@ -20,12 +20,12 @@ class DistanceAxis:
     bottom: float = 0.0
 
     @classmethod
-    def of(cls, side: str, verdict: Verdict) -> "DistanceAxis":
+    def of(cls, side: str, scores: Scores) -> "DistanceAxis":
         title = f"{side.capitalize()} distance"
-        farthest = max(float(np.nanmax(verdict.distances)), 1.25 * verdict.cutoff)
-        if farthest <= _LINEAR_UP_TO * verdict.cutoff:
+        farthest = max(float(np.nanmax(scores.distances)), 1.25 * scores.cutoff)
+        if farthest <= _LINEAR_UP_TO * scores.cutoff:
             return cls(title, 1.12 * farthest)
-        return cls(f"{title} (log scale)", 2 * farthest, True, verdict.cutoff / 20)
+        return cls(f"{title} (log scale)", 2 * farthest, True, scores.cutoff / 20)
 
     def visible(self, values: Floats) -> Floats:
         """Distances, with those below a log axis lifted on to its edge."""

@@ -4,10 +4,10 @@ import numpy as np
 
 from mahaviz.figures.distance_axis import DistanceAxis, density_on
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
+from mahaviz.figures.points import Points
 from mahaviz.figures.style import CLASSICAL, PLAIN, ROBUST, Chart, Json, figure, line, rule
-from mahaviz.findings.verdict import masked_count
+from mahaviz.findings.headline import masked_count
 from mahaviz.findings.words import capital, count
-from mahaviz.summaries.points import Points
 
 
 def distance_distance(points: Points, chosen: int | None = None) -> Chart:

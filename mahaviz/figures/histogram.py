@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mahaviz.analysis import Verdict
+from mahaviz.analysis import Scores
+from mahaviz.figures.spread import Histogram
 from mahaviz.figures.style import (
     COLOURS,
     INK,
@@ -16,30 +17,27 @@ from mahaviz.figures.style import (
     rule_label,
 )
 from mahaviz.findings.words import about, count, number
-from mahaviz.summaries.spread import Histogram
 
 
-def distance_histogram(histogram: Histogram, side: str, verdict: Verdict) -> Chart:
+def distance_histogram(histogram: Histogram, side: str, scores: Scores) -> Chart:
     edges, colour = histogram.edges, COLOURS[side]
     centres = (edges[:-1] + edges[1:]) / 2
     bars = {
         "type": "bar",
         "x": centres,
         "y": histogram.counts,
-        "marker": {
-            "color": np.where(centres > verdict.cutoff, colour, faded(PLAIN, 0.55)).tolist()
-        },
+        "marker": {"color": np.where(centres > scores.cutoff, colour, faded(PLAIN, 0.55)).tolist()},
         "showlegend": False,
         "hovertemplate": "%{y:,} rows near %{x:.1f}<extra></extra>",
     }
     clean = line(centres, histogram.expected, INK, 1.5, name="expected of clean data")
-    at = min(verdict.cutoff, edges[-1])
+    at = min(scores.cutoff, edges[-1])
     how = "Rows above the curve, far to the right, are more than chance."
     if histogram.beyond:
         how += f" The last bar includes {count(histogram.beyond)} beyond {number(edges[-1])}."
     return Chart(
-        f"{side.capitalize()}: {count(verdict.count)} beyond the cut-off;"
-        f" clean data would have {about(verdict.expected_by_chance)}",
+        f"{side.capitalize()}: {count(scores.count)} beyond the cut-off;"
+        f" clean data would have {about(scores.expected_by_chance)}",
         figure(
             [bars, clean],
             xaxis=axis(f"{side.capitalize()} distance", range=[0, 1.01 * edges[-1]]),

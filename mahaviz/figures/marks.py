@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mahaviz.analysis import Analysis
+from mahaviz.figures.points import Density, Points
 from mahaviz.figures.style import (
     CLASSICAL,
     COLOURS,
@@ -20,10 +21,10 @@ from mahaviz.figures.style import (
     faded,
     literal,
 )
-from mahaviz.findings.verdict import row_name
+from mahaviz.findings.headline import row_name
 from mahaviz.findings.words import count
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.summaries.points import Density, Points, Rows
+from mahaviz.stats.sampling import Rows
 
 _DISTANCES = (
     "<br>classical distance %{customdata[1]:,.2f}<br>robust distance %{customdata[2]:,.2f}"

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from mahaviz.analysis.tradeoff import Tally
 from mahaviz.figures.style import COLOURS, INK, PLAIN, SYMBOLS, Chart, dots, faded, figure
-from mahaviz.findings.verdict import outcome
-from mahaviz.summaries.tradeoff import Tally
+from mahaviz.findings.headline import outcome
 
 _MOST_DOTS = 300
 

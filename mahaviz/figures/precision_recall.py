@@ -1,7 +1,7 @@
 """Precision against recall for both distances."""
 
+from mahaviz.analysis.tradeoff import Sweep, Tally
 from mahaviz.figures.style import COLOURS, SYMBOLS, Chart, axis, blank, dots, figure, line
-from mahaviz.summaries.tradeoff import Sweep, Tally
 
 _HOVER = "%{x:.0%} of outliers caught<br>%{y:.0%} of flags right"
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mahaviz.experiments.probes import Probed
+from mahaviz.figures.points import Span
 from mahaviz.figures.style import (
     COLOURS,
     INK,
@@ -19,8 +21,6 @@ from mahaviz.figures.style import (
 from mahaviz.findings.probes import RINGS, rings_finding
 from mahaviz.stats.ellipses import ellipse
 from mahaviz.stats.estimates import Estimate, Floats
-from mahaviz.summaries.points import Span
-from mahaviz.summaries.probes import Probed
 
 _NAMES = {"classical": "Classical (MLE)", "robust": "Robust (MCD)"}
 _LABELS = np.array([1.0, -1.0])  # the direction in which the rings are numbered

@@ -5,9 +5,9 @@ import numpy as np
 from mahaviz.analysis import Analysis
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.marks import ring, row_marks
+from mahaviz.figures.spread import Quantiles
 from mahaviz.figures.style import COLOURS, PLAIN, Chart, axis, figure, line, rule
 from mahaviz.findings.words import number
-from mahaviz.summaries.spread import Quantiles
 
 
 def quantile_quantile(

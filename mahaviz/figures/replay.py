@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mahaviz.experiments.replay import Replay, Stage
+from mahaviz.figures.points import Span
 from mahaviz.figures.style import (
     INK,
     MUTED,
@@ -19,7 +20,6 @@ from mahaviz.figures.style import (
 from mahaviz.findings.replay import determinant_finding, stage_finding
 from mahaviz.findings.words import number
 from mahaviz.stats.ellipses import ellipse
-from mahaviz.summaries.points import Span
 
 
 def stage_plot(

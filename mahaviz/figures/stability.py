@@ -18,8 +18,8 @@ from mahaviz.figures.style import (
     rule,
     rule_label,
 )
+from mahaviz.findings.headline import row_name
 from mahaviz.findings.threshold import firm_rows, stability_finding
-from mahaviz.findings.verdict import row_name
 
 
 def stability_lines(analysis: Analysis, stability: Stability) -> Chart:

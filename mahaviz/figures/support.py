@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+from mahaviz.experiments.support import SupportTradeoff
 from mahaviz.figures.style import MUTED, ROBUST, TRUTH, Chart, axis, dots, figure, line, rule
-from mahaviz.summaries.support import Bargain
 
 
-def support_curves(bargains: Sequence[Bargain], now: Bargain, contamination: float) -> Chart:
-    x = [each.fraction for each in bargains]
+def support_curves(
+    tradeoffs: Sequence[SupportTradeoff], now: SupportTradeoff, contamination: float
+) -> Chart:
+    x = [each.fraction for each in tradeoffs]
     traces = [
-        line(x, [each.resists for each in bargains], ROBUST, 2.5, name="outliers resisted"),
-        line(x, [each.efficiency for each in bargains], TRUTH, 2.5, "dash", name="efficiency"),
+        line(x, [each.resists for each in tradeoffs], ROBUST, 2.5, name="outliers resisted"),
+        line(x, [each.efficiency for each in tradeoffs], TRUTH, 2.5, "dash", name="efficiency"),
         dots([now.fraction], [now.resists], ROBUST, "diamond", 12, cliponaxis=False),
         dots([now.fraction], [now.efficiency], TRUTH, "circle", 11, cliponaxis=False),
     ]

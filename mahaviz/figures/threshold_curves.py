@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from mahaviz.analysis import Analysis
+from mahaviz.analysis.tradeoff import Sweep, cost
 from mahaviz.figures.style import COLOURS, SYMBOLS, TRUTH, Chart, Json, axis, dots, figure, line
 from mahaviz.findings.threshold import cost_finding
 from mahaviz.findings.words import count, number
-from mahaviz.spec.view import Briefing
+from mahaviz.spec.threshold_page import ThresholdPage
 from mahaviz.stats.estimates import Floats
-from mahaviz.summaries.tradeoff import Sweep, cost
 
 
 def flagged_curve(analysis: Analysis, sweeps: dict[str, Sweep]) -> Chart:
@@ -23,8 +23,10 @@ def flagged_curve(analysis: Analysis, sweeps: dict[str, Sweep]) -> Chart:
     )
 
 
-def cost_curve(analysis: Analysis, sweeps: dict[str, Sweep], briefing: Briefing) -> Chart:
-    now = {side: cost(analysis, analysis.side(side), briefing) for side in sweeps}
+def cost_curve(
+    analysis: Analysis, sweeps: dict[str, Sweep], threshold_page: ThresholdPage
+) -> Chart:
+    now = {side: cost(analysis, analysis.side(side), threshold_page) for side in sweeps}
     robust = sweeps["robust"]
     known = robust.caught is not None
     drawn = _figure(

@@ -1,5 +1,5 @@
 """Results in plain sentences, for the pages, the report and the command line alike."""
 
-from mahaviz.findings.verdict import chance, headline, table_verdict
+from mahaviz.findings.headline import chance, headline, table_test
 
-__all__ = ["chance", "headline", "table_verdict"]
+__all__ = ["chance", "headline", "table_test"]

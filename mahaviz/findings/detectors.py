@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from mahaviz.experiments.detectors import DETECTORS, ELLIPSES
+from mahaviz.experiments.flagging import Decision
 from mahaviz.findings.words import count, listing, number
-from mahaviz.summaries.decisions import Decision
 
 # Each cloud's title, and what to notice in it.
 CLOUDS = {

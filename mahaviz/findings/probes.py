@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
+from mahaviz.experiments.probes import Lengths
 from mahaviz.findings.tables import TextTable
-from mahaviz.summaries.probes import Lengths
 
 RINGS = 4
 

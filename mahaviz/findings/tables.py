@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mahaviz.analysis import Analysis, reasons, verdicts
+from mahaviz.analysis.moments import Comparison
 from mahaviz.findings.words import count, number
-from mahaviz.summaries.moments import Comparison
-from mahaviz.summaries.points import Rows
+from mahaviz.stats.sampling import Rows
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mahaviz.analysis import Analysis, Verdict
+from mahaviz.analysis import Analysis, Scores
+from mahaviz.analysis.moments import Comparison
+from mahaviz.analysis.tradeoff import Sweep, change
 from mahaviz.experiments.stability import Stability
 from mahaviz.findings.words import capital, count, listing, number
-from mahaviz.summaries.moments import Comparison
-from mahaviz.summaries.points import Rows
-from mahaviz.summaries.tradeoff import Sweep, change
+from mahaviz.stats.sampling import Rows
 
 
 def cost_finding(now: float, sweep: Sweep) -> str:
@@ -22,7 +22,7 @@ def cost_finding(now: float, sweep: Sweep) -> str:
     )
 
 
-def change_finding(analysis: Analysis, pinned: Verdict, now: Verdict) -> str:
+def change_finding(analysis: Analysis, pinned: Scores, now: Scores) -> str:
     def named(rows: Rows) -> str:
         names = [_short_name(analysis, row) for row in rows[:6].tolist()]
         return listing(names, 6, len(rows))

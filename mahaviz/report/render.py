@@ -8,18 +8,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from mahaviz.analysis import Analysis
+from mahaviz.analysis.planes import plane_for
 from mahaviz.figures.contours import Scene, contours, projection_note
 from mahaviz.figures.distance_distance import distance_distance
+from mahaviz.figures.points import drawn_points
 from mahaviz.figures.style import CONFIG, to_json
-from mahaviz.findings import chance, headline, table_verdict
+from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings.headline import scope
 from mahaviz.findings.methods import methods_paragraph, references
 from mahaviz.findings.tables import rows_table
-from mahaviz.findings.verdict import scope
 from mahaviz.report.command import command
 from mahaviz.resources import ASSETS
 from mahaviz.spec import ReadOptions
-from mahaviz.summaries.plane import plane_for
-from mahaviz.summaries.points import drawn_points, largest
+from mahaviz.stats.sampling import largest
 
 MOST_ROWS = 2000
 _TEMPLATES = Environment(
@@ -56,7 +57,7 @@ def render_report(
         scope=scope(analysis),
         headline=headline(analysis),
         chance=chance(analysis),
-        verdict=table_verdict(analysis),
+        verdict=table_test(analysis),
         notices=analysis.notices,
         charts=charts,
         projection=projection_note(scene),

@@ -2,15 +2,13 @@
 
 from mahaviz.spec.limits import Limits
 from mahaviz.spec.query import Spec
+from mahaviz.spec.reading import SEPARATORS, ReadOptions
+from mahaviz.spec.recipe import KINDS, Recipe
 from mahaviz.spec.server import ServerConfig
 from mahaviz.spec.settings import (
-    KINDS,
     METHODS,
     RULES,
-    SEPARATORS,
     Method,
-    ReadOptions,
-    Recipe,
     Selection,
     Threshold,
 )

@@ -40,6 +40,9 @@ class Number:
         return f"a number from {self.low:g} to {self.high:g}"
 
 
+SEED = Number(0, 2**32 - 1, whole=True)
+
+
 @dataclass(frozen=True)
 class Choice:
     options: Collection[str]
@@ -89,9 +92,12 @@ class Names:
         return "a list of names"
 
 
-def setting(default: T, kind: Kind) -> T:
-    """Declare a dataclass field. One whose default is None may also be None."""
-    return field(default=default, metadata={"kind": kind})
+def setting(default: T, kind: Kind, help: str = "", value_name: str | None = None) -> T:
+    """Declare a dataclass field. One whose default is None may also be None.
+
+    `help` and `value_name` describe its flag, if the command line has one.
+    """
+    return field(default=default, metadata={"kind": kind, "help": (value_name, help)})
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 from urllib.parse import parse_qs, urlencode
 
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice
+from mahaviz.notices.links import bad_setting
 from mahaviz.spec.lesson import Comparison, Lesson
-from mahaviz.spec.settings import Method, ReadOptions, Recipe, Selection, Threshold
-from mahaviz.spec.view import Briefing, Display, Source
+from mahaviz.spec.reading import ReadOptions
+from mahaviz.spec.recipe import Recipe
+from mahaviz.spec.settings import Method, Selection, Threshold
+from mahaviz.spec.threshold_page import ThresholdPage
+from mahaviz.spec.view import Display, Source
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Spec:
     method: Method = field(default_factory=Method)
     threshold: Threshold = field(default_factory=Threshold)
     display: Display = field(default_factory=Display)
-    briefing: Briefing = field(default_factory=Briefing)
+    threshold_page: ThresholdPage = field(default_factory=ThresholdPage)
     lesson: Lesson = field(default_factory=Lesson)
     comparison: Comparison = field(default_factory=Comparison)
 
@@ -49,7 +53,8 @@ class Spec:
     @classmethod
     def from_query(cls, query: str) -> tuple[Self, list[Notice]]:
         """Read a query string. A bad value gives a notice and the default."""
-        values, notices = {}, []
+        values = {}
+        notices: list[Notice] = []
         for key, texts in parse_qs(query.removeprefix("?")).items():
             if key not in FIELDS:
                 continue
@@ -63,14 +68,6 @@ class Spec:
             else:
                 notices.append(bad_setting(key, texts[-1], kind.describe()))
         return cls().changed(**values), notices
-
-
-def bad_setting(key: str, text: str, allowed: str) -> Notice:
-    """The notice for a query value that was replaced by its default."""
-    message = (
-        f"The link sets {key} to “{text[:60]}”, but it must be {allowed}. The default is used."
-    )
-    return Notice("bad_setting", message, (Remedy("Take it out of the link", {key: None}),))
 
 
 # Query key -> the name of its group, and its dataclass field.

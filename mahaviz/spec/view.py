@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from mahaviz.spec.fields import Choice, Number, Settings, Switch, Text, setting
-from mahaviz.spec.settings import RULES
 
 GENERATED = "generated"
 UPLOAD = "upload"
@@ -36,15 +35,3 @@ class Display(Settings):
     reverse: bool = setting(False, Switch())
     page: int | None = setting(None, Number(1, 10**9, whole=True))  # None: the chosen row's
     repeats: int = setting(20, Number(5, 500, whole=True))
-
-
-@dataclass(frozen=True)
-class Briefing(Settings):
-    """What the Threshold page weighs a cut-off against."""
-
-    unit: str | None = setting(None, Choice(("rate", "share", "rows", "distance")))
-    pin_rule: str | None = setting(None, Choice(RULES))
-    pin: float | None = setting(None, Number(1e-12, 1e9))  # the pinned alpha or distance
-    review_cost: float = setting(10.0, Number(0, 1e12))
-    miss_cost: float = setting(200.0, Number(0, 1e12))
-    present: bool = setting(False, Switch())

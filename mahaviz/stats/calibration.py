@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from mahaviz.stats.estimates import Estimate, Floats, Mask, Scatter, consistency_factor
-from mahaviz.stats.laws import Law, Member, Stranger, Stretched
+from mahaviz.stats.laws import InSampleLaw, Law, OutOfSampleLaw, StretchedLaw
 from mahaviz.stats.mcd import refit
 
 TABLE = Path(__file__).with_name("calibration.csv")
@@ -75,8 +75,8 @@ def calibrated_law(n: int, p: int, h: int, centred: bool) -> Law:
         odds[-2:] *= 2  # these knots rest on few simulated rows
         rates = odds / (1 + odds)
     # Beyond the knots, take the worst case: a row measured against the subset alone.
-    base = Stranger(p, min(h, n - 1), centred)
-    return Stretched(p, base, tuple(np.log(base.cutoffs(rates))), tuple(targets))
+    base = OutOfSampleLaw(p, min(h, n - 1), centred)
+    return StretchedLaw(p, base, tuple(np.log(base.cutoffs(rates))), tuple(targets))
 
 
 def knots(spare: int) -> Floats:
@@ -88,7 +88,7 @@ def knots(spare: int) -> Floats:
 
 def unadjusted(n: int, p: int, centred: bool, rates: Floats) -> Floats:
     """The cut-offs at the knots if every other row were kept, and this one too unless far out."""
-    kept, dropped = Member(p, n, centred), Stranger(p, n - 1, centred)
+    kept, dropped = InSampleLaw(p, n, centred), OutOfSampleLaw(p, n - 1, centred)
     return np.concatenate([kept.cutoffs(rates[:_BODY]), dropped.cutoffs(rates[_BODY:])])
 
 
@@ -109,10 +109,10 @@ def _trimming(spare: int) -> float:
 @lru_cache(maxsize=4096)
 def _limits(p: int, size: int, centred: bool, level: float) -> tuple[float, float]:
     """The squared cut-offs for a row among `size` admitted rows, and for any other."""
-    outside = Stranger(p, size, centred).cutoff(level) ** 2
+    outside = OutOfSampleLaw(p, size, centred).cutoff(level) ** 2
     if size + centred <= p + 1:  # all of them lie at the same distance
         return outside, outside
-    return Member(p, size, centred).cutoff(level) ** 2, outside
+    return InSampleLaw(p, size, centred).cutoff(level) ** 2, outside
 
 
 @cache

@@ -10,7 +10,7 @@ from mahaviz.spec import Threshold
 from mahaviz.stats.calibration import calibrated_law, reweight
 from mahaviz.stats.design import Design
 from mahaviz.stats.estimates import Estimate, Floats, Mask, Scatter
-from mahaviz.stats.laws import ChiSquare, Law, Member
+from mahaviz.stats.laws import ChiSquareLaw, InSampleLaw, Law
 from mahaviz.stats.mcd import MCDFit, textbook_reweight
 
 __all__ = [
@@ -54,7 +54,7 @@ def classical_scores(X: Floats, textbook: bool, assume_centered: bool = False) -
     estimate = scatter.estimate()
     squared = _by_rotations(design) if scatter.is_flat(_IMPRECISE) else scatter.squared_distances()
     np.minimum(squared, n - design.lead, out=squared)
-    law = ChiSquare(p) if textbook else Member(p, n, assume_centered)
+    law = ChiSquareLaw(p) if textbook else InSampleLaw(p, n, assume_centered)
     return Scores(estimate, np.sqrt(squared, out=squared), law)
 
 
@@ -82,7 +82,7 @@ def reweighted(
 
 def robust_law(n: int, p: int, h: int, textbook: bool, assume_centered: bool = False) -> Law:
     """The law of the distances that `robust_scores` gives on a table of that shape."""
-    return ChiSquare(p) if textbook else calibrated_law(n, p, h, assume_centered)
+    return ChiSquareLaw(p) if textbook else calibrated_law(n, p, h, assume_centered)
 
 
 def cutoff_for(distances: Floats, law: Law, threshold: Threshold) -> float:

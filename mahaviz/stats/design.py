@@ -11,7 +11,7 @@ from mahaviz.stats.kernels.lanes import TILE
 from mahaviz.stats.kernels.subsets import Mask
 
 _PART = 25_600  # rows that a thread takes at a time
-GLANCE = 512  # rows that set the units of a larger table
+SCALING_SAMPLE_ROWS = 512  # rows that set the units of a larger table
 
 
 class Design:
@@ -38,9 +38,9 @@ class Design:
     def robust(cls, X: Floats, centred: bool) -> Self:
         """In nearly those units, taken from a few rows wherever that is safe."""
         n = len(X)
-        if n <= GLANCE:
+        if n <= SCALING_SAMPLE_ROWS:
             return cls.exact(X, centred)
-        evenly = np.arange(GLANCE) * (n * (5**0.5 - 1) / 2) % n
+        evenly = np.arange(SCALING_SAMPLE_ROWS) * (n * (5**0.5 - 1) / 2) % n
         centre, scale, doubtful = median_units(X[evenly.astype(np.int64)], centred)
         for j in np.flatnonzero(doubtful):
             (centre[j],), (scale[j],), _ = median_units(X[:, j : j + 1], centred)

@@ -30,7 +30,7 @@ class Law(ABC):
 
 
 @dataclass(frozen=True)
-class ChiSquare(Law):
+class ChiSquareLaw(Law):
     """The textbook law: exact if the centre and the covariance were known."""
 
     def cutoffs(self, alphas: ArrayLike) -> Floats:
@@ -41,7 +41,7 @@ class ChiSquare(Law):
 
 
 @dataclass(frozen=True)
-class Member(Law):
+class InSampleLaw(Law):
     """The exact Beta law of a row against the MLE of n rows that include it."""
 
     n: int
@@ -61,7 +61,7 @@ class Member(Law):
 
 
 @dataclass(frozen=True)
-class Stranger(Law):
+class OutOfSampleLaw(Law):
     """The exact F law of a row against the MLE of n other rows."""
 
     n: int
@@ -84,7 +84,7 @@ class Stranger(Law):
 
 
 @dataclass(frozen=True)
-class Stretched(Law):
+class StretchedLaw(Law):
     """Another law with its axis stretched, so that each of `sources` moves to its `target`.
 
     Both are rising logarithms of distances. The map is linear between them, and a shift beyond.

@@ -12,9 +12,9 @@ from flask import Flask, Response
 from mahaviz.resources import ASSETS
 from mahaviz.spec import ServerConfig
 from mahaviz.stats.mcd import warm_up
-from mahaviz.web.frames import main_reply, slow_reply
 from mahaviz.web.pages import PAGES, page_at
 from mahaviz.web.panels.source import TABLE_KEYS
+from mahaviz.web.replies import main_reply, slow_reply
 from mahaviz.web.routes import add_routes
 from mahaviz.web.shell import CHANNELS, shell_layout
 from mahaviz.web.workbench import Workbench

@@ -16,7 +16,7 @@ Option = tuple[str, Patch]
 
 
 class Controls(Component):
-    """The place of some fields. A frame fills it with `fields(...)`."""
+    """The place of some fields. A update fills it with `fields(...)`."""
 
     _namespace = "mahaviz"
     _type = "Controls"

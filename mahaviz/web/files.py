@@ -10,7 +10,7 @@ from mahaviz.data.export import write_csv, write_xlsx
 from mahaviz.report import render_report
 from mahaviz.spec import ReadOptions
 from mahaviz.spec.view import UPLOAD
-from mahaviz.web.parts import data
+from mahaviz.web.elements import data
 from mahaviz.web.view import View
 
 FILES = {

@@ -6,7 +6,7 @@ from dash import html
 
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
-from mahaviz.web.parts import action_button, setting_button
+from mahaviz.web.elements import action_button, setting_button
 from mahaviz.web.uploads import GoneError
 from mahaviz.web.view import View
 

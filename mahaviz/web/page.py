@@ -10,14 +10,14 @@ from mahaviz.web.view import View
 
 # Element id -> a Chart, a dict of props, or else the element's children. Any of these may be
 # given as a function without arguments, which a drag calls only for elements on the screen.
-Frame = dict[str, Any]
+Update = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Progress:
     """What slow work has to show so far. The page asks again until `share` is 1."""
 
-    frame: Frame
+    update: Update
     share: float
 
 
@@ -28,6 +28,6 @@ class Page:
     path: str
     title: str
     layout: Callable[[], Component]
-    results: Callable[[View], Frame]
-    controls: Callable[[View], Frame] = lambda _: {}
+    results: Callable[[View], Update]
+    controls: Callable[[View], Update] = lambda _: {}
     slow: Callable[[View], Progress] | None = None

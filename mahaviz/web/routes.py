@@ -17,8 +17,8 @@ from mahaviz.data.table import ReadError
 from mahaviz.errors import DataError
 from mahaviz.spec import Method, ReadOptions, Selection
 from mahaviz.web.files import FILES, file_name, write_file
-from mahaviz.web.frames import UNEXPECTED
-from mahaviz.web.lane import BusyError
+from mahaviz.web.queues import BusyError
+from mahaviz.web.replies import UNEXPECTED
 from mahaviz.web.uploads import GoneError, Upload
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Workbench, is_large

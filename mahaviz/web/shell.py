@@ -2,8 +2,8 @@
 
 from dash import dcc, html
 
-from mahaviz.web.page import Frame, Page
-from mahaviz.web.parts import action_button, aria
+from mahaviz.web.elements import action_button, aria
+from mahaviz.web.page import Page, Update
 from mahaviz.web.view import View
 
 SECTIONS = {
@@ -28,7 +28,7 @@ def shell_layout() -> html.Div:
     return html.Div([header, html.Div(id="page"), *stores], id="shell")
 
 
-def shell_frame(view: View, page: Page, failed: bool) -> Frame:
+def shell_update(view: View, page: Page, failed: bool) -> Update:
     here = "/" + page.path.split("/")[1]
     # Lessons have presets of their own, so no setting crosses to or from them.
     query = "" if here == "/learn" else view.spec.changed(present=False).to_query()
@@ -40,6 +40,9 @@ def shell_frame(view: View, page: Page, failed: bool) -> Frame:
         )
         for path, name in SECTIONS.items()
     ]
-    states = {"failed": failed, "presenting": view.spec.briefing.present and here == "/threshold"}
-    frame: Frame = {"shell": {"className": " ".join(s for s, on in states.items() if on)}}
-    return frame if view.live else frame | {"pages": links}
+    states = {
+        "failed": failed,
+        "presenting": view.spec.threshold_page.present and here == "/threshold",
+    }
+    update: Update = {"shell": {"className": " ".join(s for s, on in states.items() if on)}}
+    return update if view.live else update | {"pages": links}

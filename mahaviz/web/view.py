@@ -2,20 +2,20 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Self
 
 from mahaviz.analysis import Analysis, Fitted, judge
+from mahaviz.analysis.planes import law_in_plane, plane_for
+from mahaviz.caching import cached_property
 from mahaviz.data.catalog import CATALOG
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.figures.contours import Scene
+from mahaviz.figures.points import Points, drawn_points
 from mahaviz.notices import Notice, Remedy
+from mahaviz.notices.links import BadEdits, bad_setting
 from mahaviz.spec import Selection, Spec, Threshold
-from mahaviz.spec.query import bad_setting
 from mahaviz.spec.view import GENERATED, UPLOAD
-from mahaviz.summaries.plane import law_in_plane, plane_for
-from mahaviz.summaries.points import Points, drawn_points
 from mahaviz.web.workbench import Loaded, Workbench
 
 _PLANTED = Selection(truth="truth", outlier_value="outlier")
@@ -56,7 +56,7 @@ class View:
             return self.bench.edit(loaded, edits) if edits else loaded
         except DataError as error:
             undo = Remedy("Take them out", {"edits": None})
-            self.link_notices.append(Notice("bad_setting", str(error), (undo,)))
+            self.link_notices.append(BadEdits(error, remedies=(undo,)))
             return loaded
 
     @property

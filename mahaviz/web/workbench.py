@@ -15,7 +15,7 @@ from mahaviz.spec import Method, ReadOptions, Selection, ServerConfig, Spec
 from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.stats.estimates import Estimate
 from mahaviz.web.cache import Cache
-from mahaviz.web.lane import Lane, Priority
+from mahaviz.web.queues import Priority, WorkQueue
 from mahaviz.web.uploads import Upload, UploadStore
 
 # Work up to these sizes takes some tens of milliseconds, and does not queue.
@@ -40,8 +40,8 @@ class Workbench:
             config.upload_dir, config.upload_hours, config.upload_disk_mb * 10**6
         )
         self.cache = Cache(config.cache_mb * 10**6)
-        self.tables = Lane()  # reading, fitting and drawing large tables
-        self.experiments = Lane()  # repeated fits, a fraction of a second at a time
+        self.tables = WorkQueue()  # reading, fitting and drawing large tables
+        self.experiments = WorkQueue()  # repeated fits, a fraction of a second at a time
         self.priority = Priority()
 
     def load(self, spec: Spec) -> Loaded:

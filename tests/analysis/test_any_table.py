@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mahaviz import DataError, analyze
-from mahaviz.analysis.views import best_pair, column_plane, component_plane
+from mahaviz.analysis.planes import best_pair, column_plane, component_plane
 from mahaviz.experiments.stability import stability, support_path
 
 

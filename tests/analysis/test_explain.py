@@ -7,7 +7,7 @@ import pytest
 
 from mahaviz import analyze
 from mahaviz.analysis import reasons, verdicts
-from mahaviz.analysis.views import best_pair, column_plane, component_plane
+from mahaviz.analysis.planes import best_pair, column_plane, component_plane
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from mahaviz import analyze
+from mahaviz.analysis.planes import plane_for
 from mahaviz.figures.contours import Scene, contours, overlay
-from mahaviz.summaries.plane import plane_for
-from mahaviz.summaries.points import drawn_points
+from mahaviz.figures.points import drawn_points
 
 
 def scene_of(X, **options):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from mahaviz import analyze
-from mahaviz.findings import chance, headline, table_verdict, words
+from mahaviz.findings import chance, headline, table_test, words
+from mahaviz.findings.headline import threshold_words, which_rows
 from mahaviz.findings.methods import methods_paragraph, references
-from mahaviz.findings.verdict import threshold_words, which_rows
 
 
 @pytest.mark.parametrize(
@@ -30,13 +30,13 @@ def test_hbk_in_words(hbk_path):
         "Rows 1–14. ",
         "Rows 12 and 14. ",
     ]
-    assert "does hold outliers" in table_verdict(hbk)
+    assert "does hold outliers" in table_test(hbk)
 
 
 def test_a_clean_table_is_called_clean():
     clean = analyze(np.random.default_rng(0).uniform(size=(100, 2)), alpha=1e-4)
     assert headline(clean) == "Neither distance flags any of the 100 rows."
-    assert "looks clean" in table_verdict(clean)
+    assert "looks clean" in table_test(clean)
 
 
 def test_the_methods_paragraph_follows_the_run():

@@ -17,7 +17,7 @@ from mahaviz.stats.cutoffs import (
     score,
     table_p_value,
 )
-from mahaviz.stats.laws import ChiSquare, Member, Stranger
+from mahaviz.stats.laws import ChiSquareLaw, InSampleLaw, OutOfSampleLaw
 from mahaviz.stats.mcd import support_size
 
 ALPHAS = np.array([0.999, 0.9, 0.5, 0.1, 0.05, 0.025, 0.01, 1e-3, 1e-6, 1e-12])
@@ -58,9 +58,11 @@ def test_classical_distances_keep_their_digits_beside_a_gross_outlier():
 
 def test_the_exact_laws_match_scipy():
     beta, f = stats.beta.isf(ALPHAS, 2, 12.5), stats.f.isf(ALPHAS[:-1], 4, 26)
-    np.testing.assert_allclose(Member(4, 30, False).cutoffs(ALPHAS) ** 2, 29 * beta)
-    np.testing.assert_allclose(Stranger(4, 30, False).cutoffs(ALPHAS[:-1]) ** 2, f * 4 * 31 / 26)
-    np.testing.assert_allclose(ChiSquare(4).cutoffs(ALPHAS) ** 2, stats.chi2.isf(ALPHAS, 4))
+    np.testing.assert_allclose(InSampleLaw(4, 30, False).cutoffs(ALPHAS) ** 2, 29 * beta)
+    np.testing.assert_allclose(
+        OutOfSampleLaw(4, 30, False).cutoffs(ALPHAS[:-1]) ** 2, f * 4 * 31 / 26
+    )
+    np.testing.assert_allclose(ChiSquareLaw(4).cutoffs(ALPHAS) ** 2, stats.chi2.isf(ALPHAS, 4))
 
 
 @pytest.mark.parametrize("centred", [False, True])
@@ -69,7 +71,7 @@ def test_the_exact_laws_hold_in_simulation(centred):
     for X in rng.normal(size=(1500, 8, 3)):
         scores = classical_scores(X[1:], False, centred)
         member.append(scores.law.p_values(scores.distances[0]))
-        stranger.append(Stranger(3, 7, centred).p_values(scores.estimate.distances(X[:1]))[0])
+        stranger.append(OutOfSampleLaw(3, 7, centred).p_values(scores.estimate.distances(X[:1]))[0])
     assert stats.kstest(member, "uniform").pvalue > 0.01
     assert stats.kstest(stranger, "uniform").pvalue > 0.01
 
@@ -85,7 +87,7 @@ def test_p_values_invert_cutoffs_at_every_size(p, fraction, centred):
         np.testing.assert_allclose(law.p_values(cutoffs), ALPHAS, rtol=1e-6)
         ends = law.p_values([0, np.nan, np.inf])
         np.testing.assert_allclose(ends, [1, np.nan, 0], atol=1e-100)
-    np.testing.assert_allclose(cutoffs, ChiSquare(p).cutoffs(ALPHAS), rtol=1e-3)
+    np.testing.assert_allclose(cutoffs, ChiSquareLaw(p).cutoffs(ALPHAS), rtol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -121,14 +123,14 @@ def test_few_rows_err_toward_flagging_too_few(n, p):
 def test_the_calibrated_rule_keeps_its_power():
     rng, found = np.random.default_rng(0), []
     for X in rng.normal(size=(100, 50, 5)):
-        X[:5] *= 1.5 * ChiSquare(5).cutoff(0.025) / np.linalg.norm(X[:5], axis=1, keepdims=True)
+        X[:5] *= 1.5 * ChiSquareLaw(5).cutoff(0.025) / np.linalg.norm(X[:5], axis=1, keepdims=True)
         scores = robust_scores(X, fit_mcd(X), False)
         found.append(scores.distances[:5] > scores.law.cutoff(0.025))
     assert np.mean(found) > 0.9
 
 
 def test_the_whole_table_p_value_follows_the_farthest_scored_row():
-    law = ChiSquare(2)
+    law = ChiSquareLaw(2)
     distances = np.array([np.nan, 1, law.cutoff(0.1), 0])
     assert table_p_value(distances, law) == pytest.approx(1 - 0.9**3)
     assert table_p_value(np.array([0, law.cutoff(1e-30)]), law) == pytest.approx(2e-30, 1e-9, 0)
@@ -139,18 +141,18 @@ def test_the_whole_table_p_value_follows_the_farthest_scored_row():
 def test_a_share_of_k_in_n_flags_k_rows(n):
     distances = np.append(np.random.default_rng(n).lognormal(0, 9, n), np.nan)
     for k in range(1, n):
-        cutoff = cutoff_for(distances, ChiSquare(2), Threshold("share", k / n))
+        cutoff = cutoff_for(distances, ChiSquareLaw(2), Threshold("share", k / n))
         assert np.count_nonzero(distances > cutoff) == k
 
 
 @pytest.mark.parametrize("share", [0.001, 0.025, 0.1, 0.37, 0.5])
 def test_the_share_rule_is_that_of_elliptic_envelope(hbk, share):
     envelope = EllipticEnvelope(contamination=share, random_state=0).fit(hbk)
-    cutoff = cutoff_for(np.sqrt(envelope.dist_), ChiSquare(3), Threshold("share", share))
+    cutoff = cutoff_for(np.sqrt(envelope.dist_), ChiSquareLaw(3), Threshold("share", share))
     assert cutoff**2 == pytest.approx(-envelope.offset_)
 
 
 def test_the_distance_rule_takes_the_typed_cutoff():
-    assert cutoff_for(np.ones(3), ChiSquare(2), Threshold("distance", cutoff=4.5)) == 4.5
+    assert cutoff_for(np.ones(3), ChiSquareLaw(2), Threshold("distance", cutoff=4.5)) == 4.5
     with pytest.raises(DataError, match="needs a cut-off"):
-        cutoff_for(np.ones(3), ChiSquare(2), Threshold("distance"))
+        cutoff_for(np.ones(3), ChiSquareLaw(2), Threshold("distance"))

@@ -14,12 +14,12 @@ from sklearn.metrics import precision_score, recall_score
 
 from mahaviz.experiments.clouds import SHAPES, Cloud, shaped_cloud, table_cloud
 from mahaviz.experiments.detectors import DETECTORS, ELLIPSES, detect
+from mahaviz.experiments.flagging import decide
 from mahaviz.figures.decision import decision_svg
 from mahaviz.findings.detectors import cell_finding
 from mahaviz.spec import ServerConfig
-from mahaviz.summaries.decisions import decide
-from mahaviz.web.frames import main_reply, slow_reply
 from mahaviz.web.pages.compare import PAGE
+from mahaviz.web.replies import main_reply, slow_reply
 from mahaviz.web.workbench import Workbench
 
 cloud_of = cache(shaped_cloud)

@@ -12,11 +12,11 @@ from scipy.spatial.distance import mahalanobis
 
 from mahaviz.figures.style import to_json
 from mahaviz.spec import ServerConfig
-from mahaviz.web.frames import main_reply
 from mahaviz.web.lessons import LESSONS, STEPS, failures, search
 from mahaviz.web.lessons.script import script
 from mahaviz.web.lessons.step import Segments
 from mahaviz.web.pages import page_at
+from mahaviz.web.replies import main_reply
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Workbench
 

@@ -6,7 +6,7 @@ import pytest
 
 from mahaviz.web import lane
 from mahaviz.web.cache import Cache
-from mahaviz.web.lane import BusyError, Lane, Priority
+from mahaviz.web.queues import BusyError, Priority, WorkQueue
 
 
 def takes(queue, work):
@@ -21,7 +21,7 @@ def takes(queue, work):
 def queued(monkeypatch):
     """A free lane that "b" and then "c" wait for, on a clock that stands still."""
     monkeypatch.setattr(lane, "monotonic", lambda: 0)
-    queue = Lane()
+    queue = WorkQueue()
     with queue.turn("a"):
         assert [takes(queue, "b"), takes(queue, "c")] == [False, False]
     return queue

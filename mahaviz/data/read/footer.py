@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.data.columns import Column
-from mahaviz.data.phrases import listed, quoted
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Worded
+from mahaviz.notices.phrases import listed, quoted
 
 _LOOK_BACK = 100
 _SUMMARY = re.compile(
@@ -49,7 +49,7 @@ def summary_rows(
         f"Left out below row {end:,}, as a summary of the rows above and not data: "
         f"{listed(names, len(names))}."
     )
-    return end, [Notice("total_row", message)]
+    return end, [Worded("total_row", message)]
 
 
 def _sums_up(

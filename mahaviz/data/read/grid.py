@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from mahaviz.data.cells import Cells
 from mahaviz.data.columns import Column, parse_columns, settle, unique_names
-from mahaviz.data.phrases import counted, quoted
 from mahaviz.data.read.footer import row_label, rows_above_notes, summary_rows
 from mahaviz.data.read.header import Header, find_header
 from mahaviz.data.read.ragged import align_names, check_last_row, mend_ragged
 from mahaviz.data.read.sizes import check_rows
 from mahaviz.data.table import ReadError, Reading, Table
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Worded
+from mahaviz.notices.phrases import counted, quoted
 from mahaviz.spec import Limits, ReadOptions
 
 _HEAD_ROWS, _HEAD_CELLS = 500, 200_000
@@ -123,7 +123,7 @@ def _skipped_below(columns: Sequence[Column], rows: NDArray[np.intp], start: int
         f"Line {start + rows[0] + 1:,} ({quoted(row_label(columns, rows[0]))}) and all below it "
         "were left out as notes or another table. To analyse them, save them on their own."
     )
-    return [Notice("skipped_lines", message)]
+    return [Worded("skipped_lines", message)]
 
 
 def _without_margins(
@@ -140,7 +140,7 @@ def _without_margins(
                 f"{column.name.capitalize()} was left out as a note beside the table: it has no "
                 f"name and only {counted(int(filled), 'cell')}. To keep it, give it a name."
             )
-            notices.append(Notice("skipped_column", message))
+            notices.append(Worded("skipped_column", message))
     if not kept:
         raise _no_numbers([])
     names = unique_names(n if has_header else f"x{j}" for j, (_, n) in enumerate(kept, 1))

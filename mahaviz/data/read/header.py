@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.data.numbers import are_missing, are_numbers
-from mahaviz.data.phrases import quoted
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice, Remedy, Worded
+from mahaviz.notices.phrases import quoted
 
 Rows = Sequence[Sequence[str]]
 
@@ -177,7 +177,7 @@ def _doubt(rows: Rows, taken: int, rival: int | None) -> Notice:
         other = f"If they are in line {rival + 1}, set the header row to {rival + 1}"
         remedy = _use(f"Take the names from line {rival + 1}", rival + 1)
     message = f"The column names were taken from line {taken + 1}: {names}. {other}."
-    return Notice("header_row", message, (remedy,))
+    return Worded("header_row", message, (remedy,))
 
 
 def _no_header(first: int) -> Notice:
@@ -185,7 +185,7 @@ def _no_header(first: int) -> Notice:
         f"No column names were found, so line {first + 1} is row 1 and the columns are called x1, "
         f"x2 and so on. If that line holds the names, set the header row to {first + 1}."
     )
-    return Notice("no_header", message, (_use(f"Take the names from line {first + 1}", first + 1),))
+    return Worded("no_header", message, (_use(f"Take the names from line {first + 1}", first + 1),))
 
 
 def _skipped(head: _Head, end: int) -> list[Notice]:
@@ -196,7 +196,7 @@ def _skipped(head: _Head, end: int) -> list[Notice]:
         f"The table starts in line {end + 1}. Numbers above it, as in line "
         f"{head.data.argmax() + 1}, were left out. If they belong to it, set the header row."
     )
-    return [Notice("skipped_lines", message)]
+    return [Worded("skipped_lines", message)]
 
 
 def _use(label: str, header_row: int) -> Remedy:

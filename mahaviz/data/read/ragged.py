@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.data.columns import Column, tidy_name
-from mahaviz.data.phrases import counted, numbered
 from mahaviz.data.read.header import Header, Rows
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Worded
+from mahaviz.notices.phrases import counted, numbered
 
 
 def align_names(
@@ -43,7 +43,7 @@ def _misfit(names: int, cells: int, advice: str) -> Notice:
         f"The header has {counted(names, 'cell')} and the rows have {cells:,}. {advice} If that "
         "is wrong, put quotes around the names or cells that hold the separator."
     )
-    return Notice("ragged_rows", message)
+    return Worded("ragged_rows", message)
 
 
 def _starts_with_row_names(rows: Rows, widths: Sequence[int], names: int) -> bool:
@@ -102,11 +102,11 @@ def mend_ragged(
             f"There are more than {counted(width, 'cell')} in {numbered(long)}, so the numbers "
             "there count as missing. Put quotes around cells that hold the separator."
         )
-        notices.append(Notice("ragged_rows", message))
+        notices.append(Worded("ragged_rows", message))
     if short.any():
         message = (
             f"There are fewer than {counted(needed, 'cell')} in {numbered(short)}. The last cells "
             "were taken as missing; check that the others are in the right columns."
         )
-        notices.append(Notice("ragged_rows", message))
+        notices.append(Worded("ragged_rows", message))
     return kept, notices

@@ -17,7 +17,7 @@ from mahaviz.data.read.separator import all_numbers, find_separator, spaces_are_
 from mahaviz.data.read.sizes import check_rows, check_shape
 from mahaviz.data.table import ReadError, Reading
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice, Remedy, Worded
 from mahaviz.spec import SEPARATORS, Limits, ReadOptions
 
 _SAMPLE_BYTES = 100_000
@@ -175,4 +175,4 @@ def _separator_doubt(sample: str, separator: str | None) -> tuple[Notice, ...]:
         f"Lines such as {lines[0][:40]} were read as two columns. If they are one column with a "
         "decimal comma, set the separator to semicolon."
     )
-    return (Notice("separator", message, (Remedy("Read one column", {"separator": "semicolon"}),)),)
+    return (Worded("separator", message, (Remedy("Read one column", {"separator": "semicolon"}),)),)

@@ -9,13 +9,13 @@ import numpy as np
 import python_calamine as calamine
 
 from mahaviz.data.cells import cells_from
-from mahaviz.data.phrases import listed, quoted
 from mahaviz.data.read.formats import damaged
 from mahaviz.data.read.grid import Grid, grid_table
 from mahaviz.data.read.sizes import check_rows, check_shape
 from mahaviz.data.table import ReadError, Reading, Table
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice, Remedy
+from mahaviz.notices import Notice, Remedy, Worded
+from mahaviz.notices.phrases import listed, quoted
 from mahaviz.spec import Limits, ReadOptions
 
 _COVER_ROWS = 10  # a sheet with fewer rows yields to a later one
@@ -73,7 +73,7 @@ def _other_sheets(chosen: str, others: list[str]) -> Notice:
     names = listed(map(quoted, others), len(others))
     remedies = (Remedy(f"Read {quoted(sheet)}", {"sheet": sheet}) for sheet in others[:3])
     message = f"Sheet {quoted(chosen)} was read. The workbook also has {names}."
-    return Notice("other_sheets", message, tuple(remedies))
+    return Worded("other_sheets", message, tuple(remedies))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mahaviz.stats.design import GLANCE, Design, median_units
+from mahaviz.stats.design import SCALING_SAMPLE_ROWS, Design, median_units
 from mahaviz.stats.kernels.algebra import Floats
 from mahaviz.stats.kernels.descent import TIE
 from mahaviz.stats.kernels.subsets import Bits, draw, pack, unpack
@@ -114,7 +114,7 @@ class _Search:
         depends on the choice of axes, so it has to win before it is polished.
         """
         rows = self.design.standard(sample.rows)
-        if self.design.n > GLANCE:  # the design's own medians are those of a few rows
+        if self.design.n > SCALING_SAMPLE_ROWS:  # the design's own medians are those of a few rows
             centre, scale, _ = median_units(rows, not self.design.lead)
             rows = (rows - centre) / np.maximum(scale, 1e-30)
         gaps = np.einsum("ij,ij->i", rows, rows)

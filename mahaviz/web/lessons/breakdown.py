@@ -3,12 +3,12 @@
 import math
 
 from mahaviz.experiments.curves import CurveRun, Curves
+from mahaviz.experiments.support import support_tradeoff
 from mahaviz.figures.contours import overlay
 from mahaviz.figures.error_curves import error_curves
 from mahaviz.figures.support import support_curves
 from mahaviz.findings.words import percent
 from mahaviz.spec import Method, Recipe, Threshold
-from mahaviz.summaries.support import bargain
 from mahaviz.web.controls import steps
 from mahaviz.web.lessons.pieces import found, held
 from mahaviz.web.lessons.step import Shown, Slider, Step, once
@@ -42,11 +42,11 @@ def _breakdown(view: View) -> Shown:
 
 def _support(view: View) -> Shown:
     recipe = view.spec.recipe
-    now = bargain(recipe.n, recipe.p, view.spec["support_fraction"])
-    bargains = [bargain(recipe.n, recipe.p, fraction) for fraction in _SUPPORTS]
+    now = support_tradeoff(recipe.n, recipe.p, view.spec["support_fraction"])
+    tradeoffs = [support_tradeoff(recipe.n, recipe.p, fraction) for fraction in _SUPPORTS]
     charts = [
         held(overlay(view.scene), *_WINDOW),
-        support_curves(bargains, now, recipe.contamination),
+        support_curves(tradeoffs, now, recipe.contamination),
     ]
     return Shown(charts, _numbers(view) | {"share": percent(recipe.contamination)})
 

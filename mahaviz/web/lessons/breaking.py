@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from mahaviz.analysis.planes import area_ratio
 from mahaviz.figures.contours import overlay, projection_note
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.style import INK, Json
 from mahaviz.findings.words import number, percent
 from mahaviz.spec import Spec
 from mahaviz.stats.estimates import Estimate
-from mahaviz.summaries.plane import area_ratio
 from mahaviz.web.controls import steps
 from mahaviz.web.lessons.pieces import found, held
 from mahaviz.web.lessons.step import Shown, Slider, Step
 from mahaviz.web.panels.counts import SIDES
-from mahaviz.web.panels.editing import editor_frame, editor_layout, editor_scene
+from mahaviz.web.panels.editing import editor_layout, editor_scene, editor_update
 from mahaviz.web.view import View
 
 _HBK_OUTLIERS = 14
@@ -39,7 +39,7 @@ def _one_point(view: View) -> Shown:
         "classical": _correlation(classical),
         "robust": _correlation(robust),
     }
-    return Shown([chart], numbers, editor_frame(view, "lesson-plots"))
+    return Shown([chart], numbers, editor_update(view, "lesson-plots"))
 
 
 def _invitation(x: float, y: float) -> Json:

@@ -3,8 +3,8 @@
 from functools import partial
 
 from mahaviz.figures.histogram import distance_histogram
-from mahaviz.findings.verdict import threshold_words
-from mahaviz.summaries.spread import histogram
+from mahaviz.figures.spread import histogram
+from mahaviz.findings.headline import threshold_words
 from mahaviz.web.lessons.pieces import found, robust_plot
 from mahaviz.web.lessons.step import Shown, Slider, Step
 from mahaviz.web.view import View

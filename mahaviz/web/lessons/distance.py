@@ -2,15 +2,15 @@
 
 from dash import html
 
+from mahaviz.experiments.probes import Probed, on_circle, whitened
 from mahaviz.figures.probes import probe_plot, whitening_plot
 from mahaviz.findings.probes import lengths_table
 from mahaviz.findings.words import percent
-from mahaviz.summaries.probes import Probed, on_circle, whitened
 from mahaviz.web.controls import steps
+from mahaviz.web.elements import text_table
 from mahaviz.web.lessons.step import Shown, Slider, Step
 from mahaviz.web.panels.counts import SIDES
 from mahaviz.web.panels.editing import key_pad, tool
-from mahaviz.web.parts import text_table
 from mahaviz.web.view import View
 
 _RADII = (5, 55)

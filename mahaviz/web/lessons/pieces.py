@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from mahaviz.figures.contours import Scene, contours
+from mahaviz.figures.points import Span
 from mahaviz.figures.style import Chart
 from mahaviz.findings.words import count
 from mahaviz.stats.estimates import Mask
-from mahaviz.summaries.points import Span
 from mahaviz.web.panels.counts import SIDES
 from mahaviz.web.view import View
 

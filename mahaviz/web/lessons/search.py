@@ -11,8 +11,8 @@ from mahaviz.figures.replay import determinant_plot, stage_plot
 from mahaviz.findings.replay import power_of_ten, stage_name
 from mahaviz.spec import Recipe
 from mahaviz.web.controls import fields, slider
+from mahaviz.web.elements import action_button
 from mahaviz.web.lessons.step import Shown, Step, once
-from mahaviz.web.parts import action_button
 from mahaviz.web.view import View
 
 _RECIPE = Recipe(n=100, contamination=0.3, seed=14)

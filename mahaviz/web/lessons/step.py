@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
 from mahaviz.figures.style import Chart
+from mahaviz.notices.links import bad_setting
 from mahaviz.spec import Spec
-from mahaviz.spec.query import bad_setting
 from mahaviz.web.controls import Field, pick, slider
-from mahaviz.web.page import Frame
+from mahaviz.web.page import Update
 from mahaviz.web.view import View
 
 T = TypeVar("T")
@@ -57,7 +57,7 @@ class Shown:
 
     charts: Sequence[Chart]
     numbers: Mapping[str, object]
-    more: Frame = field(default_factory=dict)
+    more: Update = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from mahaviz.figures.error_curves import error_curves, found_curves
 from mahaviz.findings.breakdown import breakdown_headline, limit_words, setting_words
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, fields, slider
-from mahaviz.web.page import Frame, Page, Progress
+from mahaviz.web.elements import chart, columns, progress_bar
+from mahaviz.web.page import Page, Progress, Update
 from mahaviz.web.panels.curves import curve_run, marker
 from mahaviz.web.panels.workspace import heading, workspace, workspace_controls
-from mahaviz.web.parts import chart, columns, progress_bar
 from mahaviz.web.view import View
 
 _REPEATS = (5, 10, 20, 50, 100, 200, 500)
@@ -36,7 +36,7 @@ def _layout() -> html.Div:
     )
 
 
-def _results(view: View) -> Frame:
+def _results(view: View) -> Update:
     view.analysis  # noqa: B018 (settings that cannot be fitted are refused here, not in the run)
     help = "More repeats give smoother bands, and take longer."
     repeats = slider("repeats", "Repeats", help, _REPEATS, view.spec.display.repeats)
@@ -49,7 +49,7 @@ def _slow(view: View) -> Progress:
         return Progress({}, run.progress)
     curves, at = run.curves(), marker(view)
     own = None if view.spec.source.dataset == GENERATED else view.table.name
-    frame = {
+    update = {
         "headline": breakdown_headline(curves),
         "subline": limit_words(curves),
         "location-error": error_curves(curves, "location", at),
@@ -57,7 +57,7 @@ def _slow(view: View) -> Progress:
         "found": found_curves(curves, at),
         "experiment": setting_words(curves, view.spec.recipe, own),
     }
-    return Progress(frame, 1)
+    return Progress(update, 1)
 
 
 PAGE = Page(

@@ -11,13 +11,13 @@ from dash import html
 from mahaviz.errors import DataError
 from mahaviz.experiments.clouds import SHAPES, Cloud, shaped_cloud, table_cloud
 from mahaviz.experiments.detectors import DETECTORS, Detection, detect
+from mahaviz.experiments.flagging import Decision, decide
 from mahaviz.figures.decision import decision_svg
 from mahaviz.findings.detectors import CLOUDS, cell_finding, duration, row_finding
 from mahaviz.findings.words import percent
-from mahaviz.summaries.decisions import Decision, decide
 from mahaviz.web.controls import Controls, fields, slider, steps
-from mahaviz.web.page import Frame, Page, Progress
-from mahaviz.web.parts import progress_bar
+from mahaviz.web.elements import progress_bar
+from mahaviz.web.page import Page, Progress, Update
 from mahaviz.web.view import View
 
 _OWN = "own"
@@ -96,22 +96,22 @@ def _rows(view: View) -> tuple[dict[str, _Row], str]:
     return rows, words
 
 
-def _grid(view: View, rows: dict[str, _Row]) -> Frame:
-    frame: Frame = {}
+def _grid(view: View, rows: dict[str, _Row]) -> Update:
+    update: Update = {}
     for name, row in rows.items():
         done, share = dict(row.done), view.spec.comparison.share
         decisions = {key: decide(row.cloud, each, share) for key, each in done.items() if each}
         for detector in DETECTORS:
             cell = f"{name}-{detector}"
             if decision := decisions.get(detector):
-                frame[cell] = partial(_picture, decision, detector)
+                update[cell] = partial(_picture, decision, detector)
                 time = duration(decision.detection.seconds)
-                frame[f"{cell}-words"] = f"{cell_finding(decision)}\n{time}"
+                update[f"{cell}-words"] = f"{cell_finding(decision)}\n{time}"
             else:
-                frame[cell] = {"hidden": True}
-                frame[f"{cell}-words"] = "cannot fit these rows" if detector in done else ""
-        frame[f"{name}-finding"] = row_finding(decisions) if len(done) == len(DETECTORS) else ""
-    return frame
+                update[cell] = {"hidden": True}
+                update[f"{cell}-words"] = "cannot fit these rows" if detector in done else ""
+        update[f"{name}-finding"] = row_finding(decisions) if len(done) == len(DETECTORS) else ""
+    return update
 
 
 def _picture(decision: Decision, detector: str) -> dict[str, Any]:
@@ -120,7 +120,7 @@ def _picture(decision: Decision, detector: str) -> dict[str, Any]:
     return {"src": f"data:image/svg+xml;base64,{svg}", "alt": words, "hidden": False}
 
 
-def _results(view: View) -> Frame:
+def _results(view: View) -> Update:
     rows, words = _rows(view)
     share = slider(
         "share", "Rows to flag", "", steps(0.01, 0.5, 0.01), view.spec.comparison.share, percent

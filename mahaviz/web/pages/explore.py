@@ -4,26 +4,26 @@ from functools import partial
 
 from dash import html
 
+from mahaviz.analysis.moments import classical_and_robust
 from mahaviz.figures.boxes import box_plots
 from mahaviz.figures.by_row import by_row
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.error_curves import error_curves
 from mahaviz.figures.quantile_quantile import quantile_quantile
+from mahaviz.figures.spread import box_groups, boxes, quantiles
 from mahaviz.figures.style import Chart
-from mahaviz.findings import chance, headline, table_verdict
+from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.tables import covariance_table
 from mahaviz.spec import Threshold
-from mahaviz.summaries.moments import classical_and_robust
-from mahaviz.summaries.spread import box_groups, boxes, quantiles
+from mahaviz.web.elements import chart, columns, progress_bar, section, text_table
 from mahaviz.web.files import download_links
-from mahaviz.web.page import Frame, Page, Progress
-from mahaviz.web.panels.contours import contours_frame, contours_layout
-from mahaviz.web.panels.counts import SIDES, counts_frame, counts_layout
+from mahaviz.web.page import Page, Progress, Update
+from mahaviz.web.panels.contours import contours_layout, contours_update
+from mahaviz.web.panels.counts import SIDES, counts_layout, counts_update
 from mahaviz.web.panels.curves import curve_run, marker
-from mahaviz.web.panels.rows import rows_frame, rows_layout
-from mahaviz.web.panels.workspace import heading, heading_frame, workspace, workspace_controls
-from mahaviz.web.parts import chart, columns, progress_bar, section, text_table
+from mahaviz.web.panels.rows import rows_layout, rows_update
+from mahaviz.web.panels.workspace import heading, heading_update, workspace, workspace_controls
 from mahaviz.web.view import View
 
 _PARTS = ("location", "covariance")
@@ -57,16 +57,16 @@ def _layout() -> html.Div:
     )
 
 
-def _results(view: View) -> Frame:
+def _results(view: View) -> Update:
     analysis, points, chosen = view.analysis, view.points, view.chosen
     # Without the truth, the counts say how many flags are expected by chance.
     by_chance = "" if analysis.truth is None else f"{chance(analysis)} "
-    frame = heading_frame(view, headline(analysis), by_chance + table_verdict(analysis))
-    frame |= counts_frame(view) | contours_frame(view) | rows_frame(view)
+    update = heading_update(view, headline(analysis), by_chance + table_test(analysis))
+    update |= counts_update(view) | contours_update(view) | rows_update(view)
     for side in SIDES:
-        frame[f"{side}-quantiles"] = partial(_quantiles, view, side)
-        frame[f"{side}-by-row"] = partial(by_row, points, side, chosen)
-    return frame | {
+        update[f"{side}-quantiles"] = partial(_quantiles, view, side)
+        update[f"{side}-by-row"] = partial(by_row, points, side, chosen)
+    return update | {
         "distance-distance": partial(distance_distance, points, chosen),
         "boxes": partial(_boxes, view),
         "downloads": partial(download_links, view),

@@ -9,11 +9,11 @@ from dash import dcc, html
 from mahaviz.spec import Spec
 from mahaviz.spec.lesson import Lesson
 from mahaviz.web.controls import Controls, fields
+from mahaviz.web.elements import aria, chart, fold
 from mahaviz.web.lessons import LESSONS, STEPS
 from mahaviz.web.lessons.script import script
 from mahaviz.web.lessons.step import Step
-from mahaviz.web.page import Frame, Page
-from mahaviz.web.parts import aria, chart, fold
+from mahaviz.web.page import Page, Update
 from mahaviz.web.view import View
 
 _PLOTS = ("first-plot", "second-plot")
@@ -69,24 +69,24 @@ def _place(step: Step) -> str:
     return f"Lesson {number}{part}"
 
 
-def _results(step: Step, asked: View) -> Frame:
+def _results(step: Step, asked: View) -> Update:
     view, words = step.view(asked), script(step.name)
     shown = step.show(view)
-    frame: Frame = dict(zip(_PLOTS, shown.charts, strict=False))
+    update: Update = dict(zip(_PLOTS, shown.charts, strict=False))
     for each in shown.charts:
         each.figure["layout"]["dragmode"] = False
     if step.knob:
-        frame["knob"] = fields(step.knob.field(view.spec[step.knob.key]))
+        update["knob"] = fields(step.knob.field(view.spec[step.knob.key]))
     if not view.live:
-        frame["to-explore"] = {"href": view.link("/", replace(view.spec, lesson=Lesson()))}
-    return frame | {
+        update["to-explore"] = {"href": view.link("/", replace(view.spec, lesson=Lesson()))}
+    return update | {
         "introduction": words.introduction.format_map(shown.numbers),
         "now": words.now.format_map(shown.numbers),
         **shown.more,
     }
 
 
-def _navigation(step: Step, view: View) -> Frame:
+def _navigation(step: Step, view: View) -> Update:
     def to(other: Step) -> dict[str, Any]:
         return {"href": view.link(other.path, Spec()), "title": script(other.name).title}
 

@@ -7,31 +7,24 @@ from typing import Any
 from dash import html
 
 from mahaviz.analysis import judge
+from mahaviz.analysis.moments import with_and_without_flagged
+from mahaviz.analysis.tradeoff import Sweep, sweep, tally
 from mahaviz.experiments.stability import stability, support_path
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.histogram import distance_histogram
 from mahaviz.figures.outcome_dots import outcome_dots
 from mahaviz.figures.precision_recall import precision_recall
+from mahaviz.figures.spread import histogram
 from mahaviz.figures.stability import stability_lines
 from mahaviz.figures.style import Chart, blank
 from mahaviz.figures.threshold_curves import cost_curve, flagged_curve
 from mahaviz.findings import headline
+from mahaviz.findings.headline import chance_of, threshold_words
 from mahaviz.findings.tables import moments_table
 from mahaviz.findings.threshold import change_finding, removal_finding
-from mahaviz.findings.verdict import chance_of, threshold_words
 from mahaviz.spec import Threshold
-from mahaviz.summaries.moments import with_and_without_flagged
-from mahaviz.summaries.spread import histogram
-from mahaviz.summaries.tradeoff import Sweep, sweep, tally
 from mahaviz.web.controls import Controls, fields, switch, typed
-from mahaviz.web.files import download_links
-from mahaviz.web.notes import notice_notes
-from mahaviz.web.page import Frame, Page, Progress
-from mahaviz.web.panels.contours import contours_frame, contours_layout
-from mahaviz.web.panels.counts import SIDES, counts_frame, counts_layout
-from mahaviz.web.panels.cutoff import Dial
-from mahaviz.web.panels.workspace import workspace, workspace_controls
-from mahaviz.web.parts import (
+from mahaviz.web.elements import (
     aria,
     chart,
     columns,
@@ -40,6 +33,13 @@ from mahaviz.web.parts import (
     setting_button,
     text_table,
 )
+from mahaviz.web.files import download_links
+from mahaviz.web.notes import notice_notes
+from mahaviz.web.page import Page, Progress, Update
+from mahaviz.web.panels.contours import contours_layout, contours_update
+from mahaviz.web.panels.counts import SIDES, counts_layout, counts_update
+from mahaviz.web.panels.cutoff import Dial
+from mahaviz.web.panels.workspace import workspace, workspace_controls
 from mahaviz.web.view import View
 
 _WITH_AND_WITHOUT = ("all rows", "unflagged")
@@ -78,20 +78,20 @@ def _layout() -> html.Div:
     )
 
 
-def _results(view: View) -> Frame:
-    analysis, briefing, dial = view.analysis, view.spec.briefing, Dial.of(view)
+def _results(view: View) -> Update:
+    analysis, threshold_page, dial = view.analysis, view.spec.threshold_page, Dial.of(view)
 
     @cache
     def sweeps() -> dict[str, Sweep]:
-        return {side: sweep(analysis, analysis.side(side), briefing) for side in SIDES}
+        return {side: sweep(analysis, analysis.side(side), threshold_page) for side in SIDES}
 
     present = switch(
-        "present", "Present", "Hide the controls and enlarge the type.", briefing.present
+        "present", "Present", "Hide the controls and enlarge the type.", threshold_page.present
     )
-    frame = counts_frame(view) | contours_frame(view) | _since_pin(view) | _truth(view, sweeps)
-    frame |= {f"{side}-histogram": partial(_histogram, view, side) for side in SIDES}
+    update = counts_update(view) | contours_update(view) | _since_pin(view) | _truth(view, sweeps)
+    update |= {f"{side}-histogram": partial(_histogram, view, side) for side in SIDES}
     return (
-        frame
+        update
         | _removal(view)
         | {
             "headline": headline(analysis),
@@ -101,7 +101,7 @@ def _results(view: View) -> Frame:
             "present-controls": fields(present),
             "cost-controls": _costs(view),
             "flagged-curve": lambda: flagged_curve(analysis, sweeps()),
-            "cost-curve": lambda: cost_curve(analysis, sweeps(), briefing),
+            "cost-curve": lambda: cost_curve(analysis, sweeps(), threshold_page),
             "downloads": partial(download_links, view),
         }
     )
@@ -112,50 +112,60 @@ def _histogram(view: View, side: str) -> Chart:
     return distance_histogram(histogram(view.analysis, verdict), side, verdict)
 
 
-def _since_pin(view: View) -> Frame:
+def _since_pin(view: View) -> Update:
     """The words under each count, and the pin's buttons."""
-    analysis, briefing, dial = view.analysis, view.spec.briefing, Dial.of(view)
+    analysis, threshold_page, dial = view.analysis, view.spec.threshold_page, Dial.of(view)
     here = {"pin_rule": view.threshold.rule, "pin": dial.value}
-    frame: Frame = {f"{side}-words": chance_of(analysis.side(side)) for side in SIDES}
-    rule, value = briefing.pin_rule, briefing.pin
+    update: Update = {f"{side}-words": chance_of(analysis.side(side)) for side in SIDES}
+    rule, value = threshold_page.pin_rule, threshold_page.pin
     if rule is None or value is None or (rule != "distance" and value > 0.999):
         pin = setting_button("Pin this setting", here, title="Then see which rows enter and leave")
-        return frame if view.live else frame | {"pin": [pin]}
+        return update if view.live else update | {"pin": [pin]}
     old = (
         Threshold(rule, cutoff=max(value, 0.001)) if rule == "distance" else Threshold(rule, value)
     )
     pinned = judge(view.fitted, old)
     for side in SIDES:
-        frame[f"{side}-words"] += " " + change_finding(
+        update[f"{side}-words"] += " " + change_finding(
             analysis, pinned.side(side), analysis.side(side)
         )
     unpin = setting_button(f"Unpin {threshold_words(rule, value)}", dict.fromkeys(here))
-    return frame | {"pin": [unpin]}
+    return update | {"pin": [unpin]}
 
 
-def _truth(view: View, sweeps: Callable[[], dict[str, Sweep]]) -> Frame:
+def _truth(view: View, sweeps: Callable[[], dict[str, Sweep]]) -> Update:
     analysis = view.analysis
     tallies = {side: known for side in SIDES if (known := tally(analysis, analysis.side(side)))}
-    frame: Frame = {"truth-section": {"hidden": not tallies}}
+    update: Update = {"truth-section": {"hidden": not tallies}}
     if tallies:
-        frame["precision-recall"] = lambda: precision_recall(sweeps(), tallies)
-    return frame | {
+        update["precision-recall"] = lambda: precision_recall(sweeps(), tallies)
+    return update | {
         f"{side}-outcome": partial(outcome_dots, t, side) for side, t in tallies.items()
     }
 
 
 def _costs(view: View) -> Any:
-    briefing = view.spec.briefing
+    threshold_page = view.spec.threshold_page
     review = typed(
-        "review_cost", "Cost of a review", "For each flagged row.", briefing.review_cost, 0, 1e12
+        "review_cost",
+        "Cost of a review",
+        "For each flagged row.",
+        threshold_page.review_cost,
+        0,
+        1e12,
     )
     miss = typed(
-        "miss_cost", "Cost of a miss", "For each outlier not flagged.", briefing.miss_cost, 0, 1e12
+        "miss_cost",
+        "Cost of a miss",
+        "For each outlier not flagged.",
+        threshold_page.miss_cost,
+        0,
+        1e12,
     )
     return fields(review, None if view.analysis.truth is None else miss)
 
 
-def _removal(view: View) -> Frame:
+def _removal(view: View) -> Update:
     compared = cache(partial(with_and_without_flagged, view.analysis))
     too_few = "Too few rows would be left to compare"
 

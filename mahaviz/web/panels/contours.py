@@ -5,9 +5,9 @@ from dash import html
 from mahaviz.figures.contours import contours, overlay, projection_note
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, Field, fields, pick, select, switch
-from mahaviz.web.page import Frame
-from mahaviz.web.panels.editing import edit_switch, editor_frame, editor_layout, editor_scene
-from mahaviz.web.parts import chart
+from mahaviz.web.elements import chart
+from mahaviz.web.page import Update
+from mahaviz.web.panels.editing import edit_switch, editor_layout, editor_scene, editor_update
 from mahaviz.web.view import View
 
 
@@ -22,7 +22,7 @@ def contours_layout() -> html.Div:
     )
 
 
-def contours_frame(view: View) -> Frame:
+def contours_update(view: View) -> Update:
     scene = editor_scene(view)
     if view.spec.display.overlay:
         plots = {"robust-contours": lambda: overlay(scene)}
@@ -33,7 +33,7 @@ def contours_frame(view: View) -> Frame:
         }
     return (
         plots
-        | editor_frame(view)
+        | editor_update(view)
         | {
             "contours": {"className": "columns" + " overlaid" * view.spec.display.overlay},
             "projection": projection_note(scene),

@@ -2,11 +2,11 @@
 
 from dash import html
 
-from mahaviz.findings.verdict import chance_of, outcome, which_rows
+from mahaviz.analysis.tradeoff import tally
+from mahaviz.findings.headline import chance_of, outcome, which_rows
 from mahaviz.findings.words import capital
-from mahaviz.summaries.tradeoff import tally
-from mahaviz.web.page import Frame
-from mahaviz.web.parts import columns
+from mahaviz.web.elements import columns
+from mahaviz.web.page import Update
 from mahaviz.web.view import View
 
 SIDES = ("classical", "robust")
@@ -26,13 +26,13 @@ def counts_layout() -> html.Div:
     return columns(*cards, id="counts")
 
 
-def counts_frame(view: View) -> Frame:
-    frame = {}
+def counts_update(view: View) -> Update:
+    update = {}
     for side in SIDES:
         verdict = view.analysis.side(side)
         known = tally(view.analysis, verdict)
-        frame[f"{side}-count"] = str(verdict.count)
-        frame[f"{side}-words"] = (
+        update[f"{side}-count"] = str(verdict.count)
+        update[f"{side}-words"] = (
             f"{capital(outcome(known))}." if known else which_rows(verdict) + chance_of(verdict)
         )
-    return frame
+    return update

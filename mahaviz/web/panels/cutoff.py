@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from mahaviz.analysis import Analysis
-from mahaviz.findings.verdict import threshold_words
+from mahaviz.findings.headline import threshold_words
 from mahaviz.findings.words import count
 from mahaviz.spec import RULES, Threshold
 from mahaviz.web.controls import Field, Patch, pick, select, steps, typed
@@ -61,7 +61,7 @@ class Dial:
         threshold = view.spec.threshold if view.refused else view.threshold
         n = 100 if view.refused else int(view.analysis.scored.sum())
         unit = threshold.rule if threshold.rule in UNITS else "rate"
-        if unit == "share" and view.spec.briefing.unit == "rows":
+        if unit == "share" and view.spec.threshold_page.unit == "rows":
             unit = "rows"
         return cls(threshold, unit, n)
 

@@ -10,9 +10,9 @@ from dash import html
 from mahaviz.data.edits import MOST_CHARACTERS, MOST_ROWS
 from mahaviz.figures.contours import Scene
 from mahaviz.web.controls import Field, switch
+from mahaviz.web.elements import action_button, aria, data, setting_button
 from mahaviz.web.files import download_link
-from mahaviz.web.page import Frame
-from mahaviz.web.parts import action_button, aria, data, setting_button
+from mahaviz.web.page import Update
 from mahaviz.web.view import View
 
 _ROOM = 0.15  # on each side of the plot, to drag a point into
@@ -74,7 +74,7 @@ def editor_scene(view: View) -> Scene:
     return replace(scene, chosen=_in_hand(view), window=(x, y))
 
 
-def editor_frame(view: View, plots: str = "contours") -> Frame:
+def editor_update(view: View, plots: str = "contours") -> Update:
     if view.live:
         return {}
     if not _editing(view):

@@ -11,9 +11,9 @@ from mahaviz.findings.words import listing
 from mahaviz.spec import SEPARATORS, ReadOptions
 from mahaviz.spec.view import UPLOAD
 from mahaviz.web.controls import Controls, Field, fields, select
-from mahaviz.web.page import Frame
+from mahaviz.web.elements import text_table
+from mahaviz.web.page import Update
 from mahaviz.web.panels.source import TABLE_KEYS
-from mahaviz.web.parts import text_table
 from mahaviz.web.view import View
 
 _ENCODINGS = {
@@ -43,7 +43,7 @@ def reading_layout() -> html.Details:
     )
 
 
-def reading_frame(view: View) -> Frame:
+def reading_update(view: View) -> Update:
     error, reading = view.load_error, None
     if view.spec.source.dataset == UPLOAD:
         reading = (

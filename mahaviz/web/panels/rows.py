@@ -10,9 +10,9 @@ from mahaviz.figures.contributions import contribution_bars
 from mahaviz.figures.style import Chart, Json
 from mahaviz.findings.tables import rows_table
 from mahaviz.findings.words import count
-from mahaviz.summaries.order import RowPage, row_page
-from mahaviz.web.page import Frame
-from mahaviz.web.parts import action_button, aria, chart, data, scroller, setting_button, tag
+from mahaviz.web.elements import action_button, aria, chart, data, scroller, setting_button, tag
+from mahaviz.web.page import Update
+from mahaviz.web.panels.row_order import RowPage, row_page
 from mahaviz.web.view import View
 
 
@@ -20,7 +20,7 @@ def rows_layout() -> html.Div:
     return html.Div([html.Div(id="rows"), chart("contributions")], className="rows-and-reason")
 
 
-def rows_frame(view: View) -> Frame:
+def rows_update(view: View) -> Update:
     return {"rows": lambda: _table(view), "contributions": lambda: _bars(view)}
 
 

@@ -10,8 +10,8 @@ from mahaviz.findings.words import count, percent
 from mahaviz.spec import KINDS, ReadOptions, Selection
 from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.web.controls import Controls, Field, fields, pick, select, slider, steps, typed
-from mahaviz.web.page import Frame
-from mahaviz.web.parts import action_button, fold
+from mahaviz.web.elements import action_button, fold
+from mahaviz.web.page import Update
 from mahaviz.web.view import View
 
 # The keys that mean something for one table only.
@@ -39,7 +39,7 @@ def recipe_layout() -> html.Details:
     return fold("Size and shape", Controls("recipe-controls"))
 
 
-def source_frame(view: View) -> Frame:
+def source_update(view: View) -> Update:
     current = view.spec.source.dataset
     names = {GENERATED: "Generated data"} | {name: d.title for name, d in CATALOG.items()}
     fresh = dict.fromkeys(TABLE_KEYS)

@@ -1,20 +1,20 @@
-"""The frame of a page about one table: a column of controls beside the results."""
+"""The update of a page about one table: a column of controls beside the results."""
 
 from typing import Any
 
 from dash import html
 
-from mahaviz.findings.verdict import scope
+from mahaviz.findings.headline import scope
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, fields
+from mahaviz.web.elements import action_button, aria, fold
 from mahaviz.web.notes import notice_notes
-from mahaviz.web.page import Frame
+from mahaviz.web.page import Update
 from mahaviz.web.panels.columns import column_fields
 from mahaviz.web.panels.cutoff import Dial, rule_field
 from mahaviz.web.panels.method import method_fields, support_field
-from mahaviz.web.panels.reading import reading_frame, reading_layout
-from mahaviz.web.panels.source import outlier_fields, recipe_layout, source_frame, source_layout
-from mahaviz.web.parts import action_button, aria, fold
+from mahaviz.web.panels.reading import reading_layout, reading_update
+from mahaviz.web.panels.source import outlier_fields, recipe_layout, source_layout, source_update
 from mahaviz.web.view import View
 
 
@@ -48,7 +48,7 @@ def heading(words: str = "") -> html.Div:
     )
 
 
-def heading_frame(view: View, headline: str, subline: str) -> Frame:
+def heading_update(view: View, headline: str, subline: str) -> Update:
     own = view.spec.source.dataset != GENERATED
     return {
         "headline": headline,
@@ -57,7 +57,7 @@ def heading_frame(view: View, headline: str, subline: str) -> Frame:
     }
 
 
-def workspace_controls(view: View, threshold: bool = True, planting: bool = False) -> Frame:
+def workspace_controls(view: View, threshold: bool = True, planting: bool = False) -> Update:
     """`planting` is for a page that plants outliers in any table, and varies the support."""
     generated, dial = view.spec.source.dataset == GENERATED, Dial.of(view)
 
@@ -76,10 +76,10 @@ def workspace_controls(view: View, threshold: bool = True, planting: bool = Fals
             *method_fields(view),
         )
 
-    frame = {
+    update = {
         "main-controls": main,
         "column-controls": lambda: fields(*column_fields(view)),
         "method-controls": method,
         "column-fold": {"open": True} if view.refused or not generated else {},
     }
-    return frame if view.live else frame | source_frame(view) | reading_frame(view)
+    return update if view.live else update | source_update(view) | reading_update(view)

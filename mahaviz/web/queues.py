@@ -19,7 +19,7 @@ class BusyError(Exception):
         self.seconds = min(_SOONEST * (1 + ahead), _LATEST)
 
 
-class Lane:
+class WorkQueue:
     """Heavy work, in order of arrival."""
 
     def __init__(self, grace: float = 0.6) -> None:

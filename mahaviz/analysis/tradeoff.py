@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mahaviz.analysis import Analysis, Verdict
-from mahaviz.spec.view import Briefing
+from mahaviz.analysis.result import Analysis, Scores
+from mahaviz.spec.threshold_page import ThresholdPage
 from mahaviz.stats.estimates import Floats
-from mahaviz.summaries.points import Rows
+from mahaviz.stats.sampling import Rows
 
 _CURVE_POINTS = 400
 
@@ -41,28 +41,28 @@ class Change:
     left: Rows
 
 
-def tally(analysis: Analysis, verdict: Verdict) -> Tally | None:
+def tally(analysis: Analysis, scores: Scores) -> Tally | None:
     if analysis.truth is None:
         return None
-    truth, flagged = analysis.truth[analysis.scored], verdict.flagged[analysis.scored]
+    truth, flagged = analysis.truth[analysis.scored], scores.flagged[analysis.scored]
     cells = [truth & flagged, truth & ~flagged, ~truth & flagged, ~truth & ~flagged]
     return Tally(*(int(cell.sum()) for cell in cells))
 
 
-def sweep(analysis: Analysis, verdict: Verdict, briefing: Briefing) -> Sweep:
+def sweep(analysis: Analysis, scores: Scores, threshold_page: ThresholdPage) -> Sweep:
     """Try every cut-off that gives other flags; keep the cheapest and enough others to draw."""
-    order = np.argsort(-verdict.distances)[: analysis.scored.sum()]
-    distances = verdict.distances[order]
+    order = np.argsort(-scores.distances)[: analysis.scored.sum()]
+    distances = scores.distances[order]
     # A cut-off cannot part tied rows. Each lies halfway across a gap between two distances.
     flagged = np.flatnonzero(np.diff(distances, prepend=np.inf, append=0) < 0)
     padded = np.concatenate([[1.1 * distances[0]], distances, [0]])
     cutoffs = (padded[flagged] + padded[flagged + 1]) / 2
-    costs: Floats = flagged.astype(np.float64) * briefing.review_cost
+    costs: Floats = flagged.astype(np.float64) * threshold_page.review_cost
     caught = None
     if analysis.truth is not None:
         found = np.concatenate([[0], np.cumsum(analysis.truth[order])])
         caught = found[flagged]
-        costs = costs + (found[-1] - caught) * briefing.miss_cost
+        costs = costs + (found[-1] - caught) * threshold_page.miss_cost
     cheapest = int(np.argmin(costs))
     keep = np.union1d(_spaced(len(flagged)), [cheapest])
     return Sweep(
@@ -82,7 +82,7 @@ def _spaced(count: int) -> Rows:
     return places.round().astype(np.intp)
 
 
-def change(pinned: Verdict, now: Verdict) -> Change:
+def change(pinned: Scores, now: Scores) -> Change:
     def worst_first(rows: Rows) -> Rows:
         return rows[np.argsort(-now.distances[rows], kind="stable")]
 
@@ -92,8 +92,8 @@ def change(pinned: Verdict, now: Verdict) -> Change:
     )
 
 
-def cost(analysis: Analysis, verdict: Verdict, briefing: Briefing) -> float:
+def cost(analysis: Analysis, scores: Scores, threshold_page: ThresholdPage) -> float:
     """Reviews of the flagged rows, plus the misses where the truth is known."""
-    known = tally(analysis, verdict)
+    known = tally(analysis, scores)
     missed = known.missed if known else 0
-    return verdict.count * briefing.review_cost + missed * briefing.miss_cost
+    return scores.count * threshold_page.review_cost + missed * threshold_page.miss_cost

@@ -1,4 +1,4 @@
-"""The answer to one request of the browser: a frame of everything that its page shows."""
+"""The answer to one request of the browser: an update of everything that its page shows."""
 
 import logging
 from collections.abc import Mapping
@@ -6,10 +6,10 @@ from typing import Any
 
 from mahaviz.errors import DataError
 from mahaviz.figures.style import Chart, to_json
-from mahaviz.web.lane import BusyError
 from mahaviz.web.notes import error_note, notice_notes
-from mahaviz.web.page import Frame, Page, Progress
-from mahaviz.web.shell import shell_frame
+from mahaviz.web.page import Page, Progress, Update
+from mahaviz.web.queues import BusyError
+from mahaviz.web.shell import shell_update
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Workbench
 
@@ -38,7 +38,7 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
         _log.exception("Could not draw %s", page.path)
         parts, error = {}, DataError(UNEXPECTED)
     problems = notice_notes(view.link_notices) + ([error_note(error, view)] if error else [])
-    parts |= _encode(shell_frame(view, page, failed=bool(error)) | {"problems": problems}, only)
+    parts |= _encode(shell_update(view, page, failed=bool(error)) | {"problems": problems}, only)
     slow = page.slow is not None and not error
     return {"serial": request["serial"], "parts": parts, "title": page.title, "slow": slow}
 
@@ -47,7 +47,7 @@ def slow_reply(bench: Workbench, page: Page, request: Json) -> Json:
     view, share = _view(bench, request), 1.0
     try:
         progress = page.slow(view) if page.slow else Progress({}, 1)
-        parts, share = _encode(progress.frame | {"slow-problem": []}), progress.share
+        parts, share = _encode(progress.update | {"slow-problem": []}), progress.share
     except BusyError as busy:
         return {"serial": request["serial"], "busy": busy.seconds}
     except DataError as refusal:
@@ -66,10 +66,10 @@ def _view(bench: Workbench, request: Json) -> View:
     return view
 
 
-def _encode(frame: Frame, only: list[str] | None = None) -> dict[str, str]:
+def _encode(update: Update, only: list[str] | None = None) -> dict[str, str]:
     """Each element's content as JSON text, which the browser compares with what it has."""
     parts = {}
-    for name, given in frame.items():
+    for name, given in update.items():
         if only is None or name in only:
             content = given() if callable(given) else given
             if isinstance(content, Chart):

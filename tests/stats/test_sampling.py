@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mahaviz.analysis.samples import rounding_step
+from mahaviz.stats.sampling import rounding_step
 
 
 @pytest.mark.parametrize("decimals", [0, 1, 3, 5])

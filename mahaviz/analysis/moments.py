@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mahaviz.analysis import Analysis
+from mahaviz.analysis.result import Analysis
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 
 

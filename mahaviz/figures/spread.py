@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from mahaviz.analysis import Analysis, Verdict
+from mahaviz.analysis import Analysis, Scores
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.summaries.points import Rows, largest
+from mahaviz.stats.sampling import Rows, largest
 
 _QUANTILE_POINTS = 600
 _SORTED_ROWS = 50_000
@@ -59,15 +59,15 @@ def _five_numbers(values: Floats) -> tuple[float, ...]:
     return tuple(np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist())
 
 
-def quantiles(analysis: Analysis, verdict: Verdict) -> Quantiles:
+def quantiles(analysis: Analysis, scores: Scores) -> Quantiles:
     """Chi-square plotting positions; of a large table, evenly spaced ranks and the upper tail."""
-    distances, n = verdict.distances, int(analysis.scored.sum())
+    distances, n = scores.distances, int(analysis.scored.sum())
     ranks = np.arange(n)
     if n > _QUANTILE_POINTS:
         half = _QUANTILE_POINTS // 2
         spaced = np.concatenate([np.linspace(0, n - 1, half), n - np.geomspace(1, n, half)])
         ranks = np.unique(spaced.round().astype(np.intp))
-    expected = np.sqrt(special.chdtri(verdict.law.p, 1 - (ranks + 0.5) / n))
+    expected = np.sqrt(special.chdtri(scores.law.p, 1 - (ranks + 0.5) / n))
     # The farthest rows are ranked exactly. Below them, a sample is as good to the eye.
     top = largest(distances, _SORTED_ROWS)[::-1]
     rest, inner = ranks[ranks < n - len(top)], top[:0]
@@ -78,14 +78,14 @@ def quantiles(analysis: Analysis, verdict: Verdict) -> Quantiles:
     return Quantiles(np.concatenate([inner, top[ranks[len(rest) :] - (n - len(top))]]), expected)
 
 
-def histogram(analysis: Analysis, verdict: Verdict) -> Histogram:
+def histogram(analysis: Analysis, scores: Scores) -> Histogram:
     """Counts of the distances beside those expected of a clean table of the same size."""
-    distances = verdict.distances[analysis.scored]
-    usual = verdict.law.cutoff(0.001)
+    distances = scores.distances[analysis.scored]
+    usual = scores.law.cutoff(0.001)
     top = float(np.clip(analysis.robust.distances[analysis.scored].max(), 1.2 * usual, 3 * usual))
     edges = np.linspace(0, top, _BINS + 1)
     bins = np.minimum(distances * (_BINS / top), _BINS - 1).astype(np.intp)
-    expected = -np.diff(verdict.law.p_values(edges)) * len(distances)
+    expected = -np.diff(scores.law.p_values(edges)) * len(distances)
     return Histogram(
         edges, np.bincount(bins, minlength=_BINS), expected, int((distances > top).sum())
     )

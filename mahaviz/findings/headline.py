@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mahaviz.analysis import Analysis, Verdict
+from mahaviz.analysis import Analysis, Scores
+from mahaviz.analysis.planes import area_ratio
+from mahaviz.analysis.tradeoff import Tally
 from mahaviz.findings.words import about, capital, count, listing, number, p_value, percent
 from mahaviz.stats.estimates import Estimate
-from mahaviz.summaries.plane import area_ratio
-from mahaviz.summaries.tradeoff import Tally
 
 _NOTICEABLY_SWOLLEN = 1.25
 _MOST_RUNS = 5
@@ -51,18 +51,18 @@ def chance(analysis: Analysis) -> str:
     return chance_of(analysis.robust)
 
 
-def chance_of(verdict: Verdict) -> str:
+def chance_of(scores: Scores) -> str:
     """How many of one distance's flags would be raised on clean data anyway."""
-    expected = verdict.expected_by_chance
-    if round(expected) >= verdict.count or verdict.count == 1:
+    expected = scores.expected_by_chance
+    if round(expected) >= scores.count or scores.count == 1:
         return f"Chance alone would flag {about(expected)}."
     verb = "is" if expected < 1.5 else "are"
-    return f"{capital(about(expected))} of these {verdict.count:,} {verb} expected by chance."
+    return f"{capital(about(expected))} of these {scores.count:,} {verb} expected by chance."
 
 
-def which_rows(verdict: Verdict) -> str:
+def which_rows(scores: Scores) -> str:
     """'Rows 1–14 and 20. ', or nothing where the list would be long."""
-    rows = np.flatnonzero(verdict.flagged) + 1
+    rows = np.flatnonzero(scores.flagged) + 1
     breaks = np.flatnonzero(np.diff(rows) > 1) + 1
     if not len(rows) or len(breaks) >= _MOST_RUNS:
         return ""
@@ -73,7 +73,7 @@ def which_rows(verdict: Verdict) -> str:
     return f"Row{'s' * (len(rows) > 1)} {listing(names, len(names))}. "
 
 
-def table_verdict(analysis: Analysis) -> str:
+def table_test(analysis: Analysis) -> str:
     """The answer to "is there any outlier at all?"."""
     evidence = f"(whole-table {p_value(analysis.table_p_value)})"
     if analysis.has_outliers:

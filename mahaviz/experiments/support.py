@@ -7,14 +7,14 @@ from mahaviz.stats.mcd import support_size
 
 
 @dataclass(frozen=True)
-class Bargain:
+class SupportTradeoff:
     fraction: float
     h: int
     resists: float  # the share of rows that the subset can leave out
     efficiency: float  # of the subset's mean against the mean of all rows, in large clean tables
 
 
-def bargain(n: int, p: int, fraction: float) -> Bargain:
+def support_tradeoff(n: int, p: int, fraction: float) -> SupportTradeoff:
     """The efficiency is that of Croux and Haesbroeck (1999) for the raw MCD's centre."""
     h = support_size(n, p, fraction)
-    return Bargain(fraction, h, (n - h) / n, h / n / consistency_factor(p, h / n))
+    return SupportTradeoff(fraction, h, (n - h) / n, h / n / consistency_factor(p, h / n))

@@ -8,7 +8,7 @@ import numpy as np
 from mahaviz.analysis import Analysis
 from mahaviz.spec.view import Display
 from mahaviz.stats.estimates import Floats
-from mahaviz.summaries.points import Rows
+from mahaviz.stats.sampling import Rows
 
 PAGE_ROWS = 10
 

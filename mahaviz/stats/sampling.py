@@ -1,4 +1,4 @@
-"""Quick looks at a table of any size."""
+"""Samples of rows, and measures of a column that are cheap on a table of any size."""
 
 from fractions import Fraction
 
@@ -23,6 +23,14 @@ def sample_rows(n: int, most: int = SAMPLE_ROWS) -> Rows:
 def sample_among(chosen: Mask, most: int = SAMPLE_ROWS) -> Rows:
     rows = np.flatnonzero(chosen)
     return rows[sample_rows(len(rows), most)]
+
+
+def largest(distances: Floats, count: int) -> Rows:
+    """The rows of the largest distances, worst first."""
+    count = min(count, len(distances))
+    rows = np.argpartition(-distances, count - 1)[:count]  # NaN sorts last
+    rows = rows[~np.isnan(distances[rows])]
+    return rows[np.argsort(-distances[rows], kind="stable")]
 
 
 def typical_gap(gaps: Floats) -> Floats:

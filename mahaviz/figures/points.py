@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from mahaviz.analysis import Analysis
 from mahaviz.stats.estimates import Floats
+from mahaviz.stats.sampling import Rows, largest
 
-Rows = NDArray[np.intp]
 Span = tuple[float, float]
 
 ALL_POINTS_UP_TO = 2000
@@ -51,14 +51,6 @@ def drawn_points(analysis: Analysis, chosen: int | None = None) -> Points:
         if chosen is not None:
             rows = np.union1d(rows, [chosen])
     return Points(analysis, rows, total)
-
-
-def largest(distances: Floats, count: int) -> Rows:
-    """The rows of the largest distances, worst first."""
-    count = min(count, len(distances))
-    rows = np.argpartition(-distances, count - 1)[:count]  # NaN sorts last
-    rows = rows[~np.isnan(distances[rows])]
-    return rows[np.argsort(-distances[rows], kind="stable")]
 
 
 def density(x: Floats, y: Floats, x_span: Span, y_span: Span) -> Density:

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
+from mahaviz.summaries import moments, order, plane, points, spread, tradeoff
 from scipy import stats
 from sklearn.metrics import confusion_matrix, precision_recall_curve
 
 from mahaviz.analysis import analyze, fit_table, judge
 from mahaviz.data.generate import generate
 from mahaviz.spec import Method, Recipe, Selection, Threshold
-from mahaviz.spec.view import Briefing, Display
-from mahaviz.summaries import moments, order, plane, points, spread, tradeoff
+from mahaviz.spec.threshold_page import ThresholdPage
+from mahaviz.spec.view import Display
 
 
 def planted(**recipe):
@@ -27,29 +28,34 @@ def test_the_tally_is_the_confusion_matrix(mixed):
 
 
 def test_the_sweep_is_the_precision_recall_curve(mixed):
-    sweep = tradeoff.sweep(mixed, mixed.robust, Briefing())
+    sweep = tradeoff.sweep(mixed, mixed.robust, ThresholdPage())
     precision, recall, _ = precision_recall_curve(mixed.truth, mixed.robust.distances)
     np.testing.assert_allclose(sweep.caught[1:] / sweep.flagged[1:], precision[-2::-1])
     np.testing.assert_allclose(sweep.caught[1:] / mixed.truth.sum(), recall[-2::-1])
 
 
 def test_the_cheapest_cutoff_survives_thinning():
-    analysis, briefing = planted(n=3000, distance=3), Briefing(review_cost=3, miss_cost=11)
+    analysis, threshold_page = (
+        planted(n=3000, distance=3),
+        ThresholdPage(review_cost=3, miss_cost=11),
+    )
     distances, sweep = (
         analysis.robust.distances,
-        tradeoff.sweep(analysis, analysis.robust, briefing),
+        tradeoff.sweep(analysis, analysis.robust, threshold_page),
     )
     beyond = distances > distances[:, None]
     lowest = (3 * beyond.sum(axis=1) + 11 * (~beyond & analysis.truth).sum(axis=1)).min()
     there = judge(analysis.fitted, Threshold("distance", cutoff=sweep.cutoffs[sweep.cheapest]))
     assert len(sweep.cutoffs) < 500
-    assert sweep.costs[sweep.cheapest] == lowest == tradeoff.cost(there, there.robust, briefing)
+    assert (
+        sweep.costs[sweep.cheapest] == lowest == tradeoff.cost(there, there.robust, threshold_page)
+    )
 
 
 def test_without_truth_only_reviews_cost(hbk_path):
     analysis = analyze(hbk_path)
-    assert tradeoff.sweep(analysis, analysis.robust, Briefing()).caught is None
-    assert tradeoff.cost(analysis, analysis.robust, Briefing(review_cost=2)) == 28
+    assert tradeoff.sweep(analysis, analysis.robust, ThresholdPage()).caught is None
+    assert tradeoff.cost(analysis, analysis.robust, ThresholdPage(review_cost=2)) == 28
 
 
 def test_rows_enter_and_leave(mixed):

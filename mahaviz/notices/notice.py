@@ -1,0 +1,86 @@
+"""The parts of a notice."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, Self
+
+from mahaviz.notices.phrases import LISTED, listed
+
+# Gives the labels of the rows at some positions; "" for a row that has none.
+Labeller = Callable[[Sequence[int]], Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A change of settings that deals with a notice: one button in the dashboard."""
+
+    label: str
+    settings: Mapping[str, object]
+
+
+@dataclass(frozen=True, eq=False)
+class RowList:
+    """Rows that a notice is about. As text: "rows 3 (Oslo), 4 (Rome) and 12 more"."""
+
+    positions: Any  # an array of places in the table, from 0
+    labeller: Labeller | None = None
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def names(self, most: int) -> list[str]:
+        """The first rows, each by its number from 1 and its label."""
+        rows = [int(row) for row in self.positions[:most]]
+        labels = self.labeller(rows) if self.labeller else [""] * len(rows)
+        pairs = zip(rows, labels, strict=True)
+        return [f"{row + 1} ({label})" if label else str(row + 1) for row, label in pairs]
+
+    def __str__(self) -> str:
+        return f"row{'s' * (len(self) > 1)} {listed(self.names(LISTED), len(self))}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Notice(ABC):
+    """A stable code, parameters and remedies. Several kinds of notice may share a code.
+
+    A subclass's fields are its parameters. Rows go in a `RowList`, and lists of names in tuples,
+    so that a page can show in full what the message cuts short.
+    """
+
+    code: ClassVar[str]
+    remedies: tuple[Remedy, ...] = field(default=(), kw_only=True)
+
+    @property
+    @abstractmethod
+    def message(self) -> str:
+        """Plain sentences that name the columns and rows concerned."""
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "remedies"}
+
+    def labelled(self, labeller: Labeller) -> Self:
+        """A copy that names its rows by their labels."""
+        lists = {k: v for k, v in self.parameters.items() if isinstance(v, RowList)}
+        named: dict[str, Any] = {k: replace(v, labeller=labeller) for k, v in lists.items()}
+        return replace(self, **named)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
+class _Worded(Notice):
+    text: str
+
+    @property
+    def message(self) -> str:
+        return self.text
+
+
+def Worded(code: str, text: str, remedies: tuple[Remedy, ...] = ()) -> Notice:
+    """A notice whose sentence was put together by its caller."""
+    notice = _Worded(text, remedies=remedies)
+    vars(notice)["code"] = code
+    return notice

@@ -1,1 +1,0 @@
-"""An analysis in, small frozen records out: what the figures draw and the findings put in words."""
