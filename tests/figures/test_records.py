@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
-from mahaviz.summaries import moments, order, plane, points, spread, tradeoff
 from scipy import stats
 from sklearn.metrics import confusion_matrix, precision_recall_curve
 
-from mahaviz.analysis import analyze, fit_table, judge
+from mahaviz.analysis import analyze, fit_table, judge, moments, tradeoff
+from mahaviz.analysis import planes as plane
 from mahaviz.data.generate import generate
+from mahaviz.figures import points, spread
 from mahaviz.spec import Method, Recipe, Selection, Threshold
 from mahaviz.spec.threshold_page import ThresholdPage
 from mahaviz.spec.view import Display
+from mahaviz.web.panels import row_order as order
 
 
 def planted(**recipe):
