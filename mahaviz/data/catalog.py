@@ -1,6 +1,7 @@
 """The bundled tables."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +17,7 @@ _WINE = "Aeberhard and Forina, Wine, UCI Machine Learning Repository, doi:10.244
 
 @dataclass(frozen=True)
 class Dataset:
-    """A table, a line on what to notice in it, and the selection that shows it."""
+    """A bundled table, with its credit and a line on what to notice in it."""
 
     title: str
     notice: str
@@ -24,6 +25,12 @@ class Dataset:
     terms: str
     path: Path
     selection: Selection
+    # Values of query keys that the table opens with, unless the link gives others.
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+    def default_selection(self, asked: Selection) -> Selection:
+        """The table's own selection. Its group applies only where a link asks for one level."""
+        return self.selection if asked.level else replace(self.selection, group=None)
 
 
 CATALOG = {
@@ -89,6 +96,36 @@ CATALOG = {
         "CC BY 4.0",
         DATASETS / "cultivars.csv",
         Selection(group="cultivar"),
+    ),
+    "countries": Dataset(
+        "Countries of the world",
+        "Income is skewed and some cells are empty. The Gaussian model flags a third of the"
+        " countries for that alone; the adaptive model flags a few that really differ.",
+        "United Nations Statistics Division, 2009-2011, in Weisberg (2014), Applied Linear"
+        " Regression",
+        "GPL, version 2 or later, as part of the R package carData",
+        DATASETS / "countries.csv",
+        Selection(label="country"),
+        {"model": "adaptive"},
+    ),
+    "topgear": Dataset(
+        "Top Gear cars",
+        "Some cells are wrong: the Peugeot 107 weighs 210 kg, and five cars have an acceleration"
+        " of 0. The BMW i3's 470 MPG is real.",
+        "The Top Gear website, collected by Andreas Alfons",
+        "GPL, version 2 or later, as part of the R package robustHD",
+        DATASETS / "topgear.csv",
+        Selection(label="Model"),
+        {"model": "adaptive"},
+    ),
+    "octane": Dataset(
+        "Spectra of gasoline",
+        "There are 226 wavelengths and only 39 rows. Rows 25, 26 and 36-39 contain alcohol.",
+        "Esbensen, Schönkopf and Midtgaard (1994), Multivariate Analysis in Practice",
+        "GPL, version 3 or later, as part of the R package rrcov",
+        DATASETS / "octane.csv",
+        Selection(),
+        {"model": "adaptive"},
     ),
 }
 

@@ -7,11 +7,12 @@ from mahaviz import DataError
 from mahaviz.analysis import fit_table, judge
 from mahaviz.data.catalog import CATALOG, load
 from mahaviz.resources import DATASETS
-from mahaviz.spec import Method, Threshold
+from mahaviz.spec import Method, Selection, Threshold
 
 
 def analysed(name, rule="calibrated"):
-    return judge(fit_table(load(name), CATALOG[name].selection, Method()), Threshold(rule))
+    selection = CATALOG[name].default_selection(Selection())
+    return judge(fit_table(load(name), selection, Method()), Threshold(rule))
 
 
 def flagged(side):
@@ -22,7 +23,8 @@ def test_every_file_is_in_the_catalog_and_credited():
     assert {entry.path for entry in CATALOG.values()} == set(DATASETS.glob("*.csv"))
     readme = (DATASETS / "README.md").read_text(encoding="utf-8")
     for name, entry in CATALOG.items():
-        assert f"| `{name}` | {len(load(name).frame)} × {len(analysed(name).columns)} |" in readme
+        table = load(name)
+        assert f"| `{name}` | {len(table.frame)} × {len(table.roles.measurements)} |" in readme
         assert f"| `{entry.path.name}` |" in readme
 
 
@@ -67,3 +69,9 @@ def test_the_textbook_rule_flags_a_third_of_the_wines():
 def test_groups_are_named(name):
     (notice,) = (notice for notice in analysed(name).notices if notice.code == "subgroup")
     assert notice.remedies[0].settings["group"] == CATALOG[name].selection.group
+
+
+def test_a_tables_own_group_applies_only_with_a_level():
+    penguins = CATALOG["penguins"]
+    assert penguins.default_selection(Selection()).group is None
+    assert penguins.default_selection(Selection(level="Gentoo")).group == "species"
