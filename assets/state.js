@@ -17,7 +17,7 @@
       if (value === null || value === false) continue;
       for (const each of [value].flat()) query.append(key, each === true ? 1 : each);
     }
-    return query.size ? `?${query}` : "";
+    return String(query) && `?${query}`;
   }
 
   function send(channel, request) {
@@ -48,15 +48,18 @@
 
   mahaviz.refresh = () => ask();
 
-  mahaviz.go = (address) => {
-    if (new URL(address, location).href !== location.href) history.pushState(null, "", address);
+  // With `replace`, the change makes no new entry in the history.
+  mahaviz.go = (address, { replace = false } = {}) => {
+    if (new URL(address, location).href !== location.href) {
+      history[replace ? "replaceState" : "pushState"](null, "", address);
+    }
     ask();
   };
 
   // Change keys of the link. Null or false takes a key out.
-  mahaviz.set = (patch) => {
+  mahaviz.set = (patch, options) => {
     if (["dataset", "n", "level"].some((key) => key in patch)) mahaviz.plots.selected = [];
-    mahaviz.go(location.pathname + patched(patch));
+    mahaviz.go(location.pathname + patched(patch), options);
   };
 
   // Show a change without keeping it. One request is in flight at a time, and the newest wins.

@@ -1,12 +1,42 @@
 """Box plots of both distances for two groups of rows, on a cube-root scale."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from mahaviz.figures.spread import Box
+from mahaviz.analysis import Analysis
 from mahaviz.figures.style import COLOURS, Chart, Json, axis, faded, figure
 from mahaviz.findings.words import number
+from mahaviz.stats.estimates import Floats, Mask
 
 _PARTS = ("lowerfence", "q1", "median", "q3", "upperfence")
+
+
+@dataclass(frozen=True)
+class Box:
+    """Smallest value, quartiles and largest value of one group of rows."""
+
+    group: str
+    count: int
+    five: tuple[float, ...]
+
+
+def box_groups(analysis: Analysis) -> dict[str, Mask]:
+    """True inliers and outliers, or unflagged and flagged rows where there is no truth."""
+    if analysis.truth is None:
+        names, outlying = ("Unflagged rows", "Flagged rows"), analysis.robust.flagged
+    else:
+        names, outlying = ("True inliers", "True outliers"), analysis.truth
+    return {names[0]: analysis.scored & ~outlying, names[1]: analysis.scored & outlying}
+
+
+def boxes(distances: Floats, groups: dict[str, Mask]) -> list[Box]:
+    parts = {name: distances[mask] for name, mask in groups.items() if mask.any()}
+    return [Box(name, len(values), _five_numbers(values)) for name, values in parts.items()]
+
+
+def _five_numbers(values: Floats) -> tuple[float, ...]:
+    return tuple(np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist())
 
 
 def box_plots(sides: dict[str, list[Box]]) -> Chart:

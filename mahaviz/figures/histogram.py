@@ -1,9 +1,10 @@
 """One distance's histogram, with the cut-off and the curve of clean data."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from mahaviz.analysis import Scores
-from mahaviz.figures.spread import Histogram
+from mahaviz.analysis import Analysis, Scores
 from mahaviz.figures.style import (
     COLOURS,
     INK,
@@ -17,6 +18,33 @@ from mahaviz.figures.style import (
     rule_label,
 )
 from mahaviz.findings.words import about, count, number
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.sampling import Rows
+
+_BINS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """The last bin also holds the `beyond` rows that lie past the last edge."""
+
+    edges: Floats
+    counts: Rows
+    expected: Floats
+    beyond: int
+
+
+def histogram(analysis: Analysis, scores: Scores) -> Histogram:
+    """Counts of the distances beside those expected of a clean table of the same size."""
+    distances = scores.distances[analysis.scored]
+    usual = scores.law.cutoff(0.001)
+    top = float(np.clip(analysis.robust.distances[analysis.scored].max(), 1.2 * usual, 3 * usual))
+    edges = np.linspace(0, top, _BINS + 1)
+    bins = np.minimum(distances * (_BINS / top), _BINS - 1).astype(np.intp)
+    expected = -np.diff(scores.law.p_values(edges)) * len(distances)
+    return Histogram(
+        edges, np.bincount(bins, minlength=_BINS), expected, int((distances > top).sum())
+    )
 
 
 def distance_histogram(histogram: Histogram, side: str, scores: Scores) -> Chart:

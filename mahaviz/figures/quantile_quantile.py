@@ -1,13 +1,47 @@
 """Sorted distances against the chi-square quantiles."""
 
-import numpy as np
+from dataclasses import dataclass
 
-from mahaviz.analysis import Analysis
+import numpy as np
+from scipy import special
+
+from mahaviz.analysis import Analysis, Scores
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.marks import ring, row_marks
-from mahaviz.figures.spread import Quantiles
 from mahaviz.figures.style import COLOURS, PLAIN, Chart, axis, figure, line, rule
 from mahaviz.findings.words import number
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.sampling import Rows, largest
+
+_QUANTILE_POINTS = 600
+_SORTED_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Quantiles:
+    """Distances in rising order against those that Gaussian rows would have."""
+
+    rows: Rows
+    expected: Floats
+
+
+def quantiles(analysis: Analysis, scores: Scores) -> Quantiles:
+    """Chi-square plotting positions; of a large table, evenly spaced ranks and the upper tail."""
+    distances, n = scores.distances, int(analysis.scored.sum())
+    ranks = np.arange(n)
+    if n > _QUANTILE_POINTS:
+        half = _QUANTILE_POINTS // 2
+        spaced = np.concatenate([np.linspace(0, n - 1, half), n - np.geomspace(1, n, half)])
+        ranks = np.unique(spaced.round().astype(np.intp))
+    expected = np.sqrt(special.chdtri(scores.law.p, 1 - (ranks + 0.5) / n))
+    # The farthest rows are ranked exactly. Below them, a sample is as good to the eye.
+    top = largest(distances, _SORTED_ROWS)[::-1]
+    rest, inner = ranks[ranks < n - len(top)], top[:0]
+    if len(rest):
+        sample = np.flatnonzero(distances <= distances[top[0]])
+        sample = np.random.default_rng(0).choice(sample, _SORTED_ROWS)
+        inner = sample[np.argsort(distances[sample])][rest * _SORTED_ROWS // (n - len(top))]
+    return Quantiles(np.concatenate([inner, top[ranks[len(rest) :] - (n - len(top))]]), expected)
 
 
 def quantile_quantile(

@@ -10,13 +10,15 @@ from typing import Any
 
 from dash.development.base_component import Component
 
+from mahaviz.web.page import Props
+
 Field = dict[str, Any]
 Patch = Mapping[str, object]
 Option = tuple[str, Patch]
 
 
 class Controls(Component):
-    """The place of some fields. A update fills it with `fields(...)`."""
+    """The place of some fields. An update fills it with `fields(...)`."""
 
     _namespace = "mahaviz"
     _type = "Controls"
@@ -27,7 +29,7 @@ class Controls(Component):
         super().__init__(id=id, className=className)  # type: ignore[no-untyped-call]
 
 
-def fields(*given: Field | None) -> dict[str, list[Field]]:
+def fields(*given: Field | None) -> Props:
     return {"fields": [field for field in given if field]}
 
 

@@ -1,16 +1,36 @@
-"""What a page is: a fixed layout, and functions that fill its elements in."""
+"""A page: a fixed layout, and the functions that fill in its elements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 from dash.development.base_component import Component
 
+from mahaviz.figures.style import Chart, Json
 from mahaviz.web.view import View
 
-# Element id -> a Chart, a dict of props, or else the element's children. Any of these may be
-# given as a function without arguments, which a drag calls only for elements on the screen.
-Update = dict[str, Any]
+# The properties of an element that an update may set.
+Props = TypedDict(
+    "Props",
+    {
+        "className": str,
+        "disabled": bool,
+        "hidden": bool,
+        "href": str,
+        "open": bool,
+        "title": str,
+        "children": "Children",
+        "fields": Sequence[Json],  # of a `Controls`
+        "data-set": str,  # the change of link that a click makes
+        "data-tool": str,  # of #editor
+    },
+    total=False,
+)
+Children = str | Component | Sequence[str | Component | Json]
+Content = Chart | Props | Children
+# Each element's id, with its new content. Content may be given as a function without arguments,
+# which during a drag is called only if the element is on the screen.
+Update = dict[str, Content | Callable[[], Content]]
 
 
 @dataclass(frozen=True)

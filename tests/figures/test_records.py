@@ -3,10 +3,12 @@ import pytest
 from scipy import stats
 from sklearn.metrics import confusion_matrix, precision_recall_curve
 
-from mahaviz.analysis import analyze, fit_table, judge, moments, tradeoff
-from mahaviz.analysis import planes as plane
+from mahaviz.analysis import analyze, fit_table, judge, moments, planes, tradeoff
 from mahaviz.data.generate import generate
-from mahaviz.figures import points, spread
+from mahaviz.figures import points
+from mahaviz.figures.boxes import box_groups, boxes
+from mahaviz.figures.histogram import histogram
+from mahaviz.figures.quantile_quantile import quantiles
 from mahaviz.spec import Method, Recipe, Selection, Threshold
 from mahaviz.spec.threshold_page import ThresholdPage
 from mahaviz.spec.view import Display
@@ -68,13 +70,13 @@ def test_rows_enter_and_leave(mixed):
 
 
 def test_boxes_hold_the_quartiles(mixed):
-    inliers, _ = spread.boxes(mixed.robust.distances, spread.box_groups(mixed))
+    inliers, _ = boxes(mixed.robust.distances, box_groups(mixed))
     expected = np.quantile(mixed.robust.distances[~mixed.truth], [0, 0.25, 0.5, 0.75, 1])
     np.testing.assert_allclose(inliers.five, expected)
 
 
 def test_quantiles_are_those_of_the_chi_law(mixed):
-    got = spread.quantiles(mixed, mixed.classical)
+    got = quantiles(mixed, mixed.classical)
     np.testing.assert_allclose(got.expected, stats.chi(3).ppf((np.arange(200) + 0.5) / 200))
     assert (np.diff(mixed.classical.distances[got.rows]) >= 0).all()
 
@@ -82,7 +84,7 @@ def test_quantiles_are_those_of_the_chi_law(mixed):
 def test_a_clean_histogram_follows_its_curve():
     clean = planted(n=20_000, contamination=0)
     for verdict in (clean.classical, clean.robust):
-        got = spread.histogram(clean, verdict)
+        got = histogram(clean, verdict)
         assert got.counts.sum() == 20_000
         assert (np.abs(got.counts - got.expected) < 4 * np.sqrt(got.expected) + 3).all()
 
@@ -126,12 +128,12 @@ def test_pages_part_tied_rows_cleanly():
 
 def test_quantiles_of_a_large_table_lie_on_the_diagonal():
     clean = analyze(np.random.default_rng(0).normal(size=(200_000, 2)))
-    got = spread.quantiles(clean, clean.classical)
+    got = quantiles(clean, clean.classical)
     drawn = clean.classical.distances[got.rows]
     assert drawn[-1] == clean.classical.distances.max()
     np.testing.assert_allclose(drawn[:-100], got.expected[:-100], atol=0.05)
 
 
 def test_a_chosen_pair_is_shown_in_its_order(mixed):
-    shown = plane.plane_for(mixed, "pair", x="x3", y="x1")
+    shown = planes.plane_for(mixed, "pair", x="x3", y="x1")
     np.testing.assert_array_equal(shown.points, mixed.values[:, [2, 0]])

@@ -5,13 +5,12 @@ from functools import partial
 from dash import html
 
 from mahaviz.analysis.moments import classical_and_robust
-from mahaviz.figures.boxes import box_plots
+from mahaviz.figures.boxes import box_groups, box_plots, boxes
 from mahaviz.figures.by_row import by_row
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.error_curves import error_curves
-from mahaviz.figures.quantile_quantile import quantile_quantile
-from mahaviz.figures.spread import box_groups, boxes, quantiles
+from mahaviz.figures.quantile_quantile import quantile_quantile, quantiles
 from mahaviz.figures.style import Chart
 from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.tables import covariance_table

@@ -24,6 +24,7 @@ def contours_layout() -> html.Div:
 
 def contours_update(view: View) -> Update:
     scene = editor_scene(view)
+    plots: Update
     if view.spec.display.overlay:
         plots = {"robust-contours": lambda: overlay(scene)}
     else:

@@ -12,7 +12,7 @@ from mahaviz.figures.contours import Scene
 from mahaviz.web.controls import Field, switch
 from mahaviz.web.elements import action_button, aria, data, setting_button
 from mahaviz.web.files import download_link
-from mahaviz.web.page import Update
+from mahaviz.web.page import Props, Update
 from mahaviz.web.view import View
 
 _ROOM = 0.15  # on each side of the plot, to drag a point into
@@ -60,9 +60,9 @@ def key_pad(item: str, words: str, label: str) -> html.Div:
     )
 
 
-def tool(name: str, plots: str, **settings: Any) -> dict[str, Any]:
+def tool(name: str, plots: str, **settings: Any) -> Props:
     """The props of #editor that put one of the script's tools on the plots in element `plots`."""
-    return {"hidden": False, **data(tool=json.dumps({"name": name, "plots": plots, **settings}))}
+    return {"hidden": False, "data-tool": json.dumps({"name": name, "plots": plots, **settings})}
 
 
 def editor_scene(view: View) -> Scene:
@@ -78,7 +78,7 @@ def editor_update(view: View, plots: str = "contours") -> Update:
     if view.live:
         return {}
     if not _editing(view):
-        return {"editor": {"hidden": True, **data(tool="null")}}
+        return {"editor": {"hidden": True, "data-tool": "null"}}
     selection, names = view.analysis.selection, list(view.table.frame.columns)
     return {
         "editor": tool(

@@ -1,4 +1,4 @@
-"""The update of a page about one table: a column of controls beside the results."""
+"""The layout of a page about one table: a column of controls beside the results."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, fields
 from mahaviz.web.elements import action_button, aria, fold
 from mahaviz.web.notes import notice_notes
-from mahaviz.web.page import Update
+from mahaviz.web.page import Props, Update
 from mahaviz.web.panels.columns import column_fields
 from mahaviz.web.panels.cutoff import Dial, rule_field
 from mahaviz.web.panels.method import method_fields, support_field
@@ -61,14 +61,14 @@ def workspace_controls(view: View, threshold: bool = True, planting: bool = Fals
     """`planting` is for a page that plants outliers in any table, and varies the support."""
     generated, dial = view.spec.source.dataset == GENERATED, Dial.of(view)
 
-    def main() -> Any:
+    def main() -> Props:
         return fields(
             *outlier_fields(view, contamination=generated) if generated or planting else (),
             support_field(view) if planting else None,
             dial.slider("Threshold", "Further right flags more rows.") if threshold else None,
         )
 
-    def method() -> Any:
+    def method() -> Props:
         return fields(
             rule_field(view),
             dial.amount() if threshold else None,
@@ -76,7 +76,7 @@ def workspace_controls(view: View, threshold: bool = True, planting: bool = Fals
             *method_fields(view),
         )
 
-    update = {
+    update: Update = {
         "main-controls": main,
         "column-controls": lambda: fields(*column_fields(view)),
         "method-controls": method,
