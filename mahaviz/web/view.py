@@ -1,8 +1,9 @@
 """One request's settings, and what follows from them. Each part is made when first asked for."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Self
+from urllib.parse import parse_qs, urlencode
 
 from mahaviz.analysis import Analysis, Fitted, judge
 from mahaviz.analysis.planes import law_in_plane, plane_for
@@ -39,11 +40,17 @@ class View:
         if spec.source.dataset not in [*names, UPLOAD]:
             notices.append(bad_setting("dataset", spec.source.dataset, _one_of(names)))
             spec = spec.changed(dataset=GENERATED)
+        given = parse_qs(query.removeprefix("?"))
+        spec = spec.changed(**{k: v for k, v in _opening_settings(spec).items() if k not in given})
         return cls(bench, spec, query, link_notices=notices)
 
     def link(self, path: str, spec: Spec | None = None) -> str:
         """The address of a page or route, with these settings or others."""
-        return self.bench.config.root + path.lstrip("/") + (spec or self.spec).to_query()
+        spec = spec or self.spec
+        # A query leaves defaults out, but one that overrules the table's own setting must stay.
+        kept = {k: spec[k] for k in _opening_settings(spec) if spec[k] == Spec()[k]}
+        query = "&".join(filter(None, [spec.to_query(), urlencode(kept)]))
+        return self.bench.config.root + path.lstrip("/") + query
 
     @cached_property
     def _loading(self) -> Loaded | DataError:
@@ -79,7 +86,7 @@ class View:
         asked, name = self.spec.selection, self.spec.source.dataset
         usual = _PLANTED if name == GENERATED else Selection()
         if name in CATALOG:
-            usual = CATALOG[name].selection
+            usual = CATALOG[name].default_selection(asked)
         if asked.columns:  # the only way for a link to say that no column is logged
             usual = replace(usual, log=())
         if asked.truth:
@@ -150,6 +157,11 @@ class View:
         if truth is not None:
             truth = law_in_plane(truth, analysis, plane)
         return Scene(self.points, plane, self.chosen, truth, display.subset, display.zoom)
+
+
+def _opening_settings(spec: Spec) -> Mapping[str, object]:
+    dataset = CATALOG.get(spec.source.dataset)
+    return dataset.settings if dataset else {}
 
 
 def _one_of(names: Sequence[str]) -> str:
