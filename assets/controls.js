@@ -118,7 +118,9 @@
     ];
   }
 
-  mahaviz.actions.drawer = (button) => (button.ariaExpanded = button.ariaExpanded !== "true");
+  // Open or close what follows the button, which the style sheets do from its state.
+  mahaviz.actions.disclose = (button) =>
+    button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") !== "true");
 
   const KINDS = { slider: Slider, select: Select, segments: Segments, switch: Switch, checks: Checks, number: Typed };
 

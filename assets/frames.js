@@ -92,6 +92,15 @@
       later.clear();
     },
 
+    // Have the next update redraw these elements, which a script has painted over.
+    outdate(ids) {
+      for (const id of ids) {
+        shown[id] = null;
+        queue.delete(id);
+        later.delete(id);
+      }
+    },
+
     // What a drag updates: the elements on the screen, but for the slider in the hand.
     onScreen: () => Object.keys(shown).filter((id) => visible(id) && !byId(id).querySelector(":scope > .slider :active")),
 

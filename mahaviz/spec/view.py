@@ -6,7 +6,17 @@ from mahaviz.spec.fields import Choice, Number, Settings, Switch, Text, setting
 
 GENERATED = "generated"
 UPLOAD = "upload"
-SORTS = ("robust", "classical", "row", "label")
+SORTS = ("robust", "classical", "row", "label", "column")
+# What the table of rows can be narrowed to, by verdict.
+VERDICT_FILTERS = {
+    "flagged": "Flagged (robust)",
+    "masked": "Masked",
+    "both": "Flagged by both",
+    "classical": "Classical only",
+    "regular": "Regular",
+    "unscored": "Not scored",
+}
+ROW_FILTERS = ("find", "verdict", "group_by", "in_group", "suspect", "region", "about")
 
 
 @dataclass(frozen=True)
@@ -20,7 +30,7 @@ class Source(Settings):
 
 @dataclass(frozen=True)
 class Display(Settings):
-    """What the plots show."""
+    """What the plots and the table of rows show."""
 
     overlay: bool = setting(False, Switch())
     subset: bool = setting(False, Switch())
@@ -32,6 +42,15 @@ class Display(Settings):
     y: str | None = setting(None, Text())
     row: int | None = setting(None, Number(1, 10**9, whole=True))
     sort: str = setting("robust", Choice(SORTS))
+    sort_column: str | None = setting(None, Text())  # under sort "column"
     reverse: bool = setting(False, Switch())
     page: int | None = setting(None, Number(1, 10**9, whole=True))  # None: the chosen row's
+    # The filters of the table of rows.
+    find: str | None = setting(None, Text())  # part of a label, or a row number
+    verdict: str | None = setting(None, Choice(VERDICT_FILTERS))
+    group_by: str | None = setting(None, Text())  # the column that `in_group` is a value of
+    in_group: str | None = setting(None, Text())
+    suspect: str | None = setting(None, Text())  # rows with a suspect cell in this column
+    region: str | None = setting(None, Text())  # a box or lasso in a plot; see figures/regions.py
+    about: str | None = setting(None, Text())  # the rows that a notice names
     repeats: int = setting(20, Number(5, 500, whole=True))

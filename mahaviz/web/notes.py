@@ -1,21 +1,28 @@
 """Notices and refusals as boxes on a page, each with its remedies as buttons."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from dash import html
 
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
-from mahaviz.web.elements import action_button, setting_button
+from mahaviz.notices.notice import RowList
+from mahaviz.notices.phrases import LISTED
+from mahaviz.spec import Spec
+from mahaviz.spec.view import ROW_FILTERS
+from mahaviz.web.elements import action_button, aria, setting_button
 from mahaviz.web.uploads import GoneError
 from mahaviz.web.view import View
 
+_MOST_OPENED = 1000  # names that open in place; the table of rows lists any number
 
-def notice_notes(notices: Iterable[Notice]) -> list[html.Div]:
+
+def notice_notes(notices: Iterable[Notice], view: View | None = None) -> list[html.Div]:
+    """With a view, each list of rows also links to the table of rows."""
     return [
         html.Div(
             [
-                html.P(notice.message),
+                html.P(_opening_message(notice, view)),
                 *(setting_button(r.label, r.settings) for r in notice.remedies),
             ],
             className=f"note note-{notice.code}",
@@ -24,12 +31,65 @@ def notice_notes(notices: Iterable[Notice]) -> list[html.Div]:
     ]
 
 
+def the_rest(items: RowList | Sequence[str], shown: int, href: str | None = None) -> html.Span:
+    """The words "and 12 more" as a button that opens the items after the first `shown`.
+
+    `href` leads to a table of them all.
+    """
+    most = shown + _MOST_OPENED
+    names = (items.names(most) if isinstance(items, RowList) else items[:most])[shown:]
+    rest: list[str | html.A] = [", ".join(names) + ", …" * (len(items) > most) + " "]
+    if href:
+        rest.append(html.A(f"List all {len(items):,} in the table of rows", href=href))
+    button = action_button(_cut(len(items), shown), "disclose", **aria(expanded="false"))
+    return html.Span([button, html.Span(rest, tabIndex=0)], className="rest")
+
+
+def row_list_name(notice: Notice, parameter: str) -> str:
+    """The value of the query key `about` that lists these rows of a notice."""
+    return f"{notice.code}.{parameter}.{len(notice.parameters[parameter])}"
+
+
+def rows_link(view: View, **filters: object) -> str:
+    """The address of the table of rows, with these filters and no others."""
+    usual = {key: Spec()[key] for key in (*ROW_FILTERS, "page")}
+    spec = view.spec.changed(**usual | filters, present=False)
+    return view.link("/", spec) + "#rows"
+
+
+def _cut(count: int, shown: int) -> str:
+    return f"and {count - shown:,} more"
+
+
+def _opening_message(notice: Notice, view: View | None) -> list[str | html.Span]:
+    """The message, in which each list that was cut short can be opened."""
+    parts: list[str | html.Span] = []
+    message = notice.message
+    lists = {
+        key: value
+        for key, value in notice.parameters.items()
+        if isinstance(value, RowList | tuple) and len(value) > LISTED
+    }
+    for key in sorted(lists, key=lambda key: message.find(_cut(len(lists[key]), LISTED))):
+        items = lists[key]
+        before, found, after = message.partition(_cut(len(items), LISTED))
+        if not found:
+            continue
+        if isinstance(items, RowList):
+            href = rows_link(view, about=row_list_name(notice, key)) if view else None
+            parts += [before, the_rest(items, LISTED, href)]
+        else:
+            parts += [before, the_rest([str(item) for item in items], LISTED)]
+        message = after
+    return [*parts, message]
+
+
 def error_note(error: DataError, view: View) -> html.Div:
     buttons = []
     if isinstance(error, GoneError):
         buttons.append(action_button("Upload the file again", "upload"))
     elif view.spec.method.method != "fast":
-        buttons.append(setting_button("Use FastMCD", {"method": None}))
+        buttons.append(setting_button("Use FastMCD", {"method": "fast"}))
     if view.spec.source.edits:
         buttons.append(setting_button("Undo all edits", {"edits": None}))
     if view.spec.selection.level is not None:

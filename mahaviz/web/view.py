@@ -80,6 +80,12 @@ class View:
     def table(self) -> Table:
         return self.loaded.table
 
+    @property
+    def edited(self) -> bool:
+        """Whether points of the table were moved, added or removed by hand."""
+        edits = self.spec.source.edits
+        return bool(edits) and not self.load_error and edits in self.loaded.key
+
     @cached_property
     def selection(self) -> Selection:
         """The link's choices, less the names that the table lacks, over the table's defaults."""
@@ -97,7 +103,7 @@ class View:
             if not self._has_columns(key, names, list(self.table.frame.columns)):
                 del given[key]
         selection = replace(usual, **given)
-        if self.spec.source.edits:  # a moved or added row is of no known class
+        if self.edited:  # a moved or added row is of no known class
             selection = replace(selection, truth=None, outlier_value=None)
         return selection if selection.group else replace(selection, level=None)
 

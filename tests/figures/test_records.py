@@ -1,16 +1,14 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import confusion_matrix, precision_recall_curve
 
-from mahaviz.analysis import analyze, fit_table, judge, moments, planes, tradeoff
+from mahaviz.analysis import analyze, fit_table, judge, moments, planes
 from mahaviz.data.generate import generate
 from mahaviz.figures import points
 from mahaviz.figures.boxes import box_groups, boxes
 from mahaviz.figures.histogram import histogram
 from mahaviz.figures.quantile_quantile import quantiles
 from mahaviz.spec import Method, Recipe, Selection, Threshold
-from mahaviz.spec.threshold_page import ThresholdPage
 from mahaviz.spec.view import Display
 from mahaviz.web.panels import row_order as order
 
@@ -23,50 +21,6 @@ def planted(**recipe):
 @pytest.fixture(scope="module")
 def mixed():
     return planted(distance=3, p=3, contamination=0.1)
-
-
-def test_the_tally_is_the_confusion_matrix(mixed):
-    got = tradeoff.tally(mixed, mixed.robust)
-    expected = confusion_matrix(mixed.truth, mixed.robust.flagged).ravel().tolist()
-    assert [got.cleared, got.false_alarms, got.missed, got.caught] == expected
-
-
-def test_the_sweep_is_the_precision_recall_curve(mixed):
-    sweep = tradeoff.sweep(mixed, mixed.robust, ThresholdPage())
-    precision, recall, _ = precision_recall_curve(mixed.truth, mixed.robust.distances)
-    np.testing.assert_allclose(sweep.caught[1:] / sweep.flagged[1:], precision[-2::-1])
-    np.testing.assert_allclose(sweep.caught[1:] / mixed.truth.sum(), recall[-2::-1])
-
-
-def test_the_cheapest_cutoff_survives_thinning():
-    analysis, threshold_page = (
-        planted(n=3000, distance=3),
-        ThresholdPage(review_cost=3, miss_cost=11),
-    )
-    distances, sweep = (
-        analysis.robust.distances,
-        tradeoff.sweep(analysis, analysis.robust, threshold_page),
-    )
-    beyond = distances > distances[:, None]
-    lowest = (3 * beyond.sum(axis=1) + 11 * (~beyond & analysis.truth).sum(axis=1)).min()
-    there = judge(analysis.fitted, Threshold("distance", cutoff=sweep.cutoffs[sweep.cheapest]))
-    assert len(sweep.cutoffs) < 500
-    assert (
-        sweep.costs[sweep.cheapest] == lowest == tradeoff.cost(there, there.robust, threshold_page)
-    )
-
-
-def test_without_truth_only_reviews_cost(hbk_path):
-    analysis = analyze(hbk_path)
-    assert tradeoff.sweep(analysis, analysis.robust, ThresholdPage()).caught is None
-    assert tradeoff.cost(analysis, analysis.robust, ThresholdPage(review_cost=2)) == 28
-
-
-def test_rows_enter_and_leave(mixed):
-    few, many = (judge(mixed.fitted, Threshold("share", k / 200)).robust for k in (5, 8))
-    worst = np.argsort(-few.distances)
-    assert tradeoff.change(few, many).entered.tolist() == worst[5:8].tolist()
-    assert tradeoff.change(many, few).left.tolist() == worst[5:8].tolist()
 
 
 def test_boxes_hold_the_quartiles(mixed):

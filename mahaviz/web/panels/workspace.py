@@ -33,7 +33,7 @@ def workspace(*results: Any, name: str) -> html.Div:
     main = html.Main(
         [html.Div(id="problems"), reading_layout(), html.Div(list(results), className="results")]
     )
-    drawer = action_button("Data and settings", "drawer", id="drawer", **aria(expanded="false"))
+    drawer = action_button("Data and settings", "disclose", id="drawer", **aria(expanded="false"))
     return html.Div([drawer, sidebar, main], className=f"workspace {name}")
 
 
@@ -53,7 +53,7 @@ def heading_update(view: View, headline: str, subline: str) -> Update:
     return {
         "headline": headline,
         "subline": f"{subline} {scope(view.analysis)}." if own else subline,
-        "notices": lambda: notice_notes(view.analysis.notices),
+        "notices": lambda: notice_notes(view.analysis.notices, view),
     }
 
 
