@@ -1,8 +1,8 @@
-"""A column's cells before anyone has decided what they mean."""
+"""A column's cells as they came, before their meaning is decided."""
 
 import datetime
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -10,37 +10,107 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+EXACT_INTEGERS = 2**53  # a float holds every whole number up to this
 _NUMBER_TYPES = (float, int, Decimal, np.floating, np.integer)
+_OTHER_TYPES = (bool, np.bool_, datetime.date, datetime.time, datetime.timedelta)
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Texts, and beside them the cells that a workbook or a frame stores as numbers."""
+    """Texts, and beside them what a workbook or a DataFrame stores as something other than text."""
 
     texts: pa.ChunkedArray  # empty where a number is stored
-    stored: NDArray[np.float64] | None = None  # NaN where none is
+    stored: NDArray[np.floating[Any]] | None = None  # the stored numbers; NaN elsewhere
+    typed: NDArray[np.bool_] | None = None  # where the text stands for a date, time or boolean
 
-    def below(self, row: int) -> "Cells":
-        return Cells(self.texts[row:], None if self.stored is None else self.stored[row:])
+    def __len__(self) -> int:
+        return len(self.texts)
 
-    def shown(self, count: int) -> list[str]:
-        """The first cells as text."""
-        texts = [text.strip() for text in self.texts[:count].to_pylist()]
+    def __getitem__(self, rows: slice | NDArray[np.intp]) -> "Cells":
+        return Cells(
+            self.texts[rows] if isinstance(rows, slice) else self.texts.take(rows),
+            None if self.stored is None else self.stored[rows],
+            None if self.typed is None else self.typed[rows],
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.nbytes for part in vars(self).values() if part is not None)
+
+    def all_text(self) -> pa.ChunkedArray:
+        """Every cell as text, stored numbers too."""
+        if self.stored is None or (none := np.isnan(self.stored)).all():
+            return self.texts
+        return pc.if_else(pa.array(none), self.texts, number_texts(self.stored))
+
+    def strings(self) -> list[str]:
+        """Every cell as a string, without the spaces around it."""
+        texts = [text.strip() for text in self.texts.to_pylist()]
         if self.stored is None:
             return texts
-        return [t or cell_text(v) for t, v in zip(texts, self.stored[:count].tolist(), strict=True)]
+        return [text or cell_text(value) for text, value in zip(texts, self.stored, strict=True)]
+
+    def replaced(self, changes: Mapping[int, str | float]) -> "Cells":
+        """A copy with other texts in some rows, or other stored numbers."""
+        rows = sorted(changes)
+        mask = np.zeros(len(self), dtype=bool)
+        mask[rows] = True
+        new = cells_from(changes[row] for row in rows)
+        given = new.all_text() if self.stored is None else new.texts
+        texts = pc.replace_with_mask(self.texts, pa.array(mask), given.combine_chunks())
+        stored = None
+        if self.stored is not None:
+            stored = self.stored.copy()
+            stored[rows] = new.stored
+        return Cells(texts, stored, None if self.typed is None else self.typed & ~mask)
 
 
 def cells_from(objects: Iterable[Any]) -> Cells:
     """The cells of a column of Python objects of any types."""
-    texts, stored = [], []
-    for cell in objects:
-        is_number = isinstance(cell, _NUMBER_TYPES) and not isinstance(cell, bool)
-        texts.append("" if is_number else cell_text(cell))
-        stored.append(cell if is_number else np.nan)
-    return Cells(pa.chunked_array([texts], pa.string()), np.array(stored, dtype=float))
+    texts, stored, typed = [], [], []
+    for row, cell in enumerate(objects):
+        if type(cell) is float or (type(cell) is not str and _fits_a_float(cell)):
+            texts.append("")
+            stored.append(cell)
+            continue
+        texts.append(cell_text(cell))
+        stored.append(np.nan)
+        if isinstance(cell, _OTHER_TYPES):
+            typed.append(row)
+    mask = np.zeros(len(texts), dtype=bool)
+    mask[typed] = True
+    numbers = np.array(stored, dtype=float)
+    return Cells(pa.chunked_array([texts], pa.string()), numbers, mask if typed else None)
+
+
+def cells_of(column: pd.Series) -> Cells:
+    """The cells of a DataFrame's column."""
+    if pd.api.types.is_float_dtype(column):
+        width = np.float32 if str(column.dtype).lower() == "float32" else np.float64
+        values = column.to_numpy(dtype=width, na_value=np.nan)
+        return Cells(pa.chunked_array([pa.repeat("", len(column))]), values)
+    if pd.api.types.is_object_dtype(column):
+        return cells_from(column)
+    exact = pd.api.types.is_integer_dtype(column) or isinstance(column.dtype, pd.StringDtype)
+    texts = pa.array(column if exact else column.astype(str).where(column.notna()))
+    typed = np.ones(len(column), dtype=bool) if column.dtype.kind in "bMm" else None
+    texts = texts.cast(pa.string()).fill_null("")
+    return Cells(
+        texts if isinstance(texts, pa.ChunkedArray) else pa.chunked_array([texts]), None, typed
+    )
+
+
+def number_texts(values: NDArray[np.floating[Any]]) -> pa.Array:
+    """The shortest text that reads back as each number; whole numbers in full; "" for NaN."""
+    texts = pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
+    long = (np.abs(values) >= 1e9) & (np.abs(values) < 2.0**63) & (values == np.round(values))
+    if not long.any():
+        return texts
+    whole = pa.array(values[long].astype(np.int64)).cast(pa.string())
+    return pc.replace_with_mask(texts, pa.array(long), whole)
 
 
 def cell_text(cell: Any) -> str:
@@ -49,8 +119,27 @@ def cell_text(cell: Any) -> str:
         return cell
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
-    if isinstance(cell, float):
-        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
+    if isinstance(cell, float | np.floating):
+        if math.isnan(cell):
+            return ""
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 2.0**63 else str(cell)
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, datetime.timedelta):
+        return duration_text(cell.total_seconds())
     return str(cell)
+
+
+def duration_text(seconds: float) -> str:
+    """Seconds as h:mm:ss, with a fraction if there is one."""
+    minutes, rest = divmod(round(abs(seconds), 6), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    tail = f"{rest:09.6f}".rstrip("0").removesuffix(".")
+    return f"{'-' * (seconds < 0)}{hours}:{minutes:02}:{tail}"
+
+
+def _fits_a_float(cell: Any) -> bool:
+    """Whether a cell is a number that loses no whole digit as a float."""
+    if not isinstance(cell, _NUMBER_TYPES) or isinstance(cell, bool | np.timedelta64):
+        return False
+    return isinstance(cell, float | np.floating) or not abs(float(cell)) >= EXACT_INTEGERS

@@ -63,6 +63,11 @@ def are_numbers(cells: Sequence[str]) -> NDArray[np.bool_]:
     return matches(texts, "|".join(["^[-+]?(?i:inf)$", *map(_dressed_pattern, MARKS)]))
 
 
+def number_pattern(decimal: str) -> str:
+    """An RE2 pattern for the cells that are numbers under a decimal mark."""
+    return _dressed_pattern(decimal)
+
+
 def are_missing(cells: Sequence[str]) -> NDArray[np.bool_]:
     return np.array([cell.lower() in _MISSING for cell in cells], dtype=bool)
 

@@ -1,55 +1,187 @@
-"""A table, and the record of how it was read."""
+"""A table: its values, its cells as they were written, and the record of how it was read."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 
 from mahaviz.caching import cached_property
+from mahaviz.data.cells import Cells, cell_text, cells_of, duration_text
 from mahaviz.data.frames import as_frame, tidy_frame
+from mahaviz.data.missing_codes import Codes, code_notice, find_codes
+from mahaviz.data.numbers import parse_numbers
+from mahaviz.data.origin import Origin, ReadError, Reading
 from mahaviz.data.roles import Roles, column_roles
-from mahaviz.errors import DataError
+from mahaviz.data.times import read_times
 from mahaviz.notices import Notice
+from mahaviz.notices.phrases import significant
+from mahaviz.spec import ReadOptions
 
+__all__ = ["Changes", "ReadError", "Reading", "Table", "table_from"]
 
-@dataclass(frozen=True)
-class Reading:
-    """How a file was read, in the words of ReadOptions. None: unknown, or it does not apply."""
+Rows = Sequence[int] | NDArray[np.integer[Any]]
+# (row from 0, column name) -> a number, a text as typed, or None for an empty cell
+Changes = Mapping[tuple[int, str], float | str | None]
 
-    format: str  # "text", "xlsx", "xls", "ods" or "parquet"
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None
-    sheet: str | None = None
-    sheets: tuple[str, ...] = ()
-    # The first lines or sheet rows as they stand in the file: preview[0] is header_row 1.
-    preview: tuple[tuple[str, ...], ...] = ()
-
-
-class ReadError(DataError):
-    """A refusal that other reading options may cure."""
-
-    def __init__(self, message: str, reading: Reading | None = None) -> None:
-        super().__init__(message)
-        self.reading = reading
+_DETECT = ReadOptions()
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A frame with unique names and a RangeIndex. Columns hold numbers (NaN: missing) or text."""
+    """A frame with unique names and a RangeIndex. Columns hold numbers (NaN: missing) or text.
+
+    Change rows and cells with `take` and `with_cells`, which keep the written cells in step.
+    """
 
     frame: pd.DataFrame
     name: str
     notices: tuple[Notice, ...] = ()
     reading: Reading | None = None
+    origin: Origin = field(default_factory=Origin)
+    options: ReadOptions = _DETECT
+    # The codes that count as missing, by column. None until `for_model` has decided.
+    missing_codes: Codes | None = None
 
     @cached_property
     def roles(self) -> Roles:
         return column_roles(self.frame)
 
+    @cached_property
+    def lines(self) -> NDArray[np.intp]:
+        """Each row's line or sheet row in its file, or else its position, from 1. 0 if new."""
+        lines = self.origin.lines
+        return np.arange(1, len(self.frame) + 1) if lines is None else lines
 
-def table_from(data: Any) -> Table:
+    @cached_property
+    def places(self) -> Mapping[str, int]:
+        """Each column's place in its file, or else its position, from 1."""
+        return self.origin.places or {name: j for j, name in enumerate(self.frame.columns, 1)}
+
+    @property
+    def nbytes(self) -> int:
+        written = sum(cells.nbytes for cells in self.origin.cells.values())
+        return int(self.frame.memory_usage().sum()) + written
+
+    def cells(self, column: str, rows: slice | NDArray[np.intp] = slice(None)) -> Cells:
+        """Cells of a column as they came."""
+        if column in self.origin.cells:
+            return self.origin.cells[column][rows]
+        return cells_of(self.frame[column].iloc[rows])
+
+    def written(self, column: str, rows: Rows) -> list[str]:
+        """Cells as the user wrote them, such as "1:06:35", "000628" or "<0.075"; "" if empty."""
+        return self.cells(column, np.asarray(rows, dtype=np.intp)).strings()
+
+    def as_written(self, column: str, value: float, digits: int = 4) -> str:
+        """A computed value, such as an expected one, in the notation of a column."""
+        if self.origin.notations.get(column) == "duration":
+            return duration_text(round(value, 0 if abs(value) >= 600 else 2))
+        text = significant(value, digits)
+        return text.replace(".", ",") if column in self.origin.decimal_commas else text
+
+    def times(self, column: str) -> NDArray[Any]:
+        """A column as datetime64 (NaT: missing) if it holds dates or Unix times, else as floats."""
+        return read_times(self.frame[column])
+
+    def take(self, rows: Rows) -> "Table":
+        """The table of some rows, by position. -1 stands for a new, empty row."""
+        chosen = np.asarray(rows, dtype=np.intp)
+        new = chosen < 0
+        cells = {
+            name: self.cells(name, chosen).replaced(dict.fromkeys(np.flatnonzero(new).tolist(), ""))
+            if new.any()
+            else self.cells(name, chosen)
+            for name in (self.frame.columns if new.any() else self.origin.cells)
+        }
+        origin = replace(self.origin, lines=np.where(new, 0, self.lines[chosen]), cells=cells)
+        return replace(self, frame=self.frame.reindex(chosen).reset_index(drop=True), origin=origin)
+
+    def with_cells(self, changes: Changes) -> "Table":
+        """A copy with other values in some cells. All the others stay as they were written."""
+        by_column: dict[str, dict[int, float | str]] = {}
+        for (row, name), value in changes.items():
+            by_column.setdefault(name, {})[row] = "" if value is None else value
+        frame, cells = self.frame.copy(deep=False), dict(self.origin.cells)
+        for name, values in by_column.items():
+            old = self.cells(name)
+            stores = old.stored is not None and self.origin.notations.get(name) != "duration"
+            cells[name] = old.replaced(
+                {row: v if stores else self._text(name, row, v) for row, v in values.items()}
+            )
+            if frame[name].dtype.kind in "iuf":
+                column = frame[name].astype(float)
+                column.iloc[list(values)] = [self._number(name, v) for v in values.values()]
+            else:
+                column = frame[name].copy()
+                column.iloc[list(values)] = [cell_text(v) or None for v in values.values()]
+            frame[name] = column
+        return replace(self, frame=frame, origin=replace(self.origin, cells=cells))
+
+    def for_model(self, model: str) -> "Table":
+        """The table as a model takes it, with a notice that names codes for missing such as -99.
+
+        The option `missing_codes` says whether they count as missing. Without it they do under
+        the adaptive model, and stay numbers under the Gaussian one.
+        """
+        if self.missing_codes is not None or not self._codes:
+            return self
+        asked = self.options.missing_codes
+        taken = asked == "missing" if asked else model == "adaptive"
+        return self._with_codes_missing if taken else self._with_codes_kept
+
+    def without_codes(self, codes: Codes) -> "Table":
+        """A copy in which the given codes, and no others, count as missing."""
+        numeric = {
+            c: v for c, v in codes.items() if c in self.frame and self.frame[c].dtype.kind in "iuf"
+        }
+        frame, cells = self.frame.copy(deep=False), dict(self.origin.cells)
+        for name, values in numeric.items():
+            cells[name] = self.cells(name)
+            frame[name] = frame[name].mask(frame[name].isin(values))
+        notices = (*self.notices, *code_notice(self.frame, numeric, taken=True))
+        origin = replace(self.origin, cells=cells)
+        return replace(self, frame=frame, notices=notices, origin=origin, missing_codes=codes)
+
+    @cached_property
+    def _codes(self) -> Codes:
+        return find_codes(self.frame, self.roles.measurements)
+
+    @cached_property
+    def _with_codes_missing(self) -> "Table":
+        return self.without_codes(self._codes)
+
+    @cached_property
+    def _with_codes_kept(self) -> "Table":
+        notices = (*self.notices, *code_notice(self.frame, self._codes, taken=False))
+        return replace(self, notices=notices, missing_codes={})
+
+    def _text(self, column: str, row: int, value: float | str) -> str:
+        """A new value as text, with the decimal mark and the unit of the cell that it replaces."""
+        if isinstance(value, str) or np.isnan(value):
+            return cell_text(value)
+        if self.origin.notations.get(column) == "duration":
+            return duration_text(value)
+        text = cell_text(value)
+        text = text.replace(".", ",") if column in self.origin.decimal_commas else text
+        units = re.fullmatch(r"([^-+\d.,]*)[-+\d.,]+(\D*)", self.written(column, [row])[0])
+        if units and any(units.groups()):
+            with_unit = f"{units[1]}{text}{units[2]}"
+            return with_unit if self._number(column, with_unit) == value else text
+        return text
+
+    def _number(self, column: str, value: float | str) -> float:
+        if not isinstance(value, str):
+            return value
+        mark = "comma" if column in self.origin.decimal_commas else "point"
+        return float(parse_numbers(pa.chunked_array([[value]]), mark).values[0])
+
+
+def table_from(data: Any, options: ReadOptions = _DETECT) -> Table:
     """The table in a DataFrame, a Series, an array or a nested list."""
-    frame, notices = tidy_frame(as_frame(data))
-    return Table(frame, "the table", tuple(notices))
+    frame, notices = tidy_frame(as_frame(data), options.decimal)
+    return Table(frame, "the table", tuple(notices), options=options)

@@ -22,3 +22,8 @@ class ReadOptions(Settings):
         "N",
     )
     sheet: str | None = setting(None, Text(), "the sheet of a workbook", "NAME")
+    missing_codes: str | None = setting(
+        None,
+        Choice(("missing", "numbers")),
+        "what codes such as -99 and 999 are (default: missing under the adaptive model only)",
+    )

@@ -71,3 +71,48 @@ def test_a_large_workbook_is_refused_in_favour_of_csv():
     frame = pd.DataFrame(np.zeros((export.XLSX_CELLS // 10 + 1, 10), dtype=np.int8))
     with pytest.raises(DataError, match=r"500,000\. Download it as CSV"):
         write_xlsx(frame, io.BytesIO())
+
+
+def table_of(tmp_path, content):
+    (path := tmp_path / "table").write_bytes(content)
+    return read_table(path)
+
+
+GERMAN = "Nr;Größe;Karte\r\n" + "".join(
+    f"{i:06};1.{i:03},50;{2**62 + 7 * i}\r\n" for i in range(1, 13)
+)
+
+
+def test_a_file_comes_back_in_its_own_dialect(tmp_path):
+    table = table_of(tmp_path, GERMAN.encode("cp1252"))
+    assert export.has_own_dialect(table)
+    assert (
+        written(export.write_table, table, own_dialect=True).split()
+        == GERMAN.encode("cp1252").split()
+    )
+
+
+def test_changes_drops_and_extra_columns_leave_other_cells_alone(tmp_path):
+    table = table_of(tmp_path, GERMAN.encode())
+    options = {
+        "changes": {(1, "Größe"): 2.5, (2, "Größe"): None},
+        "dropped": [0],
+        "extra": pd.DataFrame({"d": np.arange(12) / 2}),
+    }
+    assert written(export.write_table, table, **options).decode("utf-8-sig").split()[1:4] == [
+        f"000002,2.5,{2**62 + 14},0.5",
+        f"000003,,{2**62 + 21},1",
+        f"000004,1004.50,{2**62 + 28},1.5",
+    ]
+    book = openpyxl.load_workbook(
+        io.BytesIO(written(export.write_table, table, format="xlsx", **options))
+    )
+    assert list(book.active.values)[3] == ("000004", 1004.5, str(2**62 + 28), 1.5)
+
+
+def test_a_text_past_the_cell_limit_is_cut_with_a_notice():
+    frame = pd.DataFrame({"note": ["a" * 40_000], "x": [1.5]})
+    book = openpyxl.load_workbook(io.BytesIO(written(write_xlsx, frame)))
+    text, number = list(book["rows"].values)[1]
+    assert (len(text), text[-5:], number) == (32_767, "[cut]", 1.5)
+    assert '"note"' in book["notices"]["A1"].value

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mahaviz.data.cells import Cells
 from mahaviz.data.columns import Column, parse_columns, settle, unique_names
+from mahaviz.data.origin import Origin
 from mahaviz.data.read.footer import row_label, rows_above_notes, summary_rows
 from mahaviz.data.read.header import Header, find_header
 from mahaviz.data.read.ragged import align_names, check_last_row, mend_ragged
@@ -43,7 +44,7 @@ def grid_table(grid: Grid, name: str, options: ReadOptions, limits: Limits) -> T
     """A refusal carries the reading so far, so that the user can see and correct it."""
     count = min(_HEAD_ROWS, max(20, _HEAD_CELLS // max(len(grid.columns), 1)))
     count += options.header_row or 0
-    head = list(zip(*(cells.shown(count) for cells in grid.columns), strict=True))
+    head = list(zip(*(cells[:count].strings() for cells in grid.columns), strict=True))
     reading = replace(grid.reading, preview=preview_of(head, 0))
     try:
         if not any(map(any, head)):
@@ -53,18 +54,18 @@ def grid_table(grid: Grid, name: str, options: ReadOptions, limits: Limits) -> T
         header = find_header(head, options.header_row)
         line = 0 if header.row is None else header.row + 1
         reading = replace(reading, header_row=line, preview=preview_of(head, line))
-        frame, decimal, notices = _body(grid, head, header, options.decimal, limits)
+        frame, decimal, notices, origin = _body(grid, head, header, options.decimal, limits)
     except DataError as error:
         raise ReadError(str(error), reading) from None
     notices = [*grid.notices, *header.notices, *notices]
-    return Table(frame, name, tuple(notices), replace(reading, decimal=decimal))
+    return Table(frame, name, tuple(notices), replace(reading, decimal=decimal), origin, options)
 
 
 def _body(
     grid: Grid, head: Sequence[Sequence[str]], header: Header, decimal: str | None, limits: Limits
-) -> tuple[pd.DataFrame, str, list[Notice]]:
+) -> tuple[pd.DataFrame, str, list[Notice], Origin]:
     start = header.first_data
-    cells = [column.below(start) for column in grid.columns]
+    cells = [column[start:] for column in grid.columns]
     widths = grid.widths[start:]
     given, width, misfit = align_names(head, grid.widths, header, grid.reading.separator)
     check_rows(len(widths) // 4, limits)
@@ -87,12 +88,28 @@ def _body(
     if not kept.all():
         columns, widths = [column.only(kept) for column in columns], widths[kept]
     columns, ragged = mend_ragged(columns, widths, needed, width)
+    places = {id(column.texts): j for j, column in enumerate(columns)}
     columns, aside = _without_margins(columns, given, header.row is not None)
+    at = {column.name: places[id(column.texts)] for column in columns}
+    chosen = slice(end) if kept[:end].all() else rows[:end]
+    origin = Origin(
+        rows[:end] + start + 1,
+        {name: j + 1 for name, j in at.items()},
+        {name: cells[j][chosen] for name, j in at.items()},
+        decimal_commas=frozenset(
+            c.name for c in columns if c.mostly_numbers and marks.columns[at[c.name]] == "comma"
+        ),
+    )
     series = {}
     for column in columns:
         series[column.name], found = settle(column)
         notices += found
-    return pd.DataFrame(series, copy=False), marks.table, [*notices, *totals, *ragged, *aside]
+    return (
+        pd.DataFrame(series, copy=False),
+        marks.table,
+        [*notices, *totals, *ragged, *aside],
+        origin,
+    )
 
 
 def _rows_with_content(columns: Sequence[Column], names: Sequence[str]) -> NDArray[np.intp]:

@@ -37,7 +37,13 @@ def read_parquet(data: bytes, name: str, options: ReadOptions, limits: Limits) -
     end, totals = summary_rows(values, label, np.arange(len(frame)))
     head = [list(frame), *frame.head(20).astype(object).to_numpy().tolist()]
     preview = preview_of([list(map(cell_text, row)) for row in head], 1)
-    return Table(frame.iloc[:end], name, (*notices, *totals), Reading("parquet", preview=preview))
+    return Table(
+        frame.iloc[:end],
+        name,
+        (*notices, *totals),
+        Reading("parquet", preview=preview),
+        options=options,
+    )
 
 
 def _load(data: bytes, limits: Limits) -> pa.Table:

@@ -1,0 +1,1 @@
+"""The two formats that a table is written in."""
