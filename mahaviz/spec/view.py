@@ -26,6 +26,10 @@ class Source(Settings):
     dataset: str = setting(GENERATED, Text())  # GENERATED, UPLOAD or a bundled table's name
     upload: str | None = setting(None, Text())
     edits: str | None = setting(None, Text())  # points moved, added or removed by hand
+    # The secret name of one visitor's decisions on a bundled or generated table.
+    review: str | None = setting(None, Text())
+    # Apply the decisions up to this step.
+    cleaned: int | None = setting(None, Number(1, 10**9, whole=True))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ Props = TypedDict(
         "title": str,
         "children": "Children",
         "fields": Sequence[Json],  # of a `Controls`
+        "desk": Json,  # of the Review page's queue
         "data-set": str,  # the change of link that a click makes
         "data-tool": str,  # of #editor
     },

@@ -2,13 +2,16 @@
 
 from dash import dcc, html
 
+from mahaviz.spec import Spec
 from mahaviz.web.elements import action_button, aria
 from mahaviz.web.page import Page, Update
 from mahaviz.web.view import View
 
 SECTIONS = {
     "/": "Explore",
+    "/review": "Review",
     "/threshold": "Threshold",
+    "/monitor": "Monitor",
     "/breakdown": "Breakdown",
     "/compare": "Compare",
     "/learn": "Learn",
@@ -31,11 +34,11 @@ def shell_layout() -> html.Div:
 def shell_update(view: View, page: Page, failed: bool) -> Update:
     here = "/" + page.path.split("/")[1]
     # Lessons have presets of their own, so no setting crosses to or from them.
-    query = "" if here == "/learn" else view.spec.changed(present=False).to_query()
+    spec = Spec() if here == "/learn" else view.spec.changed(present=False)
     links = [
         html.A(
             name,
-            href=view.bench.config.root + path[1:] + query * (path != "/learn"),
+            href=view.link(path, Spec() if path == "/learn" else spec),
             **aria(current="page" if path == here else "false"),
         )
         for path, name in SECTIONS.items()

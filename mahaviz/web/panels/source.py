@@ -1,24 +1,24 @@
 """Controls for where the table comes from."""
 
-from dataclasses import fields as dataclass_fields
-
 from dash import html
 
 from mahaviz.data.catalog import CATALOG
 from mahaviz.errors import DataError
 from mahaviz.findings.words import count, percent
-from mahaviz.spec import KINDS, ReadOptions, Selection
-from mahaviz.spec.view import GENERATED, UPLOAD
+from mahaviz.spec import KINDS
+from mahaviz.spec.query import FIELDS
+from mahaviz.spec.view import GENERATED, ROW_FILTERS, UPLOAD
 from mahaviz.web.controls import Controls, Field, fields, pick, select, slider, steps, typed
 from mahaviz.web.elements import action_button, fold
 from mahaviz.web.page import Update
 from mahaviz.web.view import View
 
-# The keys that mean something for one table only.
-TABLE_KEYS = [
-    *(entry.name for group in (ReadOptions, Selection) for entry in dataclass_fields(group)),
-    *("upload", "edits", "edit", "axes", "x", "y", "row", "page", "sort", "reverse"),
-]
+_TASTES = ("dataset", "overlay", "subset", "true_ellipse", "repeats", "present")
+# The keys that are taken out of the link when another table is chosen: all but the recipe of
+# generated data, and a few that say how to draw any table.
+TABLE_KEYS = [key for key, (group, _) in FIELDS.items() if group != "recipe" and key not in _TASTES]
+# What no longer applies once a generated table is drawn anew.
+_REDRAWN = dict.fromkeys(["edits", "cleaned", "page", *ROW_FILTERS])
 _ROWS = [10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10_000, 100_000]
 _COLUMNS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 25, 30, 40, 50]
 
@@ -75,7 +75,8 @@ def _about(view: View) -> list[html.P | html.Details | html.Button]:
 
 def outlier_fields(view: View, contamination: bool = True) -> list[Field]:
     """How outliers are planted."""
-    recipe, moved = view.spec.recipe, {"edits": None}
+    # With a table of the user's, outliers are planted in a copy, and the table stays as it is.
+    recipe, moved = view.spec.recipe, _REDRAWN if view.spec.source.dataset == GENERATED else {}
     share = slider(
         "contamination",
         "Contamination",
@@ -107,8 +108,8 @@ def outlier_fields(view: View, contamination: bool = True) -> list[Field]:
 
 
 def _recipe_fields(view: View) -> list[Field]:
-    recipe, fresh = view.spec.recipe, dict.fromkeys(["edits", "row", "page"])
-    other_columns = fresh | dict.fromkeys(["columns", "log", "axes", "x", "y"])
+    recipe, fresh = view.spec.recipe, _REDRAWN | dict.fromkeys(["row", "pin", "pin_rule"])
+    other_columns = fresh | dict.fromkeys(["columns", "log", "axes", "x", "y", "sort_column"])
     return [
         slider("n", "Rows", "The size of the table.", _ROWS, recipe.n, "{:,}".format, also=fresh),
         slider("p", "Columns", "Measurements in each row.", _COLUMNS, recipe.p, also=other_columns),
