@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mahaviz.notices.notice import Notice
+from mahaviz.notices.notice import Notice, RowList
 from mahaviz.notices.phrases import counted, listed, names, significant
 
 
@@ -46,4 +46,20 @@ class LongTexts(Notice):
             f"In {names(self.columns)}, Excel's limit of {self.limit:,} characters is passed by "
             f"{counted(self.count, 'cell')}. In a workbook such a text is cut; a CSV file keeps "
             "all of it."
+        )
+
+
+@dataclass(frozen=True)
+class StraightLining(Notice):
+    """Respondents who give one answer to every rating item."""
+
+    code = "straight_lining"
+    rows: RowList
+
+    @property
+    def message(self) -> str:
+        return (
+            f"{counted(len(self.rows), 'row')} give one answer to every rating item: {self.rows}. "
+            "They were scored but left out of the fit, which they would bend. A distance rarely "
+            "flags such rows, so check them yourself."
         )
