@@ -7,9 +7,9 @@ import numpy as np
 from mahaviz.analysis import Analysis
 from mahaviz.analysis.tradeoff import Sweep, cost
 from mahaviz.figures.style import COLOURS, SYMBOLS, TRUTH, Chart, Json, axis, dots, figure, line
-from mahaviz.findings.threshold import cost_finding
-from mahaviz.findings.words import count, number
-from mahaviz.spec.threshold_page import ThresholdPage
+from mahaviz.findings.threshold import cost_finding, cutoff_text
+from mahaviz.findings.words import count
+from mahaviz.spec.threshold_page import Costs
 from mahaviz.stats.estimates import Floats
 
 
@@ -17,16 +17,14 @@ def flagged_curve(analysis: Analysis, sweeps: dict[str, Sweep]) -> Chart:
     robust = analysis.robust
     now = {side: float(analysis.side(side).count) for side in sweeps}
     return Chart(
-        f"A robust cut-off of {number(robust.cutoff)} flags {count(robust.count)}",
+        f"A robust cut-off of {cutoff_text(robust)} flags {count(robust.count)}",
         _figure(analysis, sweeps, lambda sweep: sweep.flagged.astype(float), now, "Rows flagged"),
         "Markers show the current setting. On a flat stretch, the exact cut-off matters little.",
     )
 
 
-def cost_curve(
-    analysis: Analysis, sweeps: dict[str, Sweep], threshold_page: ThresholdPage
-) -> Chart:
-    now = {side: cost(analysis, analysis.side(side), threshold_page) for side in sweeps}
+def cost_curve(analysis: Analysis, sweeps: dict[str, Sweep], costs: Costs) -> Chart:
+    now = {side: cost(analysis, analysis.side(side), costs) for side in sweeps}
     robust = sweeps["robust"]
     known = robust.caught is not None
     drawn = _figure(
@@ -49,7 +47,7 @@ def _figure(
     title: str,
 ) -> Json:
     traces = []
-    hover = "cut-off %{x:.2f}: %{y:,}"
+    hover = "cut-off %{x:.6~g}: %{y:,}"
     for side, sweep in sweeps.items():
         colour, cutoff = COLOURS[side], analysis.side(side).cutoff
         traces += [

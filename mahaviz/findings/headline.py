@@ -5,7 +5,16 @@ import numpy as np
 from mahaviz.analysis import Analysis, Scores
 from mahaviz.analysis.planes import area_ratio
 from mahaviz.analysis.tradeoff import Tally
-from mahaviz.findings.words import about, capital, count, listing, number, p_value, percent
+from mahaviz.findings.words import (
+    about,
+    amount,
+    capital,
+    count,
+    listing,
+    number,
+    p_value,
+    setting_number,
+)
 from mahaviz.stats.estimates import Estimate
 
 _NOTICEABLY_SWOLLEN = 1.25
@@ -84,19 +93,18 @@ def table_test(analysis: Analysis) -> str:
 def outcome(tally: Tally) -> str:
     """'catches 28 of 30 true outliers, with 3 false alarms'."""
     alarms = count(tally.false_alarms, "false alarm")
-    outliers = tally.caught + tally.missed
-    if not outliers:
+    if not tally.outliers:
         return f"has no true outlier to catch, and raises {alarms}"
-    return f"catches {tally.caught:,} of {count(outliers, 'true outlier')}, with {alarms}"
+    return f"catches {tally.caught:,} of {count(tally.outliers, 'true outlier')}, with {alarms}"
 
 
 def threshold_words(rule: str, value: float) -> str:
     """`value` is the distance under that rule, and alpha under the others."""
     if rule == "distance":
-        return f"rows beyond distance {number(value)}"
+        return f"rows beyond distance {amount(value)}"
     if rule == "share":
-        return f"the most outlying {percent(value)} of rows"
-    return f"1 false alarm in {number(1 / value)} normal rows"
+        return f"the most outlying {setting_number(100 * value)}% of rows"
+    return f"1 false alarm in {setting_number(1 / value)} normal rows"
 
 
 def row_name(analysis: Analysis, row: int) -> str:

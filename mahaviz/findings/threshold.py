@@ -3,23 +3,38 @@
 import numpy as np
 
 from mahaviz.analysis import Analysis, Scores
+from mahaviz.analysis.equivalents import Gap, shortest
 from mahaviz.analysis.moments import Comparison
 from mahaviz.analysis.tradeoff import Sweep, change
 from mahaviz.experiments.stability import Stability
-from mahaviz.findings.words import capital, count, listing, number
+from mahaviz.findings.words import amount, capital, count, listing, number, setting_number
 from mahaviz.stats.sampling import Rows
+
+
+def cutoff_text(scores: Scores) -> str:
+    """The cut-off, with enough digits to flag the same rows when it is typed back in."""
+    return amount(shortest(scores.cutoff, Gap.around(scores).__contains__))
+
+
+def cheapest_words(sweep: Sweep) -> str:
+    """'cut-off 2.735', or 'rate 1 in 43.2' under the textbook rule."""
+    best = sweep.cheapest_threshold
+    if best.cutoff is None:
+        return f"rate 1 in {setting_number(1 / best.alpha)}"
+    return f"cut-off {amount(best.cutoff)}"
 
 
 def cost_finding(now: float, sweep: Sweep) -> str:
     if sweep.caught is None:
-        return f"Reviewing the robust flags costs {number(now)}"
-    lowest = float(sweep.costs[sweep.cheapest])
+        return f"Reviewing the robust flags costs {amount(now)}"
+    lowest, best = float(sweep.costs[sweep.cheapest]), sweep.cheapest_threshold
     if now <= lowest:
-        return f"This robust cut-off costs {number(now)}, the lowest possible"
-    return (
-        f"This robust cut-off costs {number(now)};"
-        f" one of {number(sweep.cutoffs[sweep.cheapest])} would cost {number(lowest)}"
-    )
+        return f"This robust cut-off costs {amount(now)}, the lowest possible"
+    if best.cutoff is None:
+        other = f"1 false alarm in {setting_number(1 / best.alpha)}"
+    else:
+        other = f"one of {amount(best.cutoff)}"
+    return f"This robust cut-off costs {amount(now)}; {other} would cost {amount(lowest)}"
 
 
 def change_finding(analysis: Analysis, pinned: Scores, now: Scores) -> str:

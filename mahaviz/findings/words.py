@@ -19,6 +19,16 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−", 1) if value < 0 else text
 
 
+def amount(value: float) -> str:
+    """A cost or a setting in full, less any rounding error: '1,070', '12.5', '2.735'."""
+    return f"{value:,.15g}" if value == round(value) else f"{value:,.12g}"
+
+
+def setting_number(value: float) -> str:
+    """A setting in full where it has few digits, so that it can be typed back; else rounded."""
+    return amount(value) if float(f"{value:.9g}") == float(f"{value:.12g}") else number(value)
+
+
 def percent(share: float) -> str:
     return f"{number(100 * share)}%"
 

@@ -1,4 +1,4 @@
-"""The report: one HTML file that opens offline."""
+"""Results away from the dashboard: an offline HTML report, and views for a notebook."""
 
 from mahaviz.report.render import render_report
 

@@ -1,34 +1,59 @@
-"""The command line that repeats an analysis."""
+"""The command line, or the Python call, that repeats an analysis."""
 
 import csv
 import io
-import shlex
+from collections.abc import Iterator
 from dataclasses import fields
 
 from mahaviz.analysis import Analysis
 from mahaviz.spec import ReadOptions
+from mahaviz.spec.fields import Settings
+from mahaviz.spec.threshold_page import Costs
 
 _ALWAYS = {"method", "search_seed", "rule", "alpha"}  # stated in case a default ever changes
-_FLAGS = {"search_seed": "seed"}
 
 
-def command(analysis: Analysis, file_name: str, options: ReadOptions) -> str:
-    """Quoted for a POSIX shell."""
+def command_words(
+    analysis: Analysis, file_name: str, options: ReadOptions, costs: Costs | None
+) -> list[str]:
+    """The words of `mahaviz report`, not yet quoted for any shell."""
     file = f"./{file_name}" if file_name.startswith("-") else file_name
-    words = ["mahaviz", "report", file, "-o", "report.html"]
-    for group in (options, analysis.selection, analysis.method, analysis.threshold):
+    settings = dict(_stated(options, *_groups(analysis)))
+    if costs is not None:
+        settings |= {entry.name: getattr(costs, entry.name) for entry in fields(Costs)}
+    flags = [word for name, value in settings.items() for word in _flag(name, value)]
+    return ["mahaviz", "report", file, "-o", "report.html", *flags]
+
+
+def python_call(analysis: Analysis) -> str:
+    """For data that came from no file."""
+    arguments = [
+        f"    {name}={list(value) if isinstance(value, tuple) else value!r},\n"
+        for name, value in _stated(*_groups(analysis))
+    ]
+    return f"mahaviz.analyze(\n    data,\n{''.join(arguments)}).report('report.html')"
+
+
+def _groups(analysis: Analysis) -> tuple[Settings, ...]:
+    return analysis.selection, analysis.method, analysis.threshold
+
+
+def _stated(*groups: Settings) -> Iterator[tuple[str, object]]:
+    """The settings to write out, under the names of their arguments."""
+    for group in groups:
         for entry in fields(group):
             value = getattr(group, entry.name)
             if value != entry.default or entry.name in _ALWAYS:
-                words += _option(_FLAGS.get(entry.name, entry.name).replace("_", "-"), value)
-    return shlex.join(words)
+                yield entry.name.removeprefix("search_"), value
 
 
-def _option(name: str, value: object) -> list[str]:
+def _flag(name: str, value: object) -> list[str]:
+    flag = "--" + name.replace("_", "-")
     if value is True:
-        return [f"--{name}"]
+        return [flag]
     if isinstance(value, tuple):
         line = io.StringIO()
         csv.writer(line).writerow(value)
         value = line.getvalue().removesuffix("\r\n")
-    return [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return [f"{flag}={text}"] if text.startswith("-") else [flag, text]

@@ -1,10 +1,10 @@
 """Fill the report's template from the pages' own figures and sentences."""
 
 import hashlib
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from mahaviz.analysis import Analysis
@@ -12,68 +12,99 @@ from mahaviz.analysis.planes import plane_for
 from mahaviz.figures.contours import Scene, contours, projection_note
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.points import drawn_points
-from mahaviz.figures.style import CONFIG, to_json
+from mahaviz.figures.style import CONFIG, Chart, to_json
 from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.headline import scope
 from mahaviz.findings.methods import methods_paragraph, references
 from mahaviz.findings.tables import rows_table
-from mahaviz.report.command import command
+from mahaviz.report.command import command_words, python_call
+from mahaviz.report.evaluation import evaluation_section
+from mahaviz.report.sections import Section
+from mahaviz.report.shells import quoted_commands
+from mahaviz.report.templates import TEMPLATES
 from mahaviz.resources import ASSETS
 from mahaviz.spec import ReadOptions
+from mahaviz.spec.threshold_page import Costs
 from mahaviz.stats.sampling import largest
 
 MOST_ROWS = 2000
-_TEMPLATES = Environment(
-    loader=PackageLoader("mahaviz.report", ""), autoescape=True, undefined=StrictUndefined
-)
 
 
 def render_report(
     analysis: Analysis,
-    path: str | PathLike[str],
-    options: ReadOptions,
+    path: str | PathLike[str] | None = None,
+    options: ReadOptions | None = None,
     *,
+    costs: Costs | None = None,
+    sections: Sequence[Section] = (),
     name: str | None = None,
+    digest: str | None = None,
     origin: str = "",
+    altered: str = "",
     scene: Scene | None = None,
 ) -> str:
-    """`path` is the file that was analysed, `name` what its user calls it, and `origin` says where
-    to get it. `scene` is a page's own view of the table."""
-    name = name or Path(path).name
+    """The report as one HTML page that needs no network.
+
+    Args:
+        path: The file that was analysed, with `options`. None for data that came from no file.
+        costs: Adds what this cut-off and the cheapest one cost.
+        sections: More sections, to follow the flagged rows.
+        name: What the user calls the file, in place of the name in `path`.
+        digest: The file's SHA-256 digest, in place of `path`.
+        origin: A sentence on where to get the file.
+        altered: A sentence that says how the table differs from the user's own.
+        scene: A page's own view of the table.
+    """
+    if path is not None:
+        name, digest = name or Path(path).name, file_digest(Path(path))
+    name = name or analysis.table.name
     scene = scene or Scene(drawn_points(analysis), plane_for(analysis))
+    first = [section for section in [evaluation_section(analysis, costs)] if section]
     charts = {
         "classical-contours": contours(scene, "classical"),
         "robust-contours": contours(scene, "robust"),
         "distance-distance": distance_distance(scene.points),
     }
+    for section in [*first, *sections]:
+        parts = enumerate(section.parts)
+        charts |= {f"{section.id}-{k}": part for k, part in parts if isinstance(part, Chart)}
     listed = largest(analysis.robust.distances, min(analysis.robust.count, MOST_ROWS))
     methods = methods_paragraph(analysis)
-    with Path(path).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
     figures = to_json({key: chart.figure for key, chart in charts.items()})
-    return _TEMPLATES.get_template("report.html").render(
+    words = command_words(analysis, name, options or ReadOptions(), costs)
+    return TEMPLATES.get_template("report.html").render(
         name=name,
         origin=origin,
+        altered=altered,
         scope=scope(analysis),
         headline=headline(analysis),
         chance=chance(analysis),
-        verdict=table_test(analysis),
+        table_test=table_test(analysis),
         notices=analysis.notices,
         charts=charts,
         projection=projection_note(scene),
+        first_sections=first,
+        last_sections=sections,
         table=rows_table(analysis, listed),
         labelled=analysis.labels is not None,
         flagged=analysis.robust.count,
         methods=methods,
         references=references(methods),
         digest=digest,
-        command=command(analysis, name, options),
+        commands=quoted_commands(words),
+        words=words,
+        call=python_call(analysis),
         figures=figures.replace("<", "\\u003c"),  # so that no text can close its script element
         config=CONFIG | {"displayModeBar": False},
         styles=_assets("base.css", "plots.css"),
         scripts=_assets("base.js", "save.js"),
         plotly=get_plotlyjs(),
     )
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _assets(*names: str) -> str:

@@ -1,16 +1,20 @@
 """The files that a view can be downloaded as."""
 
-from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+import hashlib
+from pathlib import PurePosixPath
+from tempfile import TemporaryFile
 from typing import IO
 
 from dash import html
 
 from mahaviz.data.export import write_csv, write_xlsx
 from mahaviz.report import render_report
+from mahaviz.report.render import file_digest
 from mahaviz.spec import ReadOptions
+from mahaviz.spec.threshold_page import Costs
 from mahaviz.spec.view import UPLOAD
 from mahaviz.web.elements import data
+from mahaviz.web.uploads import GoneError
 from mahaviz.web.view import View
 
 FILES = {
@@ -31,9 +35,10 @@ def download_links(view: View) -> list[html.A]:
 
 
 def file_name(view: View, kind: str) -> str:
+    """'claims-report.html', or 'claims-edited-report.html' after points were edited."""
     source = view.spec.source
     stem = PurePosixPath(view.table.name).stem if source.dataset == UPLOAD else source.dataset
-    return "".join(c for c in f"{stem}-{kind}" if c.isprintable())
+    return "".join(c for c in "-".join([stem, *_alterations(view), kind]) if c.isprintable())
 
 
 def write_file(view: View, kind: str, file: IO[bytes]) -> None:
@@ -45,22 +50,49 @@ def write_file(view: View, kind: str, file: IO[bytes]) -> None:
         (write_csv if kind.endswith("csv") else write_xlsx)(view.analysis.to_frame(), file)
 
 
+def _alterations(view: View) -> dict[str, str]:
+    """How the table differs from its source: a word for file names, a sentence for the report."""
+    found = {}
+    if view.spec.source.edits:
+        found["edited"] = (
+            "This is an edited table, not the original: points were moved, added or removed."
+        )
+    return found
+
+
 def _report(view: View) -> str:
-    analysis, source = view.analysis, view.spec.source
-    if source.dataset == UPLOAD and not source.edits:
+    source, altered = view.spec.source, " ".join(_alterations(view).values())
+    if source.dataset == UPLOAD and not altered:
         upload = view.bench.uploads.open(source.upload or "")
-        return render_report(
-            analysis, upload.path, view.spec.reading, name=upload.name, scene=view.scene
-        )
-    origin = (
-        f"The table comes from the dashboard, where “{FILES['table.csv']}” downloads it"
-        f" at the address that ends in /{view.spec.changed(upload=None).to_query()}"
-    )
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        with path.open("wb") as file:
+        try:
+            digest = file_digest(upload.path)
+        except FileNotFoundError as error:
+            raise GoneError("The upload was deleted just now. Upload the file again.") from error
+        name, options, origin = upload.name, view.spec.reading, ""
+    else:
+        with TemporaryFile() as file:
             write_file(view, "table.csv", file)
-        name = file_name(view, "table.csv")
-        return render_report(
-            analysis, path, ReadOptions(), name=name, origin=origin, scene=view.scene
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        name, options = file_name(view, "table.csv"), ReadOptions()
+        origin = (
+            f"The table comes from the dashboard, where “{FILES['table.csv']}” downloads it"
+            f" at the address that ends in /{view.spec.changed(upload=None).to_query()}"
         )
+    return render_report(
+        view.analysis,
+        options=options,
+        costs=_costs(view),
+        name=name,
+        digest=digest,
+        origin=origin,
+        altered=altered,
+        scene=view.scene,
+    )
+
+
+def _costs(view: View) -> Costs | None:
+    """The Threshold page's costs, where there is a truth to weigh or the user has set them."""
+    page = view.spec.threshold_page
+    costs = Costs(page.review_cost, page.miss_cost)
+    return costs if view.analysis.truth is not None or costs != Costs() else None

@@ -11,10 +11,9 @@ from mahaviz.analysis.moments import with_and_without_flagged
 from mahaviz.analysis.tradeoff import Sweep, sweep, tally
 from mahaviz.experiments.stability import stability, support_path
 from mahaviz.figures.correlations import correlations
-from mahaviz.figures.histogram import distance_histogram
+from mahaviz.figures.histogram import distance_histogram, histogram
 from mahaviz.figures.outcome_dots import outcome_dots
 from mahaviz.figures.precision_recall import precision_recall
-from mahaviz.figures.spread import histogram
 from mahaviz.figures.stability import stability_lines
 from mahaviz.figures.style import Chart, blank
 from mahaviz.figures.threshold_curves import cost_curve, flagged_curve
