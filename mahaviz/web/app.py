@@ -1,5 +1,6 @@
 """The Dash application."""
 
+import mimetypes
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,14 @@ from mahaviz.web.shell import CHANNELS, shell_layout
 from mahaviz.web.workbench import Workbench
 
 _INDEX = Path(__file__).with_name("index.html")
+# The Windows registry may call these plain text, and a browser then refuses to use them.
+_MIME_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(config: ServerConfig) -> Flask:
     """A WSGI application that is ready to answer at full speed."""
+    for extension, kind in _MIME_TYPES.items():
+        mimetypes.add_type(kind, extension)
     bench = Workbench(config)
     index = _INDEX.read_text("utf-8").replace("{%max_mb%}", str(config.limits.max_file_mb))
     index = index.replace("{%table_keys%}", " ".join(TABLE_KEYS))

@@ -46,19 +46,22 @@ def add_routes(server: Flask, bench: Workbench) -> None:
             if heavy:
                 waiting.release()
 
+    @routes.before_request
+    def check_origin() -> None:
+        if request.method not in ("GET", "HEAD", "OPTIONS"):
+            _require_own_page()
+
     @routes.get("/healthz")
     def health() -> dict[str, str]:
         return {"status": "ok"}
 
     @routes.post("/uploads")
     def upload() -> dict[str, str | None]:
-        _require_own_page()
         with bench.uploads.receive(_save_form_file) as kept, turn(is_large(kept)):
             return {"id": kept.id, "problem": _try_out(bench, kept)}
 
     @routes.delete("/uploads/<token>")
     def delete(token: str) -> tuple[str, int]:
-        _require_own_page()
         bench.delete(token)
         return "", 204
 
@@ -103,9 +106,7 @@ def _require_own_page() -> None:
     else:
         own = origin is None or urlsplit(origin).netloc == request.host
     if not own:
-        abort(
-            403, "Only mahaviz's own pages may upload or delete. Open the dashboard and try there."
-        )
+        abort(403, "Only mahaviz's own pages may change what it stores. Use the dashboard.")
 
 
 def _save_form_file(file: IO[bytes]) -> str:

@@ -1,10 +1,11 @@
 """Uploaded files, kept as they came in a private folder that several processes may share.
 
 Format 1: a folder named by the upload's id, holding `data` (the file's bytes) and `about.json`
-(`format`, `name`, and `uploaded` in seconds since 1970).
+(`format`, `name`, and `uploaded` in seconds since 1970). A reviewer's decisions lie beside them.
 """
 
 import json
+import logging
 import re
 import secrets
 import shutil
@@ -20,14 +21,29 @@ from typing import IO
 from mahaviz.errors import DataError
 
 FORMAT = 1
+DECISIONS = "decisions.sqlite"
 _ID = re.compile(r"[0-9a-f]{32}")
-_OURS = re.compile(r"[0-9a-f]{32}(\.partial)?")
+_PARTIAL = re.compile(r"[0-9a-f]{32}\.partial")
 _ABANDONED_AFTER = 3600
 _SWEEP_EVERY = 600
+_log = logging.getLogger(__name__)
 
 
 class GoneError(DataError):
     """An upload that has expired, was deleted or never existed: these look alike on purpose."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message
+            or "The upload behind this link has expired or was deleted. Upload the file again."
+        )
+
+
+class DamagedError(GoneError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The upload behind this link is damaged on the server. Upload the file again."
+        )
 
 
 @dataclass(frozen=True)
@@ -36,10 +52,21 @@ class Upload:
     name: str
     path: Path
     expires: float
+    size: int  # of the file, in bytes
 
     @property
     def hours_left(self) -> float:
         return (self.expires - time.time()) / 3600
+
+
+@dataclass(frozen=True, order=True)
+class _Entry:
+    """A stored folder, as the disk cap sees it."""
+
+    expires: float
+    id: str
+    size: int
+    has_decisions: bool
 
 
 class UploadStore:
@@ -49,102 +76,167 @@ class UploadStore:
         self._max_bytes = max_bytes
 
     @contextmanager
-    def receive(self, save: Callable[[IO[bytes]], str]) -> Iterator[Upload]:
+    def receive(
+        self, save: Callable[[IO[bytes]], str], token: str | None = None
+    ) -> Iterator[Upload]:
         """Write a file aside for the caller to try. It is kept only if the caller succeeds.
 
         `save` writes the content, and returns the name that its user knows it by.
         """
-        token, now = secrets.token_hex(16), time.time()
-        partial = self._folder / f"{token}.partial"
+        token, now = token or secrets.token_hex(16), time.time()
+        partial = self._folder / f"{secrets.token_hex(16)}.partial"
         try:
             self._prepare_folder()
             partial.mkdir(mode=0o700)
             with _durable(partial / "data") as file:
                 name = save(file)
-                if file.seek(0, SEEK_END) > self._max_bytes:
-                    raise DataError(
-                        f"{name} is larger than the {self._max_bytes / 1e6:,.0f} MB that this"
-                        " server keeps for uploads. Upload less, or raise MAHAVIZ_UPLOAD_DISK_MB."
-                    )
+                self._require_room(name, size := file.seek(0, SEEK_END))
             with _durable(partial / "about.json") as file:
                 file.write(json.dumps({"format": FORMAT, "name": name, "uploaded": now}).encode())
-            yield Upload(token, name, partial / "data", now + self._seconds)
+            yield Upload(token, name, partial / "data", now + self._seconds, size)
             partial.rename(self._folder / token)
         except OSError as error:
-            raise DataError(
-                f"The server could not store the file: {error.strerror}."
-                " Free some space or choose another upload folder, then try again."
-            ) from error
+            raise DataError(unstored(error)) from error
         finally:
             shutil.rmtree(partial, ignore_errors=True)
         self.sweep()
 
+    def reserve(self, token: str, name: str) -> Upload:
+        """The entry with this id, made with an empty file if need be, to hold decisions."""
+        if _ID.fullmatch(token):
+            with suppress(GoneError):
+                return self.open(token)
+            try:
+                with self.receive(lambda _: name, token):
+                    pass
+            except DataError:
+                if not (self._folder / token).exists():  # else another process came first
+                    raise
+        return self.open(token)
+
     def open(self, token: str) -> Upload:
-        gone = GoneError(
-            "The upload behind this link has expired or was deleted. Upload the file again."
-        )
+        folder = self._folder / token
         if not _ID.fullmatch(token):
-            raise gone
+            raise GoneError
         try:
-            about = json.loads((self._folder / token / "about.json").read_bytes())
-            version = about["format"]
-        except (FileNotFoundError, ValueError) as error:
-            raise gone from error
-        if version != FORMAT:
-            raise DataError(
-                f"This upload is stored in format {version}, from a newer mahaviz."
-                " Upgrade mahaviz, or upload the file again."
-            )
-        expires = about["uploaded"] + self._seconds
-        if expires < time.time():
+            name, uploaded = _read_about(folder / "about.json")
+            size = (folder / "data").stat().st_size
+            (folder / "data").open("rb").close()
+        except OSError as error:
+            raise (DamagedError() if folder.exists() else GoneError()) from error
+        with suppress(OSError):  # each decision renews the upload
+            uploaded = max(uploaded, (folder / DECISIONS).stat().st_mtime)
+        if uploaded + self._seconds < time.time():
             self.delete(token)
-            raise gone
-        return Upload(token, about["name"], self._folder / token / "data", expires)
+            raise GoneError
+        return Upload(token, name, folder / "data", uploaded + self._seconds, size)
 
     def delete(self, token: str) -> None:
         if _ID.fullmatch(token):
             # Renamed first, so that no other process finds half of it.
+            aside = self._folder / f"{secrets.token_hex(16)}.partial"
             with suppress(FileNotFoundError):
-                shutil.rmtree((self._folder / token).rename(self._folder / f"{token}.partial"))
+                shutil.rmtree((self._folder / token).rename(aside), ignore_errors=True)
 
     def sweep(self) -> None:
-        """Remove what has expired or was left half-written, then the oldest past the disk cap."""
-        kept = []
-        for entry in self._folder.glob("*"):
-            # Another process may be sweeping too, and a newer release's uploads are left alone.
-            with suppress(FileNotFoundError, DataError):
-                if _ID.fullmatch(entry.name):
-                    upload = self.open(entry.name)
-                    kept.append((upload.expires, upload.id, upload.path.stat().st_size))
-                elif _OURS.fullmatch(entry.name) and _age(entry) > _ABANDONED_AFTER:
-                    shutil.rmtree(entry)
-        used = 0
-        for _, token, size in sorted(kept, reverse=True):
-            used += size
-            if used > self._max_bytes:
-                self.delete(token)
+        """Remove what has expired or was left half-written, then the oldest past the disk cap.
+
+        An upload with decisions is never removed to make room.
+        """
+        entries = self._entries()
+        used = sum(entry.size for entry in entries if entry.has_decisions)
+        for entry in sorted(entries, reverse=True):
+            if not entry.has_decisions and (used := used + entry.size) > self._max_bytes:
+                with suppress(OSError):
+                    self.delete(entry.id)
 
     def keep_swept(self) -> None:
         """Sweep now and from time to time, so that uploads expire on an idle server too."""
 
         def sweep_for_ever() -> None:
             while True:
-                with suppress(OSError):  # the next upload reports a folder that cannot be used
+                try:
                     self.sweep()
+                except Exception:
+                    _log.exception("Could not sweep the upload folder")
                 time.sleep(_SWEEP_EVERY)
 
         Thread(target=sweep_for_ever, daemon=True).start()
 
+    def _entries(self) -> list[_Entry]:
+        """What is stored, once the expired and the abandoned are removed."""
+        entries = []
+        for path in self._folder.glob("*"):
+            # Another process may be sweeping too, and a newer release's uploads are left alone.
+            with suppress(OSError, DataError):
+                if _ID.fullmatch(path.name):
+                    entries.append(self._entry(path))
+                elif _PARTIAL.fullmatch(path.name) and _age(path) > _ABANDONED_AFTER:
+                    shutil.rmtree(path)
+        return entries
+
+    def _entry(self, folder: Path) -> _Entry:
+        files = {file.name: file.stat() for file in folder.iterdir()}
+        try:
+            expires = self.open(folder.name).expires
+        except DamagedError:  # kept for the usual time, as someone may yet repair it
+            changes = [folder.stat().st_mtime, *(file.st_mtime for file in files.values())]
+            if (expires := max(changes) + self._seconds) < time.time():
+                self.delete(folder.name)
+                raise
+        size = sum(files[name].st_size for name in files.keys() & {"data", DECISIONS})
+        return _Entry(expires, folder.name, size, DECISIONS in files)
+
+    def _require_room(self, name: str, size: int) -> None:
+        cap = f"the {self._max_bytes / 1e6:,.0f} MB that this server keeps for uploads"
+        if size > self._max_bytes:
+            raise DataError(
+                f"{name} is larger than {cap}. Upload less, or raise MAHAVIZ_UPLOAD_DISK_MB."
+            )
+        if size + sum(e.size for e in self._entries() if e.has_decisions) > self._max_bytes:
+            raise DataError(
+                f"There is no room for {name}: tables under review take up {cap}."
+                " Delete one whose review is finished, or raise MAHAVIZ_UPLOAD_DISK_MB."
+            )
+
     def _prepare_folder(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Closing a folder that holds other things, such as /tmp, would lock their owners out.
-        if all(_OURS.fullmatch(entry.name) for entry in self._folder.iterdir()):
+        if all(
+            _ID.fullmatch(path.name.removesuffix(".partial")) for path in self._folder.iterdir()
+        ):
             self._folder.chmod(0o700)
         elif self._folder.stat().st_mode & 0o077:
             raise DataError(
                 "The upload folder holds other files and is open to other users."
                 " Give mahaviz a folder of its own with MAHAVIZ_UPLOAD_DIR."
             )
+
+
+def unstored(error: OSError) -> str:
+    """The message for a failed write to the server's disk."""
+    return (
+        f"The server could not store the file: {error.strerror}."
+        " Free some space on the server, then try again."
+    )
+
+
+def _read_about(path: Path) -> tuple[str, float]:
+    """An upload's name and time."""
+    try:
+        about = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise DamagedError from error
+    match about:
+        case {"format": int(version)} if version > FORMAT:
+            raise DataError(
+                f"This upload is stored in format {version}, from a newer mahaviz."
+                " Upgrade mahaviz, or upload the file again."
+            )
+        case {"format": 1, "name": str(name), "uploaded": int(when) | float(when)}:
+            if abs(when) < 1e12:  # not NaN or infinite
+                return name, when
+    raise DamagedError
 
 
 @contextmanager

@@ -109,7 +109,7 @@ class Workbench:
 
 
 def is_large(upload: Upload) -> bool:
-    return upload.path.stat().st_size > _LIGHT_BYTES
+    return upload.size > _LIGHT_BYTES
 
 
 def _fit_settings(spec: Spec) -> tuple[Hashable, ...]:

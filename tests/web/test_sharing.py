@@ -4,7 +4,7 @@ from threading import Event, Thread
 
 import pytest
 
-from mahaviz.web import lane
+from mahaviz.web import queues
 from mahaviz.web.cache import Cache
 from mahaviz.web.queues import BusyError, Priority, WorkQueue
 
@@ -19,8 +19,8 @@ def takes(queue, work):
 
 @pytest.fixture
 def queued(monkeypatch):
-    """A free lane that "b" and then "c" wait for, on a clock that stands still."""
-    monkeypatch.setattr(lane, "monotonic", lambda: 0)
+    """A free queue that "b" and then "c" wait for, on a clock that stands still."""
+    monkeypatch.setattr(queues, "monotonic", lambda: 0)
     queue = WorkQueue()
     with queue.turn("a"):
         assert [takes(queue, "b"), takes(queue, "c")] == [False, False]
@@ -32,7 +32,7 @@ def test_heavy_work_goes_in_order_of_arrival(queued):
 
 
 def test_work_that_nobody_asks_for_again_loses_its_place(queued, monkeypatch):
-    monkeypatch.setattr(lane, "monotonic", lambda: 5)
+    monkeypatch.setattr(queues, "monotonic", lambda: 5)
     assert takes(queued, "c")
 
 

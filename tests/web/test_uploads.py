@@ -1,11 +1,14 @@
 import errno
 import io
 import json
+import mimetypes
 import os
+import re
 import time
 
 import pytest
 
+from mahaviz.errors import DataError
 from mahaviz.spec import Limits
 from mahaviz.web import uploads
 
@@ -129,3 +132,67 @@ def test_another_origin_can_neither_upload_nor_delete(dashboard, content, header
     assert dashboard.post(content, headers=headers).status_code == 403
     assert dashboard.http.delete(f"/uploads/{token}", headers=headers).status_code == 403
     assert stored(dashboard) == [token]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("about.json", "{}"),
+        ("about.json", "[1]"),
+        ("about.json", '{"format": 1, "name": "a", "uploaded": "today"}'),
+        ("about.json", '{"format": 1, "name": "a", "uploaded": NaN}'),
+        ("about.json", "\0\0"),
+        ("about.json", None),
+        ("data", None),
+    ],
+)
+def test_a_damaged_upload_costs_only_its_own_link(dashboard, content, name, text):
+    damaged, sound = (dashboard.post(content).json["id"] for _ in range(2))
+    path = dashboard.config.upload_dir / damaged / name
+    path.unlink() if text is None else path.write_text(text)
+    assert "is damaged" in shown(dashboard, damaged)
+    download = dashboard.http.get(f"/download/distances.csv?dataset=upload&upload={damaged}")
+    assert (download.status_code, "is damaged" in download.text) == (410, True)
+    assert shown(dashboard, dashboard.post(content).json["id"]) == shown(dashboard, sound) == "14"
+
+
+def keep(store, size):
+    with store.receive(lambda file: file.write(b"x" * size) and "a.csv") as upload:
+        return upload.id
+
+
+def test_a_damaged_upload_expires_like_any_other(tmp_path, monkeypatch):
+    store, now = uploads.UploadStore(tmp_path, 1, 1000), time.time()
+    (tmp_path / keep(store, 10) / "about.json").write_text("{}")
+    store.sweep()
+    assert len(list(tmp_path.iterdir())) == 1
+    monkeypatch.setattr(time, "time", lambda: now + 3700)
+    store.sweep()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_decisions_renew_an_upload_and_keep_it_from_the_disk_cap(tmp_path, monkeypatch):
+    store, now = uploads.UploadStore(tmp_path, 1, 1000), time.time()
+    reviewed = keep(store, 500)
+    decisions = store.open(reviewed).path.with_name(uploads.DECISIONS)
+    decisions.write_bytes(b"x" * 100)
+    os.utime(decisions, (now + 3000, now + 3000))
+    monkeypatch.setattr(time, "time", lambda: now + 3700)
+    keep(store, 300)
+    with pytest.raises(DataError, match="under review"):
+        keep(store, 450)
+    assert store.open(reviewed).hours_left == pytest.approx(2900 / 3600)
+
+
+def test_a_reserved_entry_is_made_once(tmp_path):
+    store = uploads.UploadStore(tmp_path, 1, 1000)
+    assert store.reserve("c" * 32, "first") == store.reserve("c" * 32, "second")
+
+
+def test_scripts_load_where_the_system_calls_them_plain_text(start, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    http = start().http
+    for source in re.findall(r'<script src="([^"]+)"', http.get("/").text):
+        with http.get(source) as script:
+            assert script.mimetype.endswith("/javascript")
