@@ -23,7 +23,6 @@ from mahaviz.errors import DataError
 FORMAT = 1
 DECISIONS = "decisions.sqlite"
 _ID = re.compile(r"[0-9a-f]{32}")
-_PARTIAL = re.compile(r"[0-9a-f]{32}\.partial")
 _ABANDONED_AFTER = 3600
 _SWEEP_EVERY = 600
 _log = logging.getLogger(__name__)
@@ -143,6 +142,10 @@ class UploadStore:
 
         An upload with decisions is never removed to make room.
         """
+        for path in self._folder.glob("*.partial"):
+            with suppress(OSError):
+                if _ID.fullmatch(path.stem) and _age(path) > _ABANDONED_AFTER:
+                    shutil.rmtree(path)
         entries = self._entries()
         used = sum(entry.size for entry in entries if entry.has_decisions)
         for entry in sorted(entries, reverse=True):
@@ -164,15 +167,13 @@ class UploadStore:
         Thread(target=sweep_for_ever, daemon=True).start()
 
     def _entries(self) -> list[_Entry]:
-        """What is stored, once the expired and the abandoned are removed."""
+        """What is stored, once the expired uploads are removed."""
         entries = []
         for path in self._folder.glob("*"):
             # Another process may be sweeping too, and a newer release's uploads are left alone.
             with suppress(OSError, DataError):
                 if _ID.fullmatch(path.name):
                     entries.append(self._entry(path))
-                elif _PARTIAL.fullmatch(path.name) and _age(path) > _ABANDONED_AFTER:
-                    shutil.rmtree(path)
         return entries
 
     def _entry(self, folder: Path) -> _Entry:

@@ -117,4 +117,4 @@ def _fit_settings(spec: Spec) -> tuple[Hashable, ...]:
 
 
 def _table_bytes(loaded: Loaded) -> int:
-    return int(sum(column.nbytes for _, column in loaded.table.frame.items()))
+    return loaded.table.nbytes
