@@ -12,7 +12,6 @@ from 1 as they stand by then. assets/editing.js writes the same format.
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -39,7 +38,7 @@ def edit_table(table: Table, edits: str) -> Table:
             case "m", [row, x, y] if row in range(1, len(rows) + 1):
                 points[int(row) - 1] = [x, y]
             case "a", [x, y]:
-                rows.append(len(frame))  # no row has this index, so its cells come out empty
+                rows.append(-1)
                 points.append([x, y])
             case "r", [row] if row in range(1, len(rows) + 1):
                 del rows[int(row) - 1], points[int(row) - 1]
@@ -47,9 +46,10 @@ def edit_table(table: Table, edits: str) -> Table:
                 points = _bent(points, bend)
             case _:
                 raise _refusal(f"“{entry[:40]}” is no change that this table allows")
-    edited = frame.reindex(rows).reset_index(drop=True)
-    edited[names] = np.reshape(points, (-1, 2))
-    return replace(table, frame=edited)
+    kept = table.take(rows)
+    old, new = kept.frame[names].to_numpy(dtype=float), np.reshape(points, (-1, 2))
+    moved = np.argwhere((old != new) & ~np.isnan(new)).tolist()
+    return kept.with_cells({(row, names[j]): points[row][j] for row, j in moved})
 
 
 def _columns(frame: pd.DataFrame, head: str) -> list[str]:
