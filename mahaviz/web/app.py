@@ -15,21 +15,23 @@ from mahaviz.spec import ServerConfig
 from mahaviz.stats.mcd import warm_up
 from mahaviz.web.pages import PAGES, page_at
 from mahaviz.web.panels.source import TABLE_KEYS
+from mahaviz.web.queues import COST_CLASSES
 from mahaviz.web.replies import main_reply, slow_reply
 from mahaviz.web.routes import add_routes
 from mahaviz.web.shell import CHANNELS, shell_layout
 from mahaviz.web.workbench import Workbench
 
+_FREE_THREADS = 6  # which costly work, and the files that wait for it, may never take
 _INDEX = Path(__file__).with_name("index.html")
 # The Windows registry may call these plain text, and a browser then refuses to use them.
 _MIME_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(config: ServerConfig) -> Flask:
-    """A WSGI application that is ready to answer at full speed."""
+def create_app(config: ServerConfig, threads: int = 16) -> Flask:
+    """A WSGI application that is ready to answer at full speed, on a server with `threads`."""
     for extension, kind in _MIME_TYPES.items():
         mimetypes.add_type(kind, extension)
-    bench = Workbench(config)
+    bench = Workbench(config, most_waiting=(threads - _FREE_THREADS) // len(COST_CLASSES) - 1)
     index = _INDEX.read_text("utf-8").replace("{%max_mb%}", str(config.limits.max_file_mb))
     index = index.replace("{%table_keys%}", " ".join(TABLE_KEYS))
     app = Dash(

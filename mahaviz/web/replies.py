@@ -10,6 +10,7 @@ from mahaviz.web.notes import error_note, notice_notes
 from mahaviz.web.page import Page, Progress, Update
 from mahaviz.web.queues import BusyError
 from mahaviz.web.shell import shell_update
+from mahaviz.web.uploads import GoneError
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Workbench
 
@@ -25,8 +26,9 @@ Json = Mapping[str, Any]
 def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
     """`request["only"]` lists the elements on the screen during a drag, and is None otherwise."""
     view, only = _view(bench, request), request.get("only")
+    bench.experiments.leave(view.client)  # it has moved on from what it was waiting for
     try:
-        with bench.turn(view.spec, view.client):
+        with bench.scheduler.serving(view.client, quick=True):
             try:
                 parts, error = _encode(page.results(view), only), None
             except DataError as refusal:
@@ -34,6 +36,8 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
             parts |= _encode(page.controls(view), only)
     except BusyError as busy:
         return {"serial": request["serial"], "busy": busy.seconds}
+    except FileNotFoundError:  # another visitor deleted the upload meanwhile
+        parts, error = {}, GoneError()
     except Exception:
         _log.exception("Could not draw %s", page.path)
         parts, error = {}, DataError(UNEXPECTED)
@@ -46,8 +50,9 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
 def slow_reply(bench: Workbench, page: Page, request: Json) -> Json:
     view, share = _view(bench, request), 1.0
     try:
-        progress = page.slow(view) if page.slow else Progress({}, 1)
-        parts, share = _encode(progress.update | {"slow-problem": []}), progress.share
+        with bench.scheduler.serving(view.client):
+            progress = page.slow(view) if page.slow else Progress({}, 1)
+            parts, share = _encode(progress.update | {"slow-problem": []}), progress.share
     except BusyError as busy:
         return {"serial": request["serial"], "busy": busy.seconds}
     except DataError as refusal:
@@ -72,9 +77,6 @@ def _encode(update: Update, only: list[str] | None = None) -> dict[str, str]:
     for name, given in update.items():
         if only is None or name in only:
             content = given() if callable(given) else given
-            if isinstance(content, Chart):
-                content = {"chart": content}
-            elif not isinstance(content, dict):
-                content = {"children": content}
-            parts[name] = to_json(content)
+            key = "chart" if isinstance(content, Chart) else "children"
+            parts[name] = to_json(content if isinstance(content, dict) else {key: content})
     return parts

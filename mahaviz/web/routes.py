@@ -1,31 +1,31 @@
 """What the server answers beside the pages: uploads, downloads and its health."""
 
+import errno
 import logging
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
-from threading import BoundedSemaphore
 from typing import IO
 from urllib.parse import quote, urlsplit
 
-from flask import Blueprint, Flask, Response, abort, request, send_file
+from flask import Blueprint, Flask, Response, abort, g, request, send_file
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from mahaviz.data.table import ReadError
 from mahaviz.errors import DataError
 from mahaviz.spec import Method, ReadOptions, Selection
+from mahaviz.web import costs
 from mahaviz.web.files import FILES, file_name, write_file
 from mahaviz.web.queues import BusyError
 from mahaviz.web.replies import UNEXPECTED
-from mahaviz.web.uploads import GoneError, Upload
+from mahaviz.web.uploads import GoneError, Upload, unstored
 from mahaviz.web.view import View
-from mahaviz.web.workbench import Workbench, is_large
+from mahaviz.web.workbench import Workbench
 
-_PATIENCE = 60.0
-# A file's request cannot be asked again cheaply, so it waits in its thread. Few may do so.
-_MOST_WAITING = 3
+# A file's request cannot be asked again cheaply, so it waits this many seconds in its thread.
+_PATIENCE = 90.0
+_TRIAL_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
 
@@ -33,23 +33,20 @@ def add_routes(server: Flask, bench: Workbench) -> None:
     routes = Blueprint("mahaviz", __name__, url_prefix=bench.config.root)
     most_mb = bench.config.limits.max_file_mb
     server.config["MAX_CONTENT_LENGTH"] = most_mb * 10**6 + 100_000
-    waiting = BoundedSemaphore(_MOST_WAITING)
-
-    @contextmanager
-    def turn(heavy: bool) -> Iterator[None]:
-        if heavy and not waiting.acquire(blocking=False):
-            raise BusyError
-        try:
-            with bench.tables.turn(secrets.token_hex(8), _PATIENCE) if heavy else nullcontext():
-                yield
-        finally:
-            if heavy:
-                waiting.release()
 
     @routes.before_request
     def check_origin() -> None:
         if request.method not in ("GET", "HEAD", "OPTIONS"):
             _require_own_page()
+
+    @routes.before_request
+    def begin() -> None:
+        g.span = ExitStack()
+        g.span.enter_context(bench.scheduler.serving(secrets.token_hex(8), patience=_PATIENCE))
+
+    @routes.teardown_request
+    def end(_: BaseException | None) -> None:
+        g.pop("span", ExitStack()).close()
 
     @routes.get("/healthz")
     def health() -> dict[str, str]:
@@ -57,7 +54,7 @@ def add_routes(server: Flask, bench: Workbench) -> None:
 
     @routes.post("/uploads")
     def upload() -> dict[str, str | None]:
-        with bench.uploads.receive(_save_form_file) as kept, turn(is_large(kept)):
+        with bench.uploads.receive(_save_form_file) as kept:
             return {"id": kept.id, "problem": _try_out(bench, kept)}
 
     @routes.delete("/uploads/<token>")
@@ -72,13 +69,14 @@ def add_routes(server: Flask, bench: Workbench) -> None:
         view = View.of(bench, request.query_string.decode("utf-8", "replace"))
         file = TemporaryFile()  # noqa: SIM115 (the response closes it)
         try:
-            with turn(bench.is_heavy(view.spec)):
-                write_file(view, kind, file)
+            bench.charge(costs.writing(view.table, kind))
+            write_file(view, kind, file)
+            name = file_name(view, kind)
+            file.seek(0)
         except BaseException:
-            file.close()
+            with suppress(OSError):  # a write that failed fails again on closing
+                file.close()
             raise
-        file.seek(0)
-        name = file_name(view, kind)
         response = send_file(file, as_attachment=True, download_name=name)
         response.headers["X-File-Name"] = quote(name)  # for the page's script, which saves it
         return response
@@ -86,7 +84,9 @@ def add_routes(server: Flask, bench: Workbench) -> None:
     @routes.errorhandler(Exception)
     def refuse(error: Exception) -> tuple[str, int, dict[str, str]]:
         message, status = _refusal(error, most_mb)
-        return message, status, {"Content-Type": "text/plain; charset=utf-8"}
+        _discard_body()
+        again = {"Retry-After": "2"} if isinstance(error, BusyError) else {}
+        return message, status, {"Content-Type": "text/plain; charset=utf-8", **again}
 
     @server.after_request
     def protect(response: Response) -> Response:
@@ -107,6 +107,13 @@ def _require_own_page() -> None:
         own = origin is None or urlsplit(origin).netloc == request.host
     if not own:
         abort(403, "Only mahaviz's own pages may change what it stores. Use the dashboard.")
+
+
+def _discard_body() -> None:
+    """A browser that is still sending sees a broken connection, and not the reply."""
+    with suppress(HTTPException, OSError):
+        while request.stream.read(1 << 20):
+            pass
 
 
 def _save_form_file(file: IO[bytes]) -> str:
@@ -136,6 +143,10 @@ def _try_out(bench: Workbench, upload: Upload) -> str | None:
         if error.reading is None:
             raise
         return str(error)
+    # A page that scores the table needs no fit of it, and a page may want other settings.
+    costly = costs.fitting(*loaded.table.frame.shape, Method()) > _TRIAL_SECONDS
+    if costly or request.args.get("page") == "/monitor":
+        return None
     try:
         bench.fit(loaded, Selection(), Method())
     except DataError as error:
@@ -155,5 +166,9 @@ def _refusal(error: Exception, most_mb: int) -> tuple[str, int]:
         return "The server is busy with other large tables. Try again in a moment.", 503
     if isinstance(error, DataError):
         return str(error), 410 if isinstance(error, GoneError) else 422
+    if isinstance(error, FileNotFoundError) and "upload" in request.args:
+        return str(GoneError()), 410  # another visitor deleted it meanwhile
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return unstored(error), 507
     _log.error("Could not answer %s", request.endpoint, exc_info=error)
     return UNEXPECTED, 500

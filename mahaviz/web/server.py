@@ -3,6 +3,7 @@
 import errno
 import logging
 import socket
+import sys
 import webbrowser
 from threading import Thread
 
@@ -11,30 +12,63 @@ import waitress
 from mahaviz.errors import DataError
 from mahaviz.spec import ServerConfig
 from mahaviz.web.app import create_app
+from mahaviz.web.spooling import SpoolingChannel
+
+_THREADS = 48  # most of them only ever wait
+_CONNECTIONS = 2000  # a browser opens six
+_OWN_FILES = 48 + _THREADS  # libraries, logs, and a file for each thread
 
 
 def serve(config: ServerConfig, open_browser: bool = True) -> None:
     """Serve until interrupted."""
     with _listen(config) as listener:
         print("Starting mahaviz. The first start compiles the MCD search.", flush=True)
-        app = create_app(config)
+        app = create_app(config, _THREADS)
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = waitress.create_server(
             app,
             sockets=[listener],
-            threads=8,
-            connection_limit=1000,
+            threads=_THREADS,
+            **connection_settings(_open_files()),
             asyncore_use_poll=True,
             recv_bytes=1 << 20,
+            outbuf_overflow=1 << 24,  # so that no page's reply needs the disk
             # Past the app's own limit, whose refusal gives the reason.
             max_request_body_size=2 * app.config["MAX_CONTENT_LENGTH"] + 10**8,
         )
+        server.channel_class = SpoolingChannel
         url = _address(config, listener.getsockname()[1])
         print(f"mahaviz is at {url} (Ctrl+C stops it)", flush=True)
         if open_browser:
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
         server.run()
+
+
+def connection_settings(open_files: int) -> dict[str, int]:
+    """What waitress may hold. Each connection may need a second file, for an upload's body."""
+    limit = min(_CONNECTIONS, max((open_files - _OWN_FILES) // 2, 8))
+    # At its limit waitress accepts no more, so idle connections must then make room soon.
+    idle = 120 if limit == _CONNECTIONS else 3
+    return {"connection_limit": limit, "channel_timeout": idle, "cleanup_interval": 1 + idle // 4}
+
+
+def _open_files() -> int:
+    """Raise the process's limit on open files as far as is needed and allowed, and return it."""
+    wanted = 2 * _CONNECTIONS + _OWN_FILES
+    if sys.platform == "win32":
+        return 2 * 500 + _OWN_FILES  # its select() takes 512 sockets
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft == resource.RLIM_INFINITY or soft >= allowed:
+        return allowed
+    try:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    except (ValueError, OSError):
+        return soft
+    return allowed
 
 
 def _listen(config: ServerConfig) -> socket.socket:

@@ -2,9 +2,12 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 import psutil
+import pytest
 
 from benchmarks.browser import served
 from benchmarks.client import Tab
@@ -51,3 +54,25 @@ def test_a_busy_port_gets_a_clear_message(root):
     assert done.returncode == 2
     assert f"Port {port} is already in use" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def limited(name, most):
+    """The command `mahaviz`, under a limit that it cannot raise."""
+    limit = f"resource.setrlimit(resource.{name}, ({most}, {most}))"
+    return [sys.executable, "-c", f"import resource, mahaviz.cli; {limit}; mahaviz.cli.main()"]
+
+
+def test_more_connections_than_open_files_harm_nobody(hbk_path):
+    with served(command=limited("RLIMIT_NOFILE", 256)) as server, ExitStack() as stack:
+        address = urlsplit(server.url)
+        for _ in range(300):
+            stack.enter_context(socket.create_connection((address.hostname, address.port)))
+        query = Tab(server.url).upload("hbk.csv", hbk_path.read_bytes())
+        assert Tab(server.url).frame("/", query)["robust-count"] == '{"children":"14"}'
+
+
+def test_a_failed_disk_write_gets_a_message(hbk_path):
+    with served(command=limited("RLIMIT_FSIZE", 5_000_000)) as server:
+        with pytest.raises(RuntimeError, match="could not store the file"):
+            Tab(server.url).upload("large.csv", b"1,2\n" * 5_000_000)
+        assert Tab(server.url).upload("hbk.csv", hbk_path.read_bytes())

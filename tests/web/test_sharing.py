@@ -1,12 +1,16 @@
 """How one server shares its memory and its cores."""
 
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from itertools import islice
 from threading import Event, Thread
 
 import pytest
 
-from mahaviz.web import queues
+from mahaviz.errors import DataError
+from mahaviz.web import queues, routes, workbench
 from mahaviz.web.cache import Cache
-from mahaviz.web.queues import BusyError, Priority, WorkQueue
+from mahaviz.web.queues import BusyError, QuickTurns, WorkQueue
 
 
 def takes(queue, work):
@@ -42,11 +46,94 @@ def test_a_page_that_moves_on_gives_up_its_place(queued):
 
 
 def test_long_work_waits_for_a_quick_request():
-    priority, passed = Priority(patience=60), Event()
-    with priority.quick():
+    priority, passed = QuickTurns(patience=60), Event()
+    with priority.turn():
         Thread(target=lambda: (priority.give_way(), passed.set())).start()
         assert not passed.wait(0.05)
     assert passed.wait(30)
+
+
+def test_a_quick_request_that_lingers_holds_up_no_other():
+    turns = QuickTurns(patience=0.01)
+    with turns.turn(), turns.turn():
+        pass
+    with turns.turn():
+        pass
+
+
+@contextmanager
+def held(monkeypatch, owner, name, when):
+    """Stop the calls of a function for which `when` is true. Yields an Event: one has arrived."""
+    arrived, released, function = Event(), Event(), getattr(owner, name)
+
+    def wait_first(*arguments, **options):
+        if when(*arguments):
+            arrived.set()
+            assert released.wait(120)
+        return function(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, wait_first)
+    try:
+        yield arrived
+    finally:
+        released.set()
+
+
+def others_are_served(dashboard, hbk_path):
+    """Each of these would wait for ever, or be told to ask again, if it stood behind held work."""
+    upload = dashboard.upload(hbk_path)
+    for query in "?seed=5", "?n=20000&p=10", upload:
+        assert "robust-count" in dashboard.frame(query)
+    assert "headline" in dashboard.frame("?repeats=5", "/breakdown", slow=True)
+    for kind in "distances.csv", "report.html":
+        with dashboard.http.get(f"/download/{kind}{upload}") as response:
+            assert response.status_code == 200
+
+
+def test_others_are_served_while_one_visitors_fit_is_held(dashboard, hbk_path, monkeypatch):
+    slow = "?n=100000&p=10&method=sklearn"
+    monkeypatch.setattr(workbench, "fit_table", refusing_sklearn(workbench.fit_table))
+    with (
+        ThreadPoolExecutor() as pool,
+        held(
+            monkeypatch, workbench, "fit_table", lambda *given: given[2].method == "sklearn"
+        ) as arrived,
+    ):
+        first = pool.submit(dashboard.frame, slow)
+        assert arrived.wait(120)
+        others_are_served(dashboard, hbk_path)
+        assert "busy" in dashboard.ask("main", "/", slow + "&seed=1")
+        assert not first.done()
+    assert "Let go" in str(first.result()["problems"])
+
+
+def refusing_sklearn(fit):
+    def quickly(table, selection, method, *rest):
+        if method.method == "sklearn":
+            raise DataError("Let go.")
+        return fit(table, selection, method, *rest)
+
+    return quickly
+
+
+def test_costly_downloads_cannot_take_all_the_threads(dashboard, hbk_path, monkeypatch):
+    def status():
+        with dashboard.http.get("/download/distances.xlsx?n=20000") as response:
+            return response.status_code
+
+    write = routes.write_file
+    monkeypatch.setattr(
+        routes, "write_file", lambda view, kind, file: "xlsx" in kind or write(view, kind, file)
+    )
+    with (
+        ThreadPoolExecutor(8) as pool,
+        held(monkeypatch, routes, "write_file", lambda _, kind, __: "xlsx" in kind) as arrived,
+    ):
+        downloads = [pool.submit(status) for _ in range(8)]
+        assert arrived.wait(120)
+        assert [d.result() for d in islice(as_completed(downloads, 120), 5)] == [503] * 5
+        others_are_served(dashboard, hbk_path)
+    assert sorted(download.result() for download in downloads) == [200] * 3 + [503] * 5
 
 
 def test_the_cache_keeps_the_newest_entries_under_its_cap():
