@@ -13,4 +13,4 @@ class ReviewPage(Settings):
     cell: str | None = setting(None, Text())
     queue: str = setting("all", Choice(("all", "open", "decided")))
     queue_column: str | None = setting(None, Text())
-    map_page: int | None = setting(None, Number(1, 10**9, whole=True))  # None: the cell's own
+    map_page: int | None = setting(None, Number(1, 10**9, whole=True))

@@ -25,7 +25,7 @@ import orjson
 from mahaviz.errors import DataError
 
 FORMAT = 1
-FIELDS = ("line", "column", "old", "new", "decision", "note", "time")
+FIELDS = ("line", "place", "old", "new", "decision", "note", "time")
 MOST_BYTES = 200 * 10**6  # of entries before compression: about three million decisions
 _LOCK_SECONDS = 20
 _SCHEMA = f"""

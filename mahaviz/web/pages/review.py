@@ -1,0 +1,164 @@
+"""Review: find the wrong cells, decide on each, and leave with a cleaned file."""
+
+from dataclasses import replace
+from urllib.parse import parse_qsl
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from mahaviz.figures.cell_map import PAGE_ROWS, cell_map, cell_map_chart
+from mahaviz.findings.cells import cells_by_chance, cells_headline
+from mahaviz.findings.cleaning import (
+    counts_table,
+    decisions_table,
+    moments_change_table,
+    moved_rows,
+    refit_finding,
+)
+from mahaviz.findings.words import capital, count
+from mahaviz.notices import Remedy
+from mahaviz.notices.cleaning import DecisionsSetAside
+from mahaviz.spec import ReadOptions
+from mahaviz.web.decision_store import DamagedError
+from mahaviz.web.elements import (
+    action_button,
+    aria,
+    chart,
+    columns,
+    data,
+    scroller,
+    section,
+    setting_button,
+    text_table,
+)
+from mahaviz.web.notes import notice_notes
+from mahaviz.web.page import Page, Update
+from mahaviz.web.panels.review_desk import Desk, desk_update
+from mahaviz.web.panels.workspace import workspace, workspace_controls
+from mahaviz.web.reviewing import Review
+from mahaviz.web.view import View
+
+_DOWNLOADS = {
+    "cleaned.csv": "Cleaned file as CSV",
+    "cleaned.xlsx": "Cleaned file as Excel",
+    "decisions.csv": "Log of decisions",
+    "report.html": "Report",
+}
+_LISTED_DECISIONS = 20
+
+
+def _layout() -> html.Div:
+    heading = [html.H1(id="headline"), html.P(id="subline", className="subline")]
+    fit_notices = [html.Summary(id="notice-count"), html.Div(id="notices")]
+    review = [
+        html.Div(heading, className="heading"),
+        html.Div(id="set-aside"),
+        Desk(),
+        html.Details(fit_notices, id="notice-fold", hidden=True),
+        section("What changed", html.Div(id="changes"), id="changed", hidden=True),
+        section(
+            "Cell map",
+            scroller("Cell map", chart("cell-map")),
+            html.Div(id="map-pager", className="buttons pager"),
+        ),
+        section(
+            "The cleaned file and the log",
+            html.P(id="decided"),
+            html.Div(id="review-downloads", className="buttons"),
+            html.Div(id="decisions"),
+            id="outcome",
+        ),
+    ]
+    return workspace(html.Div(id="damaged"), html.Div(review, id="review"), name="review")
+
+
+def _results(view: View) -> Update:
+    review = Review(view)
+    try:
+        decisions = review.ledger.decisions
+    except DamagedError as error:
+        parts = [html.P(str(error)), action_button("Start again", "restart-review")]
+        note = html.Div(parts, className="note error", role="alert")
+        return {"damaged": [html.H1("Review"), note], "review": {"hidden": True}}
+    notices, label = view.analysis.notices, view.analysis.label_column
+    log = decisions_table(review.table, decisions, label, _LISTED_DECISIONS)
+    links = [
+        html.A(
+            words, href=view.link(f"download/{kind}"), className="button", **data(action="download")
+        )
+        for kind, words in _DOWNLOADS.items()
+    ]
+    made = decisions.in_words() or "nothing is decided yet"
+    update: Update = {
+        "damaged": [],
+        "review": {"hidden": False},
+        "headline": cells_headline(review.ranking),
+        "subline": cells_by_chance(review.ranking),
+        "set-aside": _set_aside(review),
+        "notice-fold": {"hidden": not notices},
+        "notice-count": f"{count(len(notices), 'note')} on this table and its fit",
+        "notices": notice_notes(notices, view),
+        "changed": {"hidden": review.applied is None},
+        "changes": _changes(review),
+        "decided": f"{capital(made)}. Every other cell stays as it came.",
+        "review-downloads": [*links, action_button("Resume from a log", "resume-review")],
+        "decisions": [text_table(log)] if len(decisions) else [],
+    }
+    return update | desk_update(review) | _map(review)
+
+
+def _set_aside(review: Review) -> list[html.Div]:
+    if not review.ledger.set_aside:
+        return []
+    reading = dict.fromkeys(vars(ReadOptions())) | dict(parse_qsl(review.ledger.set_aside_reading))
+    back = Remedy("Read the file as it was then", reading | {"cell": None})
+    return notice_notes([DecisionsSetAside(review.ledger.set_aside, remedies=(back,))])
+
+
+def _changes(review: Review) -> list[Component]:
+    if review.applied is None:
+        return []
+    before, after = review.first_ranking, review.ranking
+    moments = moments_change_table(before, after)
+    tables = [counts_table(before, after), *[moments] * bool(moments.rows)]
+    return [
+        html.H3(refit_finding(before, after)),
+        *map(html.P, moved_rows(before, after, review.kept)),
+        columns(*map(text_table, tables)),
+    ]
+
+
+def _map(review: Review) -> Update:
+    rows = len(review.kept)
+    pages = -(-rows // PAGE_ROWS)
+    page = min(review.view.spec.review_page.map_page or 1, pages)
+    shown = cell_map(review.ranking, page - 1)
+    own_rows = review.kept[shown.rows]
+    cells = np.array(
+        [review.cell(row, name) for row in own_rows.tolist() for name in shown.columns]
+    )
+    decided = (review.decision_of(cells) >= 0) | review.is_excluded(cells)
+    drawn = cell_map_chart(
+        replace(shown, rows=own_rows, decided=decided.reshape(len(own_rows), -1))
+    )
+    moves = {"‹ Worse": page - 1, "Less bad ›": page + 1}
+    buttons = [
+        setting_button(words, {"map_page": to}, disabled=not 1 <= to <= pages)
+        for words, to in moves.items()
+    ]
+    last = shown.first_rank + len(own_rows) - 1
+    place = html.Span(
+        f"Ranks {shown.first_rank:,} to {last:,} of {count(rows)}", **aria(live="polite")
+    )
+    return {
+        "cell-map": replace(drawn, how=f"{drawn.how} Click a cell to review it."),
+        "map-pager": [*buttons, place],
+    }
+
+
+def _controls(view: View) -> Update:
+    return workspace_controls(view, threshold=False)
+
+
+PAGE = Page("/review", "Review", _layout, _results, _controls)
