@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 from mahaviz.errors import DataError
 
 if TYPE_CHECKING:
-    from mahaviz.analysis import analyze
+    from mahaviz.api import Model, analyze, fit, load
     from mahaviz.estimator import MCDOutlierDetector
     from mahaviz.stats.mcd import fit_mcd
 
 __version__ = "0.1.0"
-__all__ = ["DataError", "MCDOutlierDetector", "analyze", "fit_mcd"]
+__all__ = ["DataError", "MCDOutlierDetector", "Model", "analyze", "fit", "fit_mcd", "load"]
 
 # Loaded on first use, so that `mahaviz --help` does not wait for numba and pandas.
-_HOMES = {"analyze": "analysis", "MCDOutlierDetector": "estimator", "fit_mcd": "stats.mcd"}
+_HOMES = {"Model": "api", "analyze": "api", "fit": "api", "load": "api", "MCDOutlierDetector": "estimator", "fit_mcd": "stats.mcd"}
 
 
 def __getattr__(name: str) -> Any:

@@ -26,5 +26,6 @@ class cached_property(Generic[T]):
     def __get__(self, instance: object, owner: type) -> Self | T:
         if instance is None:
             return self
-        value: T = vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+        value: T = self._compute(instance)
+        vars(instance)[self._compute.__name__] = value
         return value

@@ -1,23 +1,34 @@
 """The robust distance as a scikit-learn outlier detector."""
 
+from dataclasses import replace
 from numbers import Integral
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import pandas as pd
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
+from mahaviz.analysis import fit_table, judge, score_table
+from mahaviz.api import Model, as_table
+from mahaviz.data.table import Table
 from mahaviz.errors import DataError
-from mahaviz.spec import Threshold
-from mahaviz.stats.cutoffs import cutoff_for, reweighted, robust_law
-from mahaviz.stats.estimates import Estimate, Floats
-from mahaviz.stats.laws import Law, OutOfSampleLaw
-from mahaviz.stats.mcd import fit_mcd
+from mahaviz.spec import Limits, Method, Selection, Threshold
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.reweighting import reweighting_for
+
+# Rows that are in memory already need no limits but the estimator's own.
+_NO_LIMITS = Limits(max_rows=2**62, max_columns=2**62)
 
 
 class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     """Flags rows that lie far from the Minimum Covariance Determinant estimate.
+
+    It wraps the model of `mahaviz.analyze`, and so takes gaps, constant columns and exact fits.
+    Of an array or a DataFrame of numbers it uses every column; of a file or a DataFrame that also
+    holds text or dates, the measurements.
 
     Parameters
     ----------
@@ -29,15 +40,19 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         The distance, not squared, for rule "distance".
     support_fraction : float, optional
         The share of rows in the MCD's subset. It is never less than about half.
-    method : {"fast", "deterministic", "exact", "sklearn"}, default="fast"
+    method : str, default="fast"
+        The robust estimator, as in `analyze`.
     assume_centered : bool, default=False
     novelty : bool, default=False
         Calibrate the cut-off for rows that the fit has not seen, which lie farther out than the
         training rows. It matters on small tables. `predict` takes new rows either way.
     random_state : int, RandomState or None, default=0
+    model : {"gaussian", "adaptive"}, default="gaussian"
 
     Attributes
     ----------
+    model_ : the fitted `mahaviz.Model`
+    columns_ : the names of the columns that it uses
     location_, covariance_ : the reweighted estimate
     support_ : the mask of the training rows on which it rests
     raw_location_, raw_covariance_, raw_support_ : the same for the MCD's subset
@@ -56,6 +71,7 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         assume_centered: bool = False,
         novelty: bool = False,
         random_state: int | np.random.RandomState | None = 0,
+        model: str = "gaussian",
     ) -> None:
         self.alpha = alpha
         self.rule = rule
@@ -65,53 +81,98 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.assume_centered = assume_centered
         self.novelty = novelty
         self.random_state = random_state
+        self.model = model
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
+    def fit(self, X: Any, y: object = None) -> Self:
         """Estimate the centre, the covariance and the cut-off. `y` is ignored."""
         threshold = Threshold(self.rule, self.alpha, self.cutoff)
-        rows = self._validated(X, ensure_min_samples=2)
-        n, p = rows.shape
-        textbook, centred = self.rule == "chi2", self.assume_centered
-        fit = fit_mcd(rows, self.support_fraction, self.method, self._seed(), centred)
-        estimate, kept = reweighted(rows, fit, textbook, centred)
-        distances = estimate.distances(rows)
-        law: Law
-        if self.novelty and not textbook:
-            law = OutOfSampleLaw(p, int(kept.sum()), centred)
-        else:
-            law = robust_law(n, p, fit.h, textbook, centred)
-        self.offset_ = -(cutoff_for(distances, law, threshold) ** 2)
-        self.location_, self.covariance_ = estimate.location, estimate.covariance
-        self.raw_location_, self.raw_covariance_ = fit.raw_location, fit.raw_covariance
-        self.support_, self.raw_support_, self.dist_ = kept, fit.support, distances**2
+        method = Method(
+            self.method, self.support_fraction, self.assume_centered, self._seed(), self.model
+        )
+        table = self._table(X, reset=True)
+        columns = tuple(table.frame.columns) if self._all_numbers else ()
+        scored = fit_table(table, Selection(columns), method, _NO_LIMITS)
+        analysis, training = judge(scored, threshold), scored.training
+        assert training is not None
+        robust, self.model_ = analysis.robust, Model.of(analysis.model)
+        cutoff = robust.cutoff
+        if self.novelty:
+            cutoff = judge(replace(scored, model=self.model_, training=None), threshold).robust.cutoff
+        self.offset_, self.dist_ = -(cutoff**2), robust.distances**2
+        self.columns_ = analysis.columns
+        self.location_, self._estimate = robust.location, robust.estimate
+        self.raw_location_, self._raw = (training.raw or robust.estimate).location, training.raw
+        self.support_, self.raw_support_ = training.kept[analysis.reweighting.name], scored.support
         return self
 
-    def mahalanobis(self, X: ArrayLike) -> Floats:
-        """The squared robust distance of each row."""
-        check_is_fitted(self, "offset_")
-        rows = self._validated(X, reset=False)
-        return Estimate(self.location_, self.covariance_).distances(rows) ** 2
+    @property
+    def covariance_(self) -> Floats:
+        """Made on request, as a wide table's is large."""
+        return self._estimate.covariance
 
-    def score_samples(self, X: ArrayLike) -> Floats:
+    @property
+    def raw_covariance_(self) -> Floats:
+        return (self._raw or self._estimate).covariance
+
+    def mahalanobis(self, X: Any) -> Floats:
+        """The squared robust distance of each row; NaN for one that cannot be scored."""
+        check_is_fitted(self, "offset_")
+        scored = score_table(self.model_, self._table(X, reset=False), _NO_LIMITS)
+        return scored.side("robust", reweighting_for(self.model_.threshold)).distances ** 2
+
+    def score_samples(self, X: Any) -> Floats:
         """Minus the squared distance: the lower, the more outlying."""
         return -self.mahalanobis(X)
 
-    def decision_function(self, X: ArrayLike) -> Floats:
+    def decision_function(self, X: Any) -> Floats:
         """Negative for outliers."""
         return self.score_samples(X) - self.offset_
 
-    def predict(self, X: ArrayLike) -> NDArray[np.int_]:
-        """-1 for an outlier and 1 for any other row."""
+    def predict(self, X: Any) -> NDArray[np.int_]:
+        """-1 for an outlier and 1 for any other row, one that cannot be scored included."""
         return np.where(self.decision_function(X) < 0, -1, 1)
 
-    def _validated(self, X: ArrayLike, **checks: Any) -> Floats:
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _table(self, X: Any, reset: bool) -> Table:
+        """Numbers alone go by scikit-learn's conventions, and any other table by `analyze`'s."""
+        if reset:
+            self._all_numbers = not isinstance(X, str | PathLike) and not _has_text(X)
+        if not self._all_numbers:
+            if reset and isinstance(X, pd.DataFrame):
+                validate_data(self, X, skip_check_array=True)
+            return as_table(X)
         try:
-            return np.asarray(validate_data(self, X, dtype=np.float64, **checks))
+            rows = validate_data(
+                self,
+                X,
+                reset=reset,
+                dtype=np.float64,
+                ensure_all_finite="allow-nan",
+                ensure_min_samples=1 + reset,
+            )
         except ValueError as error:
             raise DataError(str(error)) from error
+        names = getattr(self, "feature_names_in_", [f"x{j + 1}" for j in range(rows.shape[1])])
+        return Table(pd.DataFrame(rows, columns=list(names), copy=False), "X")
 
     def _seed(self) -> int:
         """A whole number is the seed itself, so that the fit is that of `analyze`."""
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+def _has_text(X: Any) -> bool:
+    """Whether X is a DataFrame with a column that cannot be taken as numbers."""
+    if not isinstance(X, pd.DataFrame):
+        return False
+    others = X.select_dtypes(exclude=["number", "bool"])
+    try:
+        others.astype(float)
+    except (TypeError, ValueError):
+        return True
+    return False

@@ -1,8 +1,19 @@
-"""The one way from a table to flagged rows."""
+"""A scored table: its flags, checks, reasons, cells, alarms and decisions."""
 
-from mahaviz.analysis.api import analyze
 from mahaviz.analysis.explain import reasons, verdicts
-from mahaviz.analysis.fitting import Fitted, fit_table
 from mahaviz.analysis.result import Analysis, Scores, judge
+from mahaviz.analysis.scored import ScoredTable, fit_table, score_table
 
-__all__ = ["Analysis", "Fitted", "Scores", "analyze", "fit_table", "judge", "reasons", "verdicts"]
+Fitted = ScoredTable
+
+__all__ = [
+    "Analysis",
+    "Fitted",
+    "ScoredTable",
+    "Scores",
+    "fit_table",
+    "judge",
+    "reasons",
+    "score_table",
+    "verdicts",
+]

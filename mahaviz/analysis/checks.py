@@ -1,32 +1,31 @@
-"""Doubts about a fit that are worth a notice. The costly ones look at a sample of the rows."""
+"""The notices of a scored table. The costly checks look at a sample of the rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mahaviz.analysis.scored import Distances, ScoredTable
 from mahaviz.analysis.shape import departures
-from mahaviz.analysis.structure import search_with
-from mahaviz.analysis.wording import axis_names, figure, leave_out, names
+from mahaviz.analysis.subgroups import Groupings
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice, Remedy, Worded
-from mahaviz.notices.phrases import counted, listed, numbered, quoted
-from mahaviz.spec import METHODS, Threshold
+from mahaviz.model import Training
+from mahaviz.notices import Notice, Remedy, RowList
+from mahaviz.notices import fit as kinds
+from mahaviz.notices.columns import leave_out, use_logs
+from mahaviz.notices.phrases import significant
+from mahaviz.spec import ESTIMATORS, METHODS, Threshold
 from mahaviz.stats.calibration import enough_rows
-from mahaviz.stats.cutoffs import robust_scores
-from mahaviz.stats.estimates import Floats
-from mahaviz.stats.sampling import SAMPLE_ROWS, sample_among
-
-if TYPE_CHECKING:
-    from mahaviz.analysis.fitting import Fitted
+from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.estimators import fit_robust
+from mahaviz.stats.reweighting import CALIBRATED
+from mahaviz.stats.sampling import sample_among
 
 # The checks use the default threshold, so that they hold still while the user's own moves.
 USUAL_ALPHA = Threshold().alpha
 RIVAL_COLUMNS = 50
 _CLEAR_ALPHA = 0.001
 _HUGE = 1000
-_LOG_HINT = " A log scale may help."
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,158 +34,129 @@ class _Sample:
 
     values: Floats
     columns: list[str]
+    axes: list[str]
     distances: Floats
     cutoff: float
     clear: float  # beyond this, a row is plainly an outlier
+    counted: int  # the number of rows that it stands for
 
 
-def fit_checks(fitted: "Fitted") -> list[Notice]:
-    structure, robust = fitted.structure, fitted.scores(textbook=False)[1]
-    rows = sample_among(structure.counted)
+def table_notices(
+    scored: ScoredTable, robust: Distances, flagged: Mask, by_chance: float
+) -> list[Notice]:
+    """From reading the table, from the fit or the model, and about the flagged rows."""
+    huge, training = _huge_distance(scored, robust), scored.training
+    if training is None:  # a remedy changes the fit, which these rows cannot do
+        found = [*scored.inputs.notices, *filter(None, [huge])]
+        return [*scored.table.notices, *(replace(notice, remedies=()) for notice in found)]
+    doubts = scored.remember("fit checks", lambda: _fit_checks(scored, training))
+    groupings = scored.remember(
+        "groupings", lambda: Groupings(scored.table, scored.selection, scored.scored)
+    )
+    last = filter(None, [huge, groupings.notice(flagged, by_chance)])
+    return [*scored.table.notices, *training.notices, *doubts, *last]
+
+
+def _fit_checks(scored: ScoredTable, training: Training) -> list[Notice]:
+    if ESTIMATORS[scored.method.method].wide:
+        return []
+    model, robust, rows = scored.model, scored.side("robust"), sample_among(training.counted)
+    columns, axes = ([each[j] for j in training.free] for each in (model.columns, model.axis_names))
     sample = _Sample(
-        structure.free_cells(rows),
-        [fitted.selection.columns[j] for j in structure.free],
-        robust.distances[np.flatnonzero(fitted.scored)[rows]],
+        scored.values[rows][:, list(training.free)],
+        columns,
+        axes,
+        robust.distances[rows],
         robust.law.cutoff(USUAL_ALPHA),
         robust.law.cutoff(_CLEAR_ALPHA),
+        int(np.count_nonzero(training.counted)),
     )
     found = [
-        _few_rows(int(np.count_nonzero(structure.counted)), len(structure.kept)),
-        _shared_value(fitted, sample),
-        _rival_fit(fitted, sample),
-        _not_gaussian(fitted, sample),
+        _few_rows(sample.counted, len(model.columns)),
+        _shared_value(scored, sample),
+        _rival_fit(scored, sample),
+        _not_gaussian(scored, sample),
     ]
     return [notice for notice in found if notice]
 
 
 def _few_rows(n: int, p: int) -> Notice | None:
-    needed, size = enough_rows(p), f"{counted(n, 'row')} are few for {counted(p, 'column')}."
-    advice = f" The usual advice is more rows than the square of the columns, here {p * p:,}."
-    remedy = " Add rows" + (", or choose fewer columns." if p > 1 else ".")
-    if n < needed:
-        message = (
-            f"{size} Below {needed:,} rows the fit is unsteady: the calibrated rule errs toward"
-            " flagging too few, and the textbook rule flags far too many."
-        )
-        return Worded("few_rows", message + advice * (n <= p * p) + remedy)
-    if n <= p * p:
-        return Worded("few_rows", f"{size}{advice} Mild outliers may be missed.{remedy}")
-    return None
+    return kinds.FewRows(n, p, enough_rows(p)) if n < enough_rows(p) or n <= p * p else None
 
 
-def huge_distance(fitted: "Fitted", textbook: bool) -> Notice | None:
-    robust = fitted.scores(textbook)[1]
+def _huge_distance(scored: ScoredTable, robust: Distances) -> Notice | None:
     huge = robust.distances > _HUGE
-    for rule in fitted.structure.rules:
-        if rule.strict:
-            huge &= ~fitted.in_table_order(rule.off, False)
+    for each in scored.inputs.breaks:
+        huge[each.rows.positions] = False
     if not huge.any():
         return None
-    worst = np.where(huge, robust.distances, 0).argmax()
-    estimate = robust.estimate
-    gaps = np.abs(fitted.values[worst] - estimate.location) / np.sqrt(np.diag(estimate.covariance))
-    message = (
-        f"The robust distance is huge in {numbered(huge)}, up to {robust.distances[worst]:.2g}."
-    )
-    remedies: tuple[Remedy, ...] = ()
-    if gaps.max() > 0.01 * robust.distances[worst]:
-        name = fitted.selection.columns[gaps.argmax()]
-        cell = figure(fitted.table.frame[name].iloc[worst])
-        message += (
-            f" Row {worst + 1} has {cell} in {quoted(name)}: look for a typo, another unit, or a"
-            " code for a missing value."
-        )
-        if name in (skewed := fitted.table.roles.skewed):
-            remedies = _use_logs(fitted, skewed)
-    else:
-        message += (
-            " The other rows lie very close to a plane, so one column nearly follows from the"
-            " others, and a small step off that plane counts for much."
-        )
-    return Worded("huge_distance", message + _LOG_HINT * bool(remedies), remedies)
+    worst, estimate = np.where(huge, robust.distances, 0).argmax(), robust.estimate
+    gaps = np.abs(scored.values[worst] - estimate.location) / estimate.spread
+    start = RowList(np.flatnonzero(huge)), float(robust.distances[worst]), RowList([worst])
+    if np.nanmax(gaps) <= 0.01 * robust.distances[worst]:
+        return kinds.HugeDistance(*start, None, "")
+    name, skewed = scored.model.columns[np.nanargmax(gaps)], scored.table.roles.skewed
+    cell = significant(scored.table.frame[name].iloc[worst], 12)
+    remedies = _use_logs(scored, skewed) if name in skewed else ()
+    return kinds.HugeDistance(*start, name, cell, remedies=remedies)
 
 
-def _shared_value(fitted: "Fitted", sample: _Sample) -> Notice | None:
+def _shared_value(scored: ScoredTable, sample: _Sample) -> Notice | None:
     """Many flagged rows with one value in an otherwise varied column, such as -999."""
-    flagged = sample.distances > sample.cutoff
+    flagged, columns = sample.distances > sample.cutoff, scored.model.columns
     if np.count_nonzero(flagged) < 5:
         return None
     for name, column in zip(sample.columns, sample.values.T, strict=True):
-        values, counts = np.unique(column[flagged], return_counts=True)
+        values, counts = np.unique(column[flagged], return_counts=True, equal_nan=False)
         value, count = values[counts.argmax()], counts.max()
         runner_up, in_all = np.sort(counts)[-2:-1].sum(), np.count_nonzero(column == value)
         common = count >= max(5, 0.25 * counts.sum(), 5 * runner_up, 0.9 * in_all)
         if common and len(np.unique(column[~flagged])) >= 15:
-            rows = fitted.values[:, fitted.selection.columns.index(name)] == value
-            cell = figure(fitted.table.frame[name].iloc[rows.argmax()], 12)
-            message = (
-                f"Many flagged rows have the same value, {cell}, in {quoted(name)}:"
-                f" {numbered(rows)}. Does {cell} mean missing? If so, empty those cells or leave"
-                " the column out."
-            )
-            return Worded("common_value", message, leave_out([name], fitted.selection.columns))
+            rows = np.flatnonzero(scored.values[:, columns.index(name)] == value)
+            cell = significant(scored.table.frame[name].iloc[rows[0]], 12)
+            return kinds.SharedValue(name, cell, RowList(rows), remedies=leave_out([name], columns))
     return None
 
 
-def _rival_fit(fitted: "Fitted", sample: _Sample) -> Notice | None:
-    """Whether the other kind of search calls very different rows outliers."""
-    n, p = sample.values.shape
-    method = fitted.method
-    if not 0 < p <= RIVAL_COLUMNS or fitted.structure.rules or n < enough_rows(p):
+def _rival_fit(scored: ScoredTable, sample: _Sample) -> Notice | None:
+    """Whether another kind of search calls very different rows outliers."""
+    (n, p), method = sample.values.shape, scored.method
+    other = ESTIMATORS[method.method].rival
+    if not other or not 0 < p <= RIVAL_COLUMNS or p < len(scored.model.columns):
         return None
-    other = "fast" if method.method == "deterministic" else "deterministic"
+    if n < enough_rows(p):
+        return None
     try:
-        fit = search_with(sample.values, replace(method, method=other))
-        rival = robust_scores(sample.values, fit, False, method.assume_centered)
+        rival = fit_robust(sample.values, replace(method, method=other)).robust(CALIBRATED)
     except DataError:  # it ran into a tie, so it has no answer to offer
         return None
-    own, theirs = sample.distances > sample.cutoff, rival.distances > rival.law.cutoff(USUAL_ALPHA)
-    only_theirs = ~own & (rival.distances > rival.law.cutoff(_CLEAR_ALPHA))
+    distances = rival.estimate.distances(sample.values)
+    own, theirs = sample.distances > sample.cutoff, distances > rival.law.cutoff(USUAL_ALPHA)
+    only_theirs = ~own & (distances > rival.law.cutoff(_CLEAR_ALPHA))
     only_own = ~theirs & (sample.distances > sample.clear)
     if np.count_nonzero(only_theirs | only_own) < max(7, 0.08 * n):
         return None
-    among = f"In a sample of {n:,} rows, " if fitted.structure.counted.sum() > SAMPLE_ROWS else ""
-    message = (
-        f"Two searches disagree. {among}{METHODS[method.method]} flags"
-        f" {counted(int((own & ~theirs).sum()), 'row')} that {METHODS[other]} does not, and"
-        f" {METHODS[other]} flags {int((theirs & ~own).sum()):,} that it does not. A tight cluster"
-        " of outliers can draw in the subset of lowest determinant, and the deterministic search"
-        " often resists it. Compare the two."
+    return kinds.RivalFit(
+        METHODS[method.method],
+        METHODS[other],
+        int((own & ~theirs).sum()),
+        int((theirs & ~own).sum()),
+        n if n < sample.counted else None,
+        remedies=(Remedy(f"Use {METHODS[other]}", {"method": other}),),
     )
-    return Worded("rival_fit", message, (Remedy(f"Use {METHODS[other]}", {"method": other}),))
 
 
-def _not_gaussian(fitted: "Fitted", sample: _Sample) -> Notice | None:
-    selection = fitted.selection
+def _not_gaussian(scored: ScoredTable, sample: _Sample) -> Notice | None:
     inside = sample.distances <= sample.cutoff
     fringe = int(np.count_nonzero(~inside & (sample.distances <= sample.clear)))
     shape = departures(sample.values[inside], 1 - USUAL_ALPHA, fringe)
-    axes = [axis_names(selection)[j] for j in fitted.structure.free]
-    causes = []
-    for columns, state in (shape.skewed, "skewed"), (shape.flat, "flat or split into groups"):
-        if columns:
-            causes.append(
-                f"{names([axes[j] for j in columns])} {'are' if columns[1:] else 'is'} {state}"
-            )
-    if not causes and shape.whole:
-        causes.append(shape.whole)
-    if not causes:
+    if not (shape.skewed or shape.flat or shape.whole):
         return None
-    message = (
-        f"The unflagged rows are far from Gaussian: {'; '.join(causes)}. The promised false-alarm"
-        " rate does not hold, so read the distances as a ranking."
-    )
-    remedies = _use_logs(fitted, [sample.columns[j] for j in shape.skewed_right])
-    return Worded("not_gaussian", message + _LOG_HINT * bool(remedies), remedies)
+    skewed, flat = (tuple(sample.axes[j] for j in each) for each in (shape.skewed, shape.flat))
+    remedies = _use_logs(scored, [sample.columns[j] for j in shape.skewed_right])
+    return kinds.NotGaussian(skewed, flat, shape.whole, remedies=remedies)
 
 
-def _use_logs(fitted: "Fitted", skewed: Sequence[str]) -> tuple[Remedy, ...]:
-    selection, positive = fitted.selection, fitted.table.roles.positive
-    logs = [
-        n for n in selection.columns if n in skewed and n in positive and n not in selection.log
-    ]
-    if not logs:
-        return ()
-    return (
-        Remedy(f"Use a log scale for {listed(logs, len(logs))}", {"log": (*selection.log, *logs)}),
-    )
+def _use_logs(scored: ScoredTable, skewed: Sequence[str]) -> tuple[Remedy, ...]:
+    logged, suited = scored.selection.log, set(skewed) & set(scored.table.roles.positive)
+    return use_logs([n for n in scored.model.columns if n in suited and n not in logged], logged)

@@ -2,23 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mahaviz.analysis.fitting import Fitted
-from mahaviz.analysis.rule_notices import equation
-from mahaviz.analysis.scoring import marginal
-from mahaviz.analysis.selecting import rows_with
-from mahaviz.analysis.wording import axis_names, figure
-from mahaviz.notices.phrases import listed
-from mahaviz.stats.contributions import contributions, expected_values
+from mahaviz.analysis.result import Analysis
+from mahaviz.analysis.scored import ScoredTable
+from mahaviz.model.exact_fit.estimate import ExactFitEstimate
+from mahaviz.model.model import axis_names
+from mahaviz.model.transformations import Transformation
+from mahaviz.notices.phrases import listed, significant
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.sampling import Rows
-
-if TYPE_CHECKING:
-    from mahaviz.analysis.result import Analysis
 
 _VERDICTS = np.array(
     ["regular", "flagged by classical only", "masked", "flagged by both", "not scored"], object
@@ -28,72 +23,73 @@ _ALSO = 0.5
 _LEAST_VARIANCE = 1e-13
 
 
-def verdicts(analysis: "Analysis", rows: ArrayLike) -> list[str]:
+def verdicts(analysis: Analysis, rows: ArrayLike) -> list[str]:
     """What the two distances say of each row. "masked": only the robust one flags it."""
     rows = np.asarray(rows, dtype=np.intp)
     codes = analysis.classical.flagged[rows] + 2 * analysis.robust.flagged[rows]
     return list(_VERDICTS[np.where(analysis.scored[rows], codes, -1)])
 
 
-def reasons(analysis: "Analysis", rows: ArrayLike) -> list[str]:
+def reasons(analysis: Analysis, rows: ArrayLike) -> list[str]:
     """Why each row is flagged or not scored; empty for a regular row."""
-    rows, fitted = np.asarray(rows, dtype=np.intp), analysis.fitted
+    rows, scored = np.asarray(rows, dtype=np.intp), analysis.fitted
     texts = np.full(len(rows), "", object)
     flagged = analysis.robust.flagged[rows] | analysis.classical.flagged[rows]
-    texts[flagged] = _far_cells(fitted, rows[flagged], analysis.robust.estimate)
-    texts[~fitted.scored[rows]] = _not_scored(fitted, rows[~fitted.scored[rows]])
+    texts[flagged] = _far_cells(scored, rows[flagged], analysis.robust.estimate)
+    texts[~scored.scored[rows]] = _not_scored(scored, rows[~scored.scored[rows]])
     breaks: dict[int, list[str]] = {}
-    for place, text in _breaks(fitted, rows):
+    for place, text in _breaks(scored, rows):
         breaks.setdefault(place, []).append(text)
     for place, found in breaks.items():
         texts[place] = ". Also ".join(found)
     return list(texts)
 
 
-def column_parts(analysis: "Analysis", row: int) -> Floats:
-    """A row's Shapley values. What breaking a rule adds goes to the column under that rule."""
-    fitted, robust = analysis.fitted, analysis.robust
-    parts, used = np.zeros(len(analysis.columns)), _unruled(fitted)
-    if not fitted.scored[row]:
+def column_parts(analysis: Analysis, row: int) -> Floats:
+    """A row's Shapley values. What breaking a relation adds goes to the column under it or, if
+    that was left out as dependent, to the columns that it depends on."""
+    scored, robust, columns = analysis.fitted, analysis.robust, analysis.columns
+    parts, row = np.zeros(len(columns)), range(len(scored.scored))[row]
+    if not scored.scored[row]:
         return parts + np.nan
+    used, estimate = explaining_estimate(robust.estimate)
     if used:
-        parts[used] = contributions(fitted.values[row, used], _invertible(robust.estimate, used))
-    breaks, place = np.zeros(len(parts)), np.count_nonzero(fitted.scored[:row])
-    for rule in fitted.structure.rules:
-        if rule.strict and rule.off[place]:
-            sizes = np.abs(rule.residuals(fitted.structure.values))
-            breaks[rule.target] = (sizes[place] / sizes[rule.off].min()) ** 2
+        parts[used] = estimate.contributions(scored.values[row, used])
+    breaks = np.zeros(len(parts))
+    for each in scored.inputs.breaks:
+        target, terms = each.columns[each.relation.target], each.relation.terms
+        charged = np.isin(columns, [target] if target in columns else np.array(each.columns)[terms])
+        breaks += charged * (each.distances[each.rows.positions == row] ** 2).sum()
     weights = breaks if breaks.any() else np.abs(parts)  # then only rounding error is left
     if weights.any():
         parts += (robust.distances[row] ** 2 - parts.sum()) * (weights / weights.sum())
     return parts
 
 
-def _unruled(fitted: Fitted) -> list[int]:
-    """The columns to explain by. Given a total, each of its parts would be just as expected."""
-    ruled = {rule.target for rule in fitted.structure.rules if rule.strict}
-    return [j for j in range(len(fitted.selection.columns)) if j not in ruled]
+def explaining_estimate(estimate: Estimate) -> tuple[list[int], Estimate]:
+    """The columns to explain a distance by, and an invertible estimate of them.
 
-
-def _invertible(estimate: Estimate, columns: list[int]) -> Estimate:
-    """The estimate of those columns. A chain of ties can leave it singular up to rounding."""
-    estimate = marginal(estimate, columns)
-    spread = np.sqrt(np.diag(estimate.covariance))
-    least = np.linalg.eigvalsh(estimate.covariance / np.outer(spread, spread))[0]
+    A column under a strict relation is left out: given a total, each of its parts would be just
+    as expected. A chain of ties can leave the rest singular up to rounding.
+    """
+    used = list(range(len(estimate.location)))
+    if not isinstance(estimate, ExactFitEstimate):
+        return used, estimate
+    used = sorted(set(used) - {each.relation.target for each in estimate.strict})
+    estimate = estimate.marginal(used)
+    spread = estimate.spread
+    least = np.linalg.eigvalsh(estimate.covariance / np.outer(spread, spread)).min(initial=1)
     ridge = max(_LEAST_VARIANCE - least, 0) * np.diag(spread**2)
-    return Estimate(estimate.location, estimate.covariance + ridge)
+    return used, Estimate(estimate.location, estimate.covariance + ridge)
 
 
-def _far_cells(fitted: Fitted, rows: Rows, estimate: Estimate) -> list[str]:
+def _far_cells(scored: ScoredTable, rows: Rows, estimate: Estimate) -> list[str]:
     """Name the cells with the largest parts of the squared distance."""
-    used = _unruled(fitted)
+    used, estimate = explaining_estimate(estimate)
     if not used or not len(rows):
         return ["no value stands out"] * len(rows)
-    estimate = _invertible(estimate, used)
-    cells, spread = fitted.values[rows][:, used], np.sqrt(np.diag(estimate.covariance))
-    parts, expected = contributions(cells, estimate), expected_values(cells, estimate)
-    # The variance given the other columns is the inverse of a unit step's squared distance.
-    narrow = spread / np.sqrt(np.diag(contributions(estimate.location + np.diag(spread), estimate)))
+    cells, narrow = scored.values[rows][:, used], estimate.conditional_spread()
+    parts, expected = estimate.contributions(cells), estimate.expected_values(cells)
     # In a row that is far out as a whole, each cell may well agree with the others.
     odd = (np.abs(cells - expected) > 2 * narrow) & (len(used) > 1)
     expected = np.where(odd, expected, estimate.location)
@@ -103,12 +99,13 @@ def _far_cells(fitted: Fitted, rows: Rows, estimate: Estimate) -> list[str]:
     second = np.where(parts.max(axis=1) > _ALSO * largest, parts.argmax(axis=1), -1)
 
     texts, more = np.full(len(rows), "", object), np.full(len(rows), "", object)
-    for k, j in enumerate(used):
+    for k in np.union1d(first, second[second >= 0]).tolist():
         main, also = first == k, second == k
-        name, logged = _column(fitted, j)
+        name = scored.selection.columns[used[k]]
+        transformation = scored.model.transformations.get(name)
         states = np.where(cells[:, k] > estimate.location[k], "high", "low")
-        shown = _figures(cells[main, k], narrow[k] / 1000, logged)
-        usual = _figures(expected[main, k], narrow[k] / 2, logged)
+        shown = _numbers(cells[main, k], narrow[k] / 1000, transformation)
+        usual = _numbers(expected[main, k], narrow[k] / 2, transformation)
         endings = np.where(odd[main, k], "expected given the other columns", "is typical")
         texts[main] = [
             f"{name} {cell} is {state}; about {value} {ending}"
@@ -116,54 +113,48 @@ def _far_cells(fitted: Fitted, rows: Rows, estimate: Estimate) -> list[str]:
                 shown, states[main].tolist(), usual, endings.tolist(), strict=True
             )
         ]
-        shown = _figures(cells[also, k], narrow[k] / 1000, logged)
+        shown = _numbers(cells[also, k], narrow[k] / 1000, transformation)
         pairs = zip(shown, states[also].tolist(), strict=True)
         more[also] = [f". Also {name} {cell} is {state}" for cell, state in pairs]
     return list(texts + more)
 
 
-def _column(fitted: Fitted, j: int) -> tuple[str, bool]:
-    name = fitted.selection.columns[j]
-    return name, name in fitted.selection.log
-
-
-def _figures(values: Floats, resolution: float, logged: bool) -> list[str]:
+def _numbers(values: Floats, resolution: float, transformation: Transformation | None) -> list[str]:
     """Values in the table's own units, with no digit that is finer than the resolution."""
     decimals = int(-np.floor(np.log10(resolution)))
-    if logged:
+    if transformation:
         digits = min(max(decimals + 1, 2), 12)
-        return [figure(value, digits) for value in np.exp(np.minimum(values, 700)).tolist()]
+        return [significant(value, digits) for value in transformation.inverse(values).tolist()]
     return [f"{round(value, decimals) + 0.0:.12g}" for value in values.tolist()]
 
 
-def _breaks(fitted: Fitted, rows: Rows) -> Iterator[tuple[int, str]]:
-    """The places in `rows` that break a strict rule, each with its words."""
-    axes = axis_names(fitted.selection)
-    for rule in fitted.structure.rules:
-        if not rule.strict:
-            continue
-        places = np.flatnonzero(fitted.in_table_order(rule.off, False)[rows])
-        cells, stated = fitted.values[rows[places]], equation(rule, axes)
+def _breaks(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
+    """The places in `rows` that break a strict relation, each with its words."""
+    for each in scored.inputs.breaks:
+        relation, places = each.relation, np.flatnonzero(np.isin(rows, each.rows.positions))
+        cells = each.cells[np.searchsorted(each.rows.positions, rows[places])]
+        equation = relation.equation(axis_names(each.columns, scored.model.transformations))
         for place, cell, due in zip(
-            places, cells[:, rule.target], rule.expected(cells), strict=True
+            places, cells[:, relation.target], relation.expected(cells), strict=True
         ):
-            digits = 10 if figure(cell) == figure(due) else 6
-            text = f"{axes[rule.target]} {figure(cell, 12)} breaks the rule {stated}"
-            yield int(place), text + f", which gives {figure(due, digits)}" * bool(len(rule.terms))
+            digits = 10 if significant(cell) == significant(due) else 6
+            text = f"{equation.target} {significant(cell, 12)} breaks the rule {equation}"
+            gives = f", which gives {significant(due, digits)}" if equation.terms else ""
+            yield int(place), text + gives
 
 
-def _not_scored(fitted: Fitted, rows: Rows) -> list[str]:
+def _not_scored(scored: ScoredTable, rows: Rows) -> list[str]:
     if not len(rows):
         return []
-    frame, selection = fitted.table.frame, fitted.selection
+    frame, model, selection = scored.table.frame, scored.model, scored.selection
     causes: dict[tuple[str, str], Mask] = {}
-    for name in fitted.considered.columns:
-        cells = frame[name].to_numpy(dtype=float)[rows]
+    for name in model.inputs:
+        cells = frame[name].iloc[rows].to_numpy(dtype=float, na_value=np.nan)
         causes["missing", name] = np.isnan(cells)
-        if name in fitted.considered.log:
+        if name in model.transformations:
             causes["no logarithm of", name] = cells <= 0
     if selection.group is not None and selection.level is not None:
-        member = rows_with(frame[selection.group], selection.level)[rows]
+        member = scored.inputs.wanted[rows]
         causes = {cause: mask & member for cause, mask in causes.items()}
         causes[f"{selection.group} is not", selection.level] = ~member
     masks = np.column_stack(list(causes.values()))

@@ -1,31 +1,29 @@
-"""The quick half of an analysis: a fitted table under one threshold."""
+"""A scored table under one threshold. This is the quick step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from mahaviz.analysis.checks import USUAL_ALPHA, huge_distance
-from mahaviz.analysis.explain import column_parts, reasons, verdicts
-from mahaviz.analysis.fitting import Fitted
-from mahaviz.analysis.wording import axis_names
+from mahaviz.analysis.checks import USUAL_ALPHA, table_notices
+from mahaviz.analysis.scored import Distances, ScoredTable
 from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
+from mahaviz.errors import DataError
+from mahaviz.model import Model
 from mahaviz.notices import Notice
 from mahaviz.spec import Method, Selection, Threshold
-from mahaviz.stats import cutoffs
-from mahaviz.stats.cutoffs import Law, cutoff_for, table_p_value
-from mahaviz.stats.estimates import Estimate, Floats, Mask
+from mahaviz.stats.cutoffs import cutoff_for, table_p_value
+from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.reweighting import Reweighting, reweighting_for
+
+SIDES = "classical", "robust"
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores(Distances):
     """One estimate's distances, and the rows beyond its cut-off."""
 
-    estimate: Estimate
-    law: Law
-    distances: Floats
     cutoff: float
 
     @property
@@ -59,9 +57,9 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """Both verdicts on a table. Every per-row array has the table's length and order."""
+    """Both estimates' scores of a table. Every per-row array has the table's length and order."""
 
-    fitted: Fitted
+    fitted: ScoredTable
     threshold: Threshold
     classical: Scores
     robust: Scores
@@ -69,13 +67,24 @@ class Analysis:
     def side(self, name: str) -> Scores:
         return {"classical": self.classical, "robust": self.robust}[name]
 
+    @cached_property
+    def model(self) -> Model:
+        """The model with this threshold, ready to score other tables."""
+        share = self.threshold.rule == "share"
+        cutoffs = (self.classical.cutoff, self.robust.cutoff) if share else None
+        return replace(self.fitted.model, threshold=self.threshold, share_cutoffs=cutoffs)
+
+    @property
+    def reweighting(self) -> Reweighting:
+        return reweighting_for(self.threshold)
+
     @property
     def columns(self) -> list[str]:
-        return list(self.selection.columns)
+        return self.fitted.model.columns
 
     @property
     def axis_names(self) -> list[str]:
-        return axis_names(self.selection)
+        return self.fitted.model.axis_names
 
     @property
     def table(self) -> Table:
@@ -103,11 +112,15 @@ class Analysis:
 
     @property
     def h(self) -> int:
-        return self.fitted.h
+        return self.fitted.model.h
 
     @property
     def truth(self) -> Mask | None:
         return self.fitted.truth
+
+    @property
+    def truth_known(self) -> Mask | None:
+        return self.fitted.truth_known
 
     @property
     def label_column(self) -> str | None:
@@ -129,32 +142,9 @@ class Analysis:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        fitted, robust = self.fitted, self.robust
-        huge = huge_distance(fitted, self.threshold.rule == "chi2")
-        grouped = fitted.groupings.notice(robust.flagged, robust.expected_by_chance)
-        return [*fitted.notices, *filter(None, [huge, grouped])]
-
-    def contributions(self, row: int) -> Floats:
-        """Each column's part of a row's squared robust distance. A part may be negative."""
-        return column_parts(self, row)
-
-    def to_frame(self) -> pd.DataFrame:
-        """The table's own columns, then each row's distances, p-values, verdict and reason."""
-        rows = np.arange(len(self.scored))
-        added: dict[str, Floats | list[str]] = {
-            "classical_distance": self.classical.distances,
-            "robust_distance": self.robust.distances,
-            "classical_p_value": self.classical.p_values,
-            "robust_p_value": self.robust.p_values,
-            "verdict": verdicts(self, rows),
-            "reason": reasons(self, rows),
-        }
-        frame = self.table.frame.copy(deep=False)
-        for name, column in added.items():
-            while name in frame:
-                name = f"mahaviz_{name}"
-            frame[name] = column
-        return frame
+        robust = self.robust
+        found = table_notices(self.fitted, robust, robust.flagged, robust.expected_by_chance)
+        return [notice.labelled(self.fitted.labels_of) for notice in found]
 
     def __repr__(self) -> str:
         return (
@@ -163,12 +153,21 @@ class Analysis:
         )
 
 
-def judge(fitted: Fitted, threshold: Threshold) -> Analysis:
+def judge(scored: ScoredTable, threshold: Threshold) -> Analysis:
     """Apply a threshold. This never repeats the search."""
-    classical, robust = fitted.scores(textbook=threshold.rule == "chi2")
-    return Analysis(fitted, threshold, _verdict(classical, threshold), _verdict(robust, threshold))
+    classical, robust = (_scores(scored, side, threshold) for side in SIDES)
+    return Analysis(scored, threshold, classical, robust)
 
 
-def _verdict(scores: cutoffs.Scores, threshold: Threshold) -> Scores:
-    cutoff = cutoff_for(scores.distances, scores.law, threshold)
-    return Scores(scores.estimate, scores.law, scores.distances, cutoff)
+def _scores(scored: ScoredTable, name: str, threshold: Threshold) -> Scores:
+    side, model = scored.side(name, reweighting_for(threshold)), scored.model
+    if scored.training or threshold.rule != "share":
+        cutoff = cutoff_for(side.distances, side.law, threshold)
+    elif model.share_cutoffs and threshold == model.threshold:
+        cutoff = model.share_cutoffs[SIDES.index(name)]
+    else:
+        raise DataError(
+            "Rule 'share' sets its cut-off from the reference's rows, which a model does not hold."
+            " Fit the model with that share, or choose another rule."
+        )
+    return Scores(side.estimate, side.law, side.distances, cutoff)

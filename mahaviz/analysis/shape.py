@@ -21,12 +21,12 @@ _CURVATURE, _CURVATURE_ROWS = 0.5, 600
 
 @dataclass(frozen=True)
 class Departures:
-    """The columns that depart on their own, and how the cloud as a whole does, in words."""
+    """The columns that depart on their own, and how the cloud as a whole does."""
 
     skewed: tuple[int, ...] = ()
     skewed_right: tuple[int, ...] = ()
     flat: tuple[int, ...] = ()
-    whole: str = ""
+    whole: str | None = None  # "heavy_tails", "hollow" or "curved"
 
 
 def departures(rows: Floats, share: float, fringe: int) -> Departures:
@@ -50,7 +50,7 @@ def departures(rows: Floats, share: float, fringe: int) -> Departures:
     return Departures(skewed, right, flats, _whole(z, trimming, thick))
 
 
-def _whole(z: Floats, trimming: float, thick_fringe: bool) -> str:
+def _whole(z: Floats, trimming: float, thick_fringe: bool) -> str | None:
     """Mardia's kurtosis and skewness, which see what no single column shows."""
     n, p = z.shape
     white = np.linalg.qr(z)[0] * np.sqrt(n)
@@ -59,16 +59,16 @@ def _whole(z: Floats, trimming: float, thick_fringe: bool) -> str:
     error = np.sqrt(8 * p * (p + 2) / n) * (0.9 - 0.5 / p**0.7)
     excess = max((_HEAVY_TAILS - 1) * expected, _STANDARD_ERRORS * error)
     if variance - expected > excess * (0.4 if thick_fringe else 1):
-        return "they crowd the centre and have heavy tails"
+        return "heavy_tails"
     if variance < min(_LIGHT_TAILS * expected, expected - _STANDARD_ERRORS * error):
-        return "too few lie near the centre, as in a ring or in separate groups"
+        return "hollow"
     some = white[sample_rows(n, _CURVATURE_ROWS)]
     m, freedom = len(some), p * (p + 1) * (p + 2) / 6
     if m < 8 * p:  # too few for the chi-square law of the statistic
-        return ""
+        return None
     products = some @ some.T
     skewness = np.mean(products * products * products)
     beyond_chance = m * skewness / 6 > special.chdtri(freedom, 1e-5)
     if beyond_chance and skewness - 6 * freedom / m > _CURVATURE * np.sqrt(p):
-        return "their cloud is curved or lopsided"
-    return ""
+        return "curved"
+    return None

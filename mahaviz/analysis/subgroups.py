@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mahaviz.analysis.selecting import cell_texts
+from mahaviz.model.selecting import cell_texts
 from mahaviz.data.table import Table
 from mahaviz.notices import Notice, Remedy, Worded
 from mahaviz.notices.phrases import quoted
+from mahaviz.notices.fit import ManyFlagged, Subgroup
 from mahaviz.spec import Selection
 from mahaviz.stats.estimates import Mask
 from mahaviz.stats.sampling import Rows, sample_among
@@ -52,11 +53,7 @@ class Groupings:
         count = int(np.count_nonzero(flagged))
         if self._truth_known or count - by_chance < max(2 * _FEWEST_FLAGGED, _MANY * self._size):
             return None
-        message = (
-            f"{count:,} of {self._size:,} rows are flagged. So many are seldom errors: look in the"
-            " plots for separate groups, and analyse one at a time, or for skewed columns."
-        )
-        return Worded("many_flagged", message)
+        return ManyFlagged(count, self._size)
 
     def _named(self, flagged: Mask) -> Notice | None:
         total = int(np.count_nonzero(flagged))
@@ -65,18 +62,13 @@ class Groupings:
         if not matches:
             return None
         best = max(matches, key=lambda match: match.flagged / (match.size + total))
-        start = f"In a sample of {_ROWS:,} rows, most" if self._size > _ROWS else "Most"
-        message = (
-            f"{start} flagged rows ({best.flagged:,} of {total:,}) have {quoted(best.column)} equal"
-            f" to {' or '.join(map(quoted, best.levels))}, and {best.flagged / best.size:.0%} of"
-            " such rows are flagged. They may be a group of their own, and not errors. Look at one"
-            " group at a time."
-        )
         remedies = tuple(
             Remedy(f"Only {best.column} = {level}", {"group": best.column, "level": level})
             for level in (best.levels + best.others)[:_OFFERED]
         )
-        return Worded("subgroup", message, remedies)
+        sample = _ROWS if self._size > _ROWS else None
+        found = best.column, tuple(best.levels), best.size, best.flagged, total, sample
+        return Subgroup(*found, remedies=remedies)
 
 
 def _match(column: str, codes: Rows, texts: list[str], flagged: Mask) -> _Match:

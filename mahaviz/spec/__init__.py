@@ -1,12 +1,13 @@
 """Frozen settings with defaults and ranges, to and from a query string."""
 
+from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.spec.limits import Limits
 from mahaviz.spec.query import Spec
 from mahaviz.spec.reading import SEPARATORS, ReadOptions
 from mahaviz.spec.recipe import KINDS, Recipe
 from mahaviz.spec.server import ServerConfig
 from mahaviz.spec.settings import (
-    METHODS,
+    METHODS, MODELS,
     RULES,
     Method,
     Selection,
@@ -14,8 +15,10 @@ from mahaviz.spec.settings import (
 )
 
 __all__ = [
+    "ESTIMATORS",
     "KINDS",
     "METHODS",
+    "MODELS",
     "RULES",
     "SEPARATORS",
     "Limits",

@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 
+from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.spec.fields import SEED, Choice, Names, Number, Settings, Switch, Text, setting
 
-METHODS = {
-    "fast": "FastMCD",
-    "deterministic": "DetMCD",
-    "exact": "Exact MCD",
-    "sklearn": "scikit-learn's MinCovDet",
-}
+METHODS = {name: estimator.title for name, estimator in ESTIMATORS.items()}
 MODELS = {"gaussian": "Gaussian model", "adaptive": "Adaptive model"}
 RULES = {
     "calibrated": "Calibrated false-alarm rate",
@@ -47,9 +43,9 @@ class Selection(Settings):
 
 @dataclass(frozen=True)
 class Method(Settings):
-    """How the MCD is fitted."""
+    """How a model is fitted."""
 
-    method: str = setting("fast", Choice(METHODS), "how the MCD's subset is searched for")
+    method: str = setting("fast", Choice(METHODS), "the robust estimator")
     support_fraction: float | None = setting(
         None, Number(0.01, 1), "the share of rows in that subset (default: just over half)", "F"
     )

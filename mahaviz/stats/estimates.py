@@ -1,5 +1,6 @@
 """A centre and a covariance, and the distances that they define."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,21 +28,57 @@ _FLAT = 1e-13
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
+    """A centre and a covariance. A subclass may measure distances in a way of its own."""
+
     location: Floats
     covariance: Floats
+
+    @property
+    def spread(self) -> Floats:
+        """Each column's standard deviation."""
+        return np.asarray(np.sqrt(self.covariance.diagonal()))
 
     def distances(self, X: ArrayLike) -> Floats:
         """The Mahalanobis distance d of each row; NaN for a row that holds one."""
         rows, p = np.asarray(X, dtype=float), len(self.location)
         if rows.ndim != 2 or rows.shape[1] != p:
             raise DataError(f"Give rows of {p} numbers each, not an array of shape {rows.shape}.")
-        spread = np.sqrt(self.covariance.diagonal())
+        spread = self.spread
         spread[spread == 0] = 1
         correlation = np.zeros((width(p), width(p)))
         correlation[:p, :p] = self.covariance / spread / spread[:, None]
         design = Design(rows, self.location, spread, centred=True)
         squared = design.leverages(correlation.ravel())[: len(rows)]
         return np.sqrt(squared, out=squared)
+
+    def marginal(self, columns: Sequence[int]) -> "Estimate":
+        """What it says of some of its columns."""
+        return Estimate(self.location[list(columns)], self.covariance[np.ix_(columns, columns)])
+
+    def contributions(self, rows: ArrayLike) -> Floats:
+        """Each cell's Shapley value: its part of the row's squared distance, which may be negative.
+
+        The game replaces absent cells by the centre (Mayrhofer and Filzmoser 2023).
+        """
+        gaps = np.asarray(rows, dtype=float) - self.location
+        return np.asarray(gaps * (gaps @ self._precision()))
+
+    def expected_values(self, rows: ArrayLike) -> Floats:
+        """Each cell's conditional mean, given the other cells of its row."""
+        gaps, precision = np.asarray(rows, dtype=float) - self.location, self._precision()
+        # Column j regresses cell j on the others. Its own weight is exactly 0, so that a gross
+        # error in a cell leaves no rounding error in the value expected there.
+        slopes = np.eye(len(precision)) - precision / np.diag(precision)
+        return np.asarray(self.location + gaps @ slopes)
+
+    def conditional_spread(self) -> Floats:
+        """Each column's standard deviation, given the other columns."""
+        return np.asarray(1 / np.sqrt(np.diag(self._precision())))
+
+    def _precision(self) -> Floats:
+        """The inverse covariance, by way of the correlations so that units don't matter."""
+        units = np.outer(self.spread, self.spread)
+        return np.asarray(np.linalg.inv(self.covariance / units) / units)
 
 
 class Scatter:

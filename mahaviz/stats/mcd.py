@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from mahaviz.errors import DataError
-from mahaviz.spec import Method
+from mahaviz.spec import ESTIMATORS, Method
 from mahaviz.stats.design import Design
 from mahaviz.stats.estimates import Estimate, Floats, Mask, Scatter, consistency_factor
 from mahaviz.stats.search.deterministic import deterministic_search
@@ -16,7 +16,7 @@ from mahaviz.stats.search.fast import fast_search
 from mahaviz.stats.search.samples import Found, nearest_rows
 from mahaviz.stats.search.scikit import scikit_search
 
-MOST_COLUMNS = 1000
+MOST_COLUMNS = ESTIMATORS["fast"].max_columns
 _TEXTBOOK_ALPHA = 0.025
 
 
@@ -71,17 +71,27 @@ def fit_mcd(
     `method` is "fast", "deterministic", "exact" or "sklearn". With `assume_centered` the centre
     is 0 throughout. Raises DataError for input that cannot be fitted, an exact fit included.
     """
-    settings = _settings(method, support_fraction, assume_centered, seed)
-    design = Design.robust(as_table(X), bool(assume_centered))
-    n, p = design.n, design.p
-    h = support_size(n, p, support_fraction)
-    support, tried = _search(design, h, settings)
+    subset, tried = find_subset(X, _settings(method, support_fraction, assume_centered, seed))
+    raw, final = raw_estimate(subset), textbook_reweight(subset)[0]
+    estimates = raw.location, raw.covariance, final.location, final.covariance
+    return MCDFit(subset.size, subset.rows, subset.log_determinant(), *estimates, tried)
+
+
+def find_subset(X: ArrayLike, method: Method) -> tuple[Scatter, int]:
+    """The scatter of the h rows of least determinant, and how many subsets were tried."""
+    design = Design.robust(as_table(X), bool(method.assume_centered))
+    ESTIMATORS[method.method].check_size(design.n, design.p)
+    h = support_size(design.n, design.p, method.support_fraction)
+    support, tried = _search(design, h, method)
     subset = Scatter(design, support)
     if subset.is_flat():
         raise _exact_fit(subset)
-    raw, final = subset.estimate(consistency_factor(p, h / n)), textbook_reweight(subset)[0]
-    estimates = raw.location, raw.covariance, final.location, final.covariance
-    return MCDFit(h, support, subset.log_determinant(), *estimates, tried)
+    return subset, tried
+
+
+def raw_estimate(subset: Scatter) -> Estimate:
+    """The subset's mean, and its covariance times the consistency factor."""
+    return subset.estimate(consistency_factor(subset.design.p, subset.size / subset.design.n))
 
 
 def textbook_reweight(subset: Scatter) -> tuple[Estimate, Mask]:
@@ -143,9 +153,12 @@ def warm_up() -> None:
 
 def _settings(method: str, fraction: float | None, centred: bool, seed: int) -> Method:
     try:
-        return Method(method, fraction, centred, seed)
+        settings = Method(method, fraction, centred, seed)
     except DataError as error:
         raise DataError(str(error).replace("search_seed", "seed")) from None
+    if not ESTIMATORS[method].searches_rows:
+        raise DataError(f"Method {method!r} is no search for h rows. Use it through analyze().")
+    return settings
 
 
 def _search(design: Design, h: int, settings: Method) -> Found:

@@ -1,0 +1,36 @@
+"""The columns of results that go beside a table's own."""
+
+import numpy as np
+import pandas as pd
+
+from mahaviz.analysis.explain import reasons, verdicts
+from mahaviz.analysis.result import Analysis
+from mahaviz.stats.estimates import Floats
+
+
+def result_columns(analysis: Analysis) -> dict[str, Floats | list[str]]:
+    """Each row's distances, p-values, verdict and reason, under names that the table lacks."""
+    rows = np.arange(len(analysis.scored))
+    columns: dict[str, Floats | list[str]] = {
+        "classical_distance": analysis.classical.distances,
+        "robust_distance": analysis.robust.distances,
+        "classical_p_value": analysis.classical.p_values,
+        "robust_p_value": analysis.robust.p_values,
+        "verdict": verdicts(analysis, rows),
+        "reason": reasons(analysis, rows),
+    }
+    return {_unused(name, analysis.table.frame): column for name, column in columns.items()}
+
+
+def with_results(analysis: Analysis, frame: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The table, or another frame of the same rows, followed by the columns of results."""
+    frame = (analysis.table.frame if frame is None else frame).copy(deep=False)
+    for name, column in result_columns(analysis).items():
+        frame[name] = column
+    return frame
+
+
+def _unused(name: str, frame: pd.DataFrame) -> str:
+    while name in frame:
+        name = f"mahaviz_{name}"
+    return name

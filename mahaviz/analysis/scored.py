@@ -1,0 +1,127 @@
+"""A table under a model: the distances of its rows, before any threshold."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar, cast
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mahaviz.caching import cached_property
+from mahaviz.data.table import Table
+from mahaviz.model import Model, Training, fit_model
+from mahaviz.model.scoring import Inputs, distances, model_inputs
+from mahaviz.model.selecting import cell_texts, check_rows, true_outliers
+from mahaviz.spec import Limits, Method, Selection
+from mahaviz.stats.estimates import Estimate, Floats, Mask
+from mahaviz.stats.laws import Law
+from mahaviz.stats.reweighting import CALIBRATED, Reweighting
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """An estimate, each row's distance from it, and the law of those distances on clean rows."""
+
+    estimate: Estimate
+    law: Law
+    distances: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredTable:
+    """Every per-row array has the table's length. What few callers need waits for its first use."""
+
+    table: Table
+    model: Model
+    inputs: Inputs
+    training: Training | None  # None if the model was fitted to other rows
+    _remembered: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once for this table, and not again for each threshold."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return cast(T, self._remembered[key])
+
+    def side(self, name: str, reweighting: Reweighting = CALIBRATED) -> Distances:
+        """The "classical" or the "robust" distances."""
+        metric, key = getattr(self.model.metrics[reweighting.name], name), (reweighting.name, name)
+        found = self.remember(key, lambda: distances(self.model, self.inputs, *key))
+        law = metric.law if self.training else metric.new_row_law
+        return Distances(metric.estimate, law, found)
+
+    @cached_property
+    def selection(self) -> Selection:
+        """The model's, less the label, time and truth columns that this table lacks."""
+        selection, frame = self.model.selection, self.table.frame
+        absent = {key: None for key in ("label", "time", "truth") if vars(selection)[key] not in frame}
+        return replace(selection, **absent)  # type: ignore[arg-type]
+
+    @property
+    def method(self) -> Method:
+        return self.model.method
+
+    @property
+    def values(self) -> Floats:
+        return self.inputs.values
+
+    @property
+    def scored(self) -> Mask:
+        return self.inputs.scored
+
+    @cached_property
+    def support(self) -> Mask:
+        """The MCD's subset or, where no column is free of ties, the h rows nearest the centre."""
+        if self.training and self.training.support is not None:
+            return self.training.support
+        support = np.zeros(len(self.scored), dtype=bool)
+        if self.training:
+            rows = np.flatnonzero(self.training.counted)
+            nearest = np.argsort(self.side("robust").distances[rows], kind="stable")
+            support[rows[nearest[: self.model.h]]] = True
+        return support
+
+    @cached_property
+    def truth_known(self) -> Mask | None:
+        """The rows of the chosen level whose truth is not blank."""
+        if self.selection.truth is None:
+            return None
+        return self.table.frame[self.selection.truth].notna().to_numpy() & self.inputs.wanted
+
+    @cached_property
+    def truth(self) -> Mask | None:
+        """The rows of the chosen level that are known to be outliers, scored or not."""
+        outliers = true_outliers(self.table, self.selection)
+        return None if outliers is None else outliers & self.inputs.wanted
+
+    @cached_property
+    def labels(self) -> NDArray[np.object_] | None:
+        label = self.selection.label
+        return None if label is None else np.array(cell_texts(self.table.frame[label]), object)
+
+    def labels_of(self, rows: Sequence[int]) -> list[str]:
+        """The labels of a few rows; "" where there is none."""
+        label = self.selection.label
+        return cell_texts(self.table.frame[label].iloc[list(rows)]) if label else [""] * len(rows)
+
+    @property
+    def nbytes(self) -> int:
+        """Its size once everything is computed, without the table."""
+        per_row = 48 + 64 * (self.selection.label is not None)
+        return int(self.values.nbytes + len(self.scored) * per_row)
+
+
+def fit_table(
+    table: Table, selection: Selection, method: Method, limits: Limits | None = None
+) -> ScoredTable:
+    """Fit a model to a table, and apply it to the same table."""
+    model, training = fit_model(table, selection, method, limits)
+    return ScoredTable(table, model, model_inputs(model, table), training)
+
+
+def score_table(model: Model, table: Table, limits: Limits | None = None) -> ScoredTable:
+    """Apply a model to rows that it has not seen."""
+    check_rows(table, limits or Limits.from_environment())
+    return ScoredTable(table, model, model_inputs(model, table), None)

@@ -1,0 +1,196 @@
+"""The library's functions, and the model and result that they return."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, fields
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from mahaviz import model as models
+from mahaviz.analysis import Analysis, fit_table, judge, score_table
+from mahaviz.analysis.explain import column_parts
+from mahaviz.analysis.export import with_results
+from mahaviz.caching import cached_property
+from mahaviz.data.read import read_table
+from mahaviz.data.table import Table, table_from
+from mahaviz.errors import DataError
+from mahaviz.model.storage import model_to_json, read_model
+from mahaviz.saving import replacing
+from mahaviz.spec import Method, Selection, Threshold
+from mahaviz.stats.estimates import Floats
+
+Columns = Iterable[Hashable] | Hashable | None
+FilePath = str | PathLike[str]
+
+
+class Model(models.Model):
+    """What was learnt from a reference table. It holds none of its rows."""
+
+    @classmethod
+    def of(cls, model: models.Model) -> Self:
+        return cls(**{entry.name: getattr(model, entry.name) for entry in fields(model)})
+
+    def score(self, data: Any) -> "Result":
+        """Score the rows of a DataFrame, an array or a file. Columns are matched by name."""
+        return Result.of(judge(score_table(self, as_table(data)), self.threshold), data)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model as JSON, for `mahaviz.load` or `mahaviz score`."""
+        with replacing(path) as file:
+            file.write(model_to_json(self))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Analysis):
+    """Every row's classical and robust scores. docs/library.md lists the attributes."""
+
+    _frame: pd.DataFrame | None = None  # the caller's own, with its index and types
+    _path: Path | None = None
+
+    @classmethod
+    def of(cls, analysis: Analysis, data: Any) -> Self:
+        if isinstance(data, pd.Series):
+            data = data.to_frame(analysis.table.frame.columns[-1] if data.name is None else data.name)
+        frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else None
+        path = Path(data).absolute() if isinstance(data, str | PathLike) else None
+        sides = analysis.classical, analysis.robust
+        return cls(analysis.fitted, analysis.threshold, *sides, frame, path)
+
+    @cached_property
+    def model(self) -> Model:
+        """The model behind this result, to score other tables or to save."""
+        return Model.of(super().model)
+
+    def contributions(self, row: int) -> Floats:
+        """Each column's part of a row's squared robust distance. A part may be negative."""
+        return column_parts(self, row)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The table's own columns, then each row's distances, p-values, verdict and reason.
+
+        A DataFrame keeps its index and its columns' types.
+        """
+        return with_results(self, self._frame)
+
+    def cells(self) -> pd.DataFrame:
+        """The suspect cells: row (its position from 0), column, value, expected and residual."""
+        from mahaviz.analysis.cells import suspect_cells
+
+        return suspect_cells(self).to_frame()
+
+    def plot(self, kind: str = "contours", row: int | None = None) -> Any:
+        """A plotly Figure with its title. `row` is the position of a row to mark or explain."""
+        from mahaviz.report.plots import plot
+
+        return plot(self, kind, row)
+
+    def report(self, path: FilePath) -> None:
+        """Write an HTML report that opens offline."""
+        from mahaviz.report import render_report
+
+        with replacing(path, *filter(None, [self._path])) as file:
+            file.write(render_report(self, self._path).encode())
+
+    def _repr_html_(self) -> str:
+        from mahaviz.report.notebook import summary_html
+
+        return summary_html(self)
+
+
+def analyze(
+    data: Any,
+    columns: Columns = None,
+    alpha: float = 0.025,
+    rule: str = "calibrated",
+    support_fraction: float | None = None,
+    method: str = "fast",
+    seed: int = 0,
+    assume_centered: bool = False,
+    cutoff: float | None = None,
+    *,
+    log: Columns = None,
+    model: str = "gaussian",
+    group: Hashable | None = None,
+    level: object = None,
+    label: Hashable | None = None,
+    time: Hashable | None = None,
+    truth: Hashable | None = None,
+    outlier_value: object = None,
+) -> Result:
+    """Score every row by its classical and its robust Mahalanobis distance.
+
+    Args:
+        data: A DataFrame, an array of rows, or the path of a table.
+        columns: Names, ranges such as "A1:O5", or positions from 0. By default, the measurements.
+        alpha: The share of clean rows to flag by chance; under rule "share", of all rows.
+        rule: "calibrated", "chi2" (the textbook pipeline), "share" or "distance".
+        support_fraction: The share of rows in the MCD's subset. By default, just over half.
+        method: The robust estimator; docs/methods.md lists them.
+        seed: Of the search's random starts.
+        assume_centered: Fix the centre at zero.
+        cutoff: The distance beyond which rule "distance" flags a row.
+        log: Columns to analyse as natural logarithms.
+        model: "gaussian", or "adaptive" to allow for skew, heavy tails, codes and gaps.
+        group: A column of groups. Each row is then measured against its own group.
+        level: Analyse only the rows with this value of `group`.
+        label: The column that names the rows. By default, the best candidate.
+        time: The column that puts the rows in time order.
+        truth: The column that says which rows really are outliers.
+        outlier_value: The value of `truth` that marks an outlier, if that is not plain.
+
+    Raises:
+        DataError: The input cannot be analysed. The message gives the cause and the remedy.
+    """
+    threshold = Threshold(rule, alpha, cutoff)
+    if (rule == "distance") != (cutoff is not None):
+        raise DataError("rule='distance' and cutoff go together. Give both or neither.")
+    search = Method(method, support_fraction, assume_centered, seed, model)
+    table = as_table(data)
+    selection = Selection(
+        columns=_names(table, columns),
+        log=_names(table, log),
+        label=_name(table, label),
+        group=_name(table, group),
+        level=None if level is None else str(level),
+        time=_name(table, time),
+        truth=_name(table, truth),
+        outlier_value=None if outlier_value is None else str(outlier_value),
+    )
+    if columns is not None and not selection.columns:
+        raise DataError("The list of columns is empty. Name at least one, or leave it out.")
+    return Result.of(judge(fit_table(table, selection, search), threshold), data)
+
+
+def fit(reference: Any, *arguments: Any, **options: Any) -> Model:
+    """Learn a model from a table. It takes the arguments of `analyze`."""
+    return analyze(reference, *arguments, **options).model
+
+
+def load(path: FilePath) -> Model:
+    """Read a model that `Model.save` or `mahaviz fit` wrote. No code in the file is run."""
+    return Model.of(read_model(Path(path)))
+
+
+def as_table(data: Any) -> Table:
+    return read_table(data) if isinstance(data, str | PathLike) else table_from(data)
+
+
+def _names(table: Table, columns: Columns) -> tuple[str, ...]:
+    """A whole number is a position, unless a column has it as its name."""
+    if columns is None:
+        return ()
+    given = columns if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
+    known = table.frame.columns
+    by_position = {j: name for j, name in enumerate(known) if str(j) not in known}
+    return tuple(by_position.get(int(c), str(c)) if _is_whole(c) else str(c) for c in given)  # type: ignore[call-overload]
+
+
+def _name(table: Table, column: Hashable | None) -> str | None:
+    return None if column is None else _names(table, [column])[0]
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)

@@ -1,0 +1,1 @@
+"""Exact fits: linear relations and ties that make the MCD singular, and distances around them."""
