@@ -17,7 +17,14 @@ __version__ = "0.1.0"
 __all__ = ["DataError", "MCDOutlierDetector", "Model", "analyze", "fit", "fit_mcd", "load"]
 
 # Loaded on first use, so that `mahaviz --help` does not wait for numba and pandas.
-_HOMES = {"Model": "api", "analyze": "api", "fit": "api", "load": "api", "MCDOutlierDetector": "estimator", "fit_mcd": "stats.mcd"}
+_HOMES = {
+    "Model": "api",
+    "analyze": "api",
+    "fit": "api",
+    "load": "api",
+    "MCDOutlierDetector": "estimator",
+    "fit_mcd": "stats.mcd",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -53,7 +53,9 @@ class Result(Analysis):
     @classmethod
     def of(cls, analysis: Analysis, data: Any) -> Self:
         if isinstance(data, pd.Series):
-            data = data.to_frame(analysis.table.frame.columns[-1] if data.name is None else data.name)
+            data = data.to_frame(
+                analysis.table.frame.columns[-1] if data.name is None else data.name
+            )
         frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else None
         path = Path(data).absolute() if isinstance(data, str | PathLike) else None
         sides = analysis.classical, analysis.robust

@@ -97,7 +97,9 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         robust, self.model_ = analysis.robust, Model.of(analysis.model)
         cutoff = robust.cutoff
         if self.novelty:
-            cutoff = judge(replace(scored, model=self.model_, training=None), threshold).robust.cutoff
+            cutoff = judge(
+                replace(scored, model=self.model_, training=None), threshold
+            ).robust.cutoff
         self.offset_, self.dist_ = -(cutoff**2), robust.distances**2
         self.columns_ = analysis.columns
         self.location_, self._estimate = robust.location, robust.estimate

@@ -39,6 +39,8 @@ def replacing(output: str | PathLike[str], *sources: str | PathLike[str]) -> Ite
             os.fsync(file.fileno())
         partial.replace(target)
     except OSError as error:
-        raise DataError(f"Cannot write {output}: {error.strerror}. Choose another place.") from error
+        raise DataError(
+            f"Cannot write {output}: {error.strerror}. Choose another place."
+        ) from error
     finally:
         partial.unlink(missing_ok=True)

@@ -1,8 +1,8 @@
 """A table under a model: the distances of its rows, before any threshold."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar, cast
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +56,9 @@ class ScoredTable:
     def selection(self) -> Selection:
         """The model's, less the label, time and truth columns that this table lacks."""
         selection, frame = self.model.selection, self.table.frame
-        absent = {key: None for key in ("label", "time", "truth") if vars(selection)[key] not in frame}
+        absent = {
+            key: None for key in ("label", "time", "truth") if vars(selection)[key] not in frame
+        }
         return replace(selection, **absent)  # type: ignore[arg-type]
 
     @property

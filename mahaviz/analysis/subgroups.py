@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mahaviz.model.selecting import cell_texts
 from mahaviz.data.table import Table
-from mahaviz.notices import Notice, Remedy, Worded
-from mahaviz.notices.phrases import quoted
+from mahaviz.model.selecting import cell_texts
+from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.fit import ManyFlagged, Subgroup
 from mahaviz.spec import Selection
 from mahaviz.stats.estimates import Mask

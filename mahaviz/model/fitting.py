@@ -43,12 +43,20 @@ def fit_model(
         transformations,
         ESTIMATORS[method.method],
     )
-    structure, centred = find_structure(usable.values, usable.columns, method), method.assume_centered
+    structure, centred = (
+        find_structure(usable.values, usable.columns, method),
+        method.assume_centered,
+    )
     metrics = {
-        each.name: Metrics(classical_of(structure, each, centred), robust_of(structure, each, centred))
+        each.name: Metrics(
+            classical_of(structure, each, centred), robust_of(structure, each, centred)
+        )
         for each in REWEIGHTINGS
     }
-    columns, law = tuple(usable.columns[j] for j in structure.kept), metrics[CALIBRATED.name].robust.law
+    columns, law = (
+        tuple(usable.columns[j] for j in structure.kept),
+        metrics[CALIBRATED.name].robust.law,
+    )
     model = Model(
         selection=replace(
             selection, columns=columns, log=tuple(n for n in selection.log if n in columns)

@@ -60,7 +60,9 @@ def model_inputs(model: Model, table: Table) -> Inputs:
         *usable.notices,
         *_changed_constants(model, table, usable.scored),
         *(
-            BrokenInNewRows(b.relation.equation(axis_names(b.columns, model.transformations)), b.rows)
+            BrokenInNewRows(
+                b.relation.equation(axis_names(b.columns, model.transformations)), b.rows
+            )
             for b in breaks
         ),
     ]

@@ -140,7 +140,9 @@ class RepeatedRows(Notice):
     @property
     def message(self) -> str:
         pairs = zip(self.rows.names(LISTED), self.counts, strict=False)
-        told = listed((f"row {row} appears {count:,} times" for row, count in pairs), len(self.rows))
+        told = listed(
+            (f"row {row} appears {count:,} times" for row, count in pairs), len(self.rows)
+        )
         return (
             f"{sum(self.counts):,} of {self.total:,} rows are repeated, identical copies of"
             f" {counted(len(self.rows), 'row')}: {told}. The MCD would collapse onto them, so it"

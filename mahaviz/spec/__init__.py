@@ -7,7 +7,8 @@ from mahaviz.spec.reading import SEPARATORS, ReadOptions
 from mahaviz.spec.recipe import KINDS, Recipe
 from mahaviz.spec.server import ServerConfig
 from mahaviz.spec.settings import (
-    METHODS, MODELS,
+    METHODS,
+    MODELS,
     RULES,
     Method,
     Selection,

@@ -90,7 +90,9 @@ def robust_of(structure: Structure, reweighting: Reweighting, centred: bool) -> 
         for relation, off in ((f.relation, f.off) for f in structure.relations if f.strict)
     )
     location, covariance = _in_own_columns(core, free, ties, strict)
-    return Metric(ExactFitEstimate(location, covariance, free, ties, strict, core), law, new_row_law)
+    return Metric(
+        ExactFitEstimate(location, covariance, free, ties, strict, core), law, new_row_law
+    )
 
 
 def _least_break(law: Law) -> float:

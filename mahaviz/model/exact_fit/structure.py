@@ -101,7 +101,9 @@ class _Search:
                 self.relations.append(found)
             else:  # earlier relations may lean on the column that now goes
                 self.dependent.append(found)
-                self.free = sorted([*self.free, *(earlier.relation.target for earlier in self.relations)])
+                self.free = sorted(
+                    [*self.free, *(earlier.relation.target for earlier in self.relations)]
+                )
                 self.relations, self._swept = [], False
             if not self.free and not self.relations:
                 raise DataError("No column varies. Choose columns whose values differ.")
@@ -153,10 +155,14 @@ class _Search:
             return None
         crowd = max(_CROWDED * fit.h, 10)
         for found in chain(self.finder.common_values(self.free, crowd), self._thinnest(fit, crowd)):
-            normal = (np.eye(len(found.relation.slopes))[found.relation.target] - found.relation.slopes)[self.free]
+            normal = (
+                np.eye(len(found.relation.slopes))[found.relation.target] - found.relation.slopes
+            )[self.free]
             gaps = np.abs(found.relation.residuals(self.values)[found.off])
             crowded = found.off_count and np.count_nonzero(fit.support & ~found.off) >= crowd
-            if crowded and np.median(gaps) ** 2 > 1.2 * (normal @ fit.robust(TEXTBOOK).estimate.covariance @ normal):
+            if crowded and np.median(gaps) ** 2 > 1.2 * (
+                normal @ fit.robust(TEXTBOOK).estimate.covariance @ normal
+            ):
                 return found
         return None
 
