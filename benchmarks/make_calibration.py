@@ -8,9 +8,11 @@ from itertools import product
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from mahaviz.spec import Method
 from mahaviz.stats import calibration
-from mahaviz.stats.cutoffs import reweighted
-from mahaviz.stats.mcd import ExactFitError, fit_mcd
+from mahaviz.stats.estimators import fit_robust
+from mahaviz.stats.mcd import ExactFitError
+from mahaviz.stats.reweighting import CALIBRATED
 
 HEADER = """Written by `python -m benchmarks.make_calibration`.
 p, spare rows, 100 x rows left out per spare row, then at each knot
@@ -23,10 +25,10 @@ def clean_distances(n, p, h, tables, rng):
     while len(found) < tables:
         X = rng.normal(size=(n, p))
         try:
-            fit = fit_mcd(X, (h + 0.5) / n if h < n else 1)
+            fit = fit_robust(X, Method("fast", (h + 0.5) / n if h < n else 1))
         except ExactFitError:  # p + 1 rows can lie on a plane to within rounding
             continue
-        found.append(reweighted(X, fit, textbook=False)[0].distances(X))
+        found.append(fit.robust(CALIBRATED).estimate.distances(X))
     return np.concatenate(found)
 
 

@@ -10,16 +10,18 @@ from mahaviz.errors import DataError
 
 if TYPE_CHECKING:
     from mahaviz.api import Model, analyze, fit, load
+    from mahaviz.cleaning import clean
     from mahaviz.estimator import MCDOutlierDetector
     from mahaviz.stats.mcd import fit_mcd
 
 __version__ = "0.1.0"
-__all__ = ["DataError", "MCDOutlierDetector", "Model", "analyze", "fit", "fit_mcd", "load"]
+__all__ = ["DataError", "MCDOutlierDetector", "Model", "analyze", "clean", "fit", "fit_mcd", "load"]
 
 # Loaded on first use, so that `mahaviz --help` does not wait for numba and pandas.
 _HOMES = {
     "Model": "api",
     "analyze": "api",
+    "clean": "cleaning",
     "fit": "api",
     "load": "api",
     "MCDOutlierDetector": "estimator",

@@ -19,7 +19,7 @@ from mahaviz.data.table import Table, table_from
 from mahaviz.errors import DataError
 from mahaviz.model.storage import model_to_json, read_model
 from mahaviz.saving import replacing
-from mahaviz.spec import Method, Selection, Threshold
+from mahaviz.spec import Method, ReadOptions, Selection, Threshold
 from mahaviz.stats.estimates import Floats
 
 Columns = Iterable[Hashable] | Hashable | None
@@ -121,6 +121,7 @@ def analyze(
     time: Hashable | None = None,
     truth: Hashable | None = None,
     outlier_value: object = None,
+    missing_codes: str | None = None,
 ) -> Result:
     """Score every row by its classical and its robust Mahalanobis distance.
 
@@ -142,6 +143,8 @@ def analyze(
         time: The column that puts the rows in time order.
         truth: The column that says which rows really are outliers.
         outlier_value: The value of `truth` that marks an outlier, if that is not plain.
+        missing_codes: Whether codes such as -99 are "missing" or "numbers". By default, they are
+            missing under the adaptive model only.
 
     Raises:
         DataError: The input cannot be analysed. The message gives the cause and the remedy.
@@ -150,7 +153,7 @@ def analyze(
     if (rule == "distance") != (cutoff is not None):
         raise DataError("rule='distance' and cutoff go together. Give both or neither.")
     search = Method(method, support_fraction, assume_centered, seed, model)
-    table = as_table(data)
+    table = as_table(data, ReadOptions(missing_codes=missing_codes))
     selection = Selection(
         columns=_names(table, columns),
         log=_names(table, log),
@@ -176,8 +179,10 @@ def load(path: FilePath) -> Model:
     return Model.of(read_model(Path(path)))
 
 
-def as_table(data: Any) -> Table:
-    return read_table(data) if isinstance(data, str | PathLike) else table_from(data)
+def as_table(data: Any, options: ReadOptions | None = None) -> Table:
+    """The table in a file, a DataFrame or an array."""
+    read = read_table if isinstance(data, str | PathLike) else table_from
+    return read(data, options or ReadOptions())
 
 
 def _names(table: Table, columns: Columns) -> tuple[str, ...]:

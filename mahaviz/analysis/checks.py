@@ -63,7 +63,7 @@ def _fit_checks(scored: ScoredTable, training: Training) -> list[Notice]:
     model, robust, rows = scored.model, scored.side("robust"), sample_among(training.counted)
     columns, axes = ([each[j] for j in training.free] for each in (model.columns, model.axis_names))
     sample = _Sample(
-        scored.values[rows][:, list(training.free)],
+        scored.free_cells(rows),
         columns,
         axes,
         robust.distances[rows],

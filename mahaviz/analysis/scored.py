@@ -15,7 +15,8 @@ from mahaviz.model.selecting import cell_texts, check_rows, true_outliers
 from mahaviz.spec import Limits, Method, Selection
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.laws import Law
-from mahaviz.stats.reweighting import CALIBRATED, Reweighting
+from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS, Reweighting
+from mahaviz.stats.sampling import Rows
 
 T = TypeVar("T")
 
@@ -108,6 +109,35 @@ class ScoredTable:
         label = self.selection.label
         return cell_texts(self.table.frame[label].iloc[list(rows)]) if label else [""] * len(rows)
 
+    def free_cells(self, rows: Rows) -> Floats:
+        """Some rows of the columns that the estimator was given."""
+        return (
+            self.values[rows][:, list(self.training.free)] if self.training else self.values[rows]
+        )
+
+    def scores(self, textbook):  # type: ignore[no-untyped-def]
+        """Moved to `side`."""
+        return [self.side(name, REWEIGHTINGS[textbook]) for name in ("classical", "robust")]
+
+    @property
+    def h(self) -> int:
+        """Moved to the model."""
+        return self.model.h
+
+    @property
+    def structure(self):  # type: ignore[no-untyped-def]
+        """Moved to `training`."""
+        from types import SimpleNamespace
+
+        assert self.training
+        places, free = np.flatnonzero(self.scored), self.training.free
+        return SimpleNamespace(
+            free=free,
+            counted=self.training.counted[places],
+            rules=len(free) < len(self.model.columns),
+            free_cells=lambda rows: self.free_cells(places[rows]),
+        )
+
     @property
     def nbytes(self) -> int:
         """Its size once everything is computed, without the table."""
@@ -119,6 +149,7 @@ def fit_table(
     table: Table, selection: Selection, method: Method, limits: Limits | None = None
 ) -> ScoredTable:
     """Fit a model to a table, and apply it to the same table."""
+    table = table.for_model(method.model)
     model, training = fit_model(table, selection, method, limits)
     return ScoredTable(table, model, model_inputs(model, table), training)
 
@@ -126,4 +157,6 @@ def fit_table(
 def score_table(model: Model, table: Table, limits: Limits | None = None) -> ScoredTable:
     """Apply a model to rows that it has not seen."""
     check_rows(table, limits or Limits.from_environment())
+    if table.missing_codes != model.missing_codes:
+        table = table.without_codes(model.missing_codes)
     return ScoredTable(table, model, model_inputs(model, table), None)

@@ -13,12 +13,14 @@ from mahaviz.cli.terminal import typed
 from mahaviz.errors import DataError
 from mahaviz.spec import Limits, Method, ReadOptions, Selection, ServerConfig, Threshold
 from mahaviz.spec.fields import Choice, Kind, Names, Number, Settings, Switch
+from mahaviz.spec.threshold_page import Costs
 
 S = TypeVar("S", bound=Settings)
 
 _GROUPS = {
     "what to analyse": Selection,
     "cut-off": Threshold,
+    "costs of a cut-off, with --truth": Costs,
     "robust fit": Method,
     "reading the file (worked out from the file unless given)": ReadOptions,
 }

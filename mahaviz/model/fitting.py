@@ -64,6 +64,7 @@ def fit_model(
         method=method,
         inputs=usable.inputs,
         constants=usable.constants,
+        missing_codes=table.missing_codes or {},
         transformations={n: t for n, t in transformations.items() if n in usable.inputs},
         dependent=tuple(unbroken(found.relation, law) for found in structure.dependent),
         metrics=metrics,

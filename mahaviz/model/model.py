@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from mahaviz.data.missing_codes import Codes
 from mahaviz.model.exact_fit.relation import StrictRelation
 from mahaviz.model.transformations import Transformation
 from mahaviz.spec import Method, Selection, Threshold
@@ -26,6 +27,7 @@ class Model:
     method: Method
     inputs: tuple[str, ...]  # the columns that a row needs, those left out as dependent included
     constants: Mapping[str, float]  # the columns that were left out for never varying
+    missing_codes: Codes  # the numbers that stand for a missing value, by column
     transformations: Mapping[str, Transformation]  # of the inputs that have one
     dependent: tuple[StrictRelation, ...]  # among `varying`; new rows are checked against them
     metrics: Mapping[str, Metrics]  # by the name of a reweighting

@@ -19,14 +19,14 @@ def wanted_rows(table: Table, selection: Selection) -> Mask:
     """The rows of the chosen level, or all."""
     if selection.group is None or selection.level is None:
         return np.ones(len(table.frame), dtype=bool)
-    return _equal_to(table.frame[selection.group], selection.level)
+    return rows_with(table.frame[selection.group], selection.level)
 
 
 def true_outliers(table: Table, selection: Selection) -> Mask | None:
     """The rows that the truth column calls outliers, if the table has that column."""
     if selection.truth not in table.frame or selection.outlier_value is None:
         return None
-    return _equal_to(table.frame[selection.truth], selection.outlier_value)
+    return rows_with(table.frame[selection.truth], selection.outlier_value)
 
 
 def cell_texts(cells: pd.Series | pd.Index) -> list[str]:
@@ -106,14 +106,14 @@ def check_rows(table: Table, limits: Limits) -> None:
         )
 
 
-def _equal_to(column: pd.Series, text: str) -> Mask:
+def rows_with(column: pd.Series, text: str) -> Mask:
     """The rows that hold a value, given as text."""
     value = pd.to_numeric(text, errors="coerce") if column.dtype.kind in "iuf" else text
     return (column == value).to_numpy(dtype=bool, na_value=False)
 
 
 def _check_value(column: pd.Series, text: str) -> None:
-    if not _equal_to(column, text).any():
+    if not rows_with(column, text).any():
         raise DataError(
             f"No row has {quoted(text)} in column {quoted(str(column.name))}."
             f" Choose from {choices(list(levels(column)))}."

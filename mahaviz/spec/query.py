@@ -8,8 +8,10 @@ from urllib.parse import parse_qs, urlencode
 from mahaviz.notices import Notice
 from mahaviz.notices.links import bad_setting
 from mahaviz.spec.lesson import Comparison, Lesson
+from mahaviz.spec.monitoring import Monitoring
 from mahaviz.spec.reading import ReadOptions
 from mahaviz.spec.recipe import Recipe
+from mahaviz.spec.review_page import ReviewPage
 from mahaviz.spec.settings import Method, Selection, Threshold
 from mahaviz.spec.threshold_page import ThresholdPage
 from mahaviz.spec.view import Display, Source
@@ -29,6 +31,8 @@ class Spec:
     threshold_page: ThresholdPage = field(default_factory=ThresholdPage)
     lesson: Lesson = field(default_factory=Lesson)
     comparison: Comparison = field(default_factory=Comparison)
+    review_page: ReviewPage = field(default_factory=ReviewPage)
+    monitoring: Monitoring = field(default_factory=Monitoring)
 
     def __getitem__(self, key: str) -> Any:
         return getattr(getattr(self, FIELDS[key][0]), key)

@@ -4,8 +4,8 @@ import pytest
 
 from mahaviz import DataError
 from mahaviz.analysis import fit_table
-from mahaviz.analysis.selecting import levels
 from mahaviz.data.table import table_from
+from mahaviz.model.selecting import levels
 from mahaviz.spec import Limits, Method, Selection
 
 VALUES = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["u", "v"])

@@ -7,18 +7,15 @@ import pytest
 from scipy import stats
 from sklearn.covariance import EllipticEnvelope
 
-from mahaviz import DataError, fit_mcd
-from mahaviz.spec import Threshold
-from mahaviz.stats.cutoffs import (
-    classical_scores,
-    cutoff_for,
-    robust_law,
-    robust_scores,
-    score,
-    table_p_value,
-)
+from mahaviz import DataError
+from mahaviz.analysis.scored import Distances
+from mahaviz.spec import Method, Threshold
+from mahaviz.stats.classical import classical_estimate
+from mahaviz.stats.cutoffs import cutoff_for, table_p_value
+from mahaviz.stats.estimators import fit_robust
 from mahaviz.stats.laws import ChiSquareLaw, InSampleLaw, OutOfSampleLaw
 from mahaviz.stats.mcd import support_size
+from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS
 
 ALPHAS = np.array([0.999, 0.9, 0.5, 0.1, 0.05, 0.025, 0.01, 1e-3, 1e-6, 1e-12])
 
@@ -27,23 +24,31 @@ def flagged_rows(scores, alpha=0.025):
     return list(np.flatnonzero(scores.distances > scores.law.cutoff(alpha)) + 1)
 
 
+def measured(metric, X):
+    return Distances(metric.estimate, metric.law, metric.estimate.distances(X))
+
+
+def robust_scores(X, *settings):
+    return measured(fit_robust(X, Method(*settings)).robust(CALIBRATED), X)
+
+
 def clean_scores(n, p, tables, fraction=None, method="fast", centred=False):
     rng = np.random.default_rng([n, p, 7])
     for _ in range(tables):
         X = rng.normal(size=(n, p))
-        yield robust_scores(X, fit_mcd(X, fraction, method, 0, centred), False, centred)
+        yield robust_scores(X, method, fraction, centred)
 
 
-@pytest.mark.parametrize("textbook", [False, True])
-def test_hbk(hbk, textbook):
-    classical, robust = score(hbk, fit_mcd(hbk), textbook)
-    assert flagged_rows(classical) == [12, 14]
-    assert flagged_rows(robust) == list(range(1, 15))
+@pytest.mark.parametrize("reweighting", REWEIGHTINGS)
+def test_hbk(hbk, reweighting):
+    fit = fit_robust(hbk, Method())
+    assert flagged_rows(measured(fit.classical(reweighting), hbk)) == [12, 14]
+    assert flagged_rows(measured(fit.robust(reweighting), hbk)) == list(range(1, 15))
 
 
 def test_classical_distances_match_the_reference(case):
-    scores = classical_scores(case.X, True)
-    np.testing.assert_allclose(scores.distances**2, case.table["classical"]["d2_ml"], rtol=1e-8)
+    distances = classical_estimate(case.X, False).distances(case.X)
+    np.testing.assert_allclose(distances**2, case.table["classical"]["d2_ml"], rtol=1e-8)
 
 
 def test_classical_distances_keep_their_digits_beside_a_gross_outlier():
@@ -53,7 +58,7 @@ def test_classical_distances_keep_their_digits_beside_a_gross_outlier():
     x, y = (gaps - gaps.sum(axis=0) / 30).T
     exact = 30 * (x * x * (y @ y) - 2 * x * y * (x @ y) + y * y * (x @ x))
     exact /= (x @ x) * (y @ y) - (x @ y) ** 2
-    np.testing.assert_allclose(classical_scores(X, False).distances ** 2, exact.astype(float))
+    np.testing.assert_allclose(classical_estimate(X, False).distances(X) ** 2, exact.astype(float))
 
 
 def test_the_exact_laws_match_scipy():
@@ -67,13 +72,13 @@ def test_the_exact_laws_match_scipy():
 
 @pytest.mark.parametrize("centred", [False, True])
 def test_the_exact_laws_hold_in_simulation(centred):
-    rng, member, stranger = np.random.default_rng(0), [], []
+    rng, in_sample, out_of_sample = np.random.default_rng(0), [], []
     for X in rng.normal(size=(1500, 8, 3)):
-        scores = classical_scores(X[1:], False, centred)
-        member.append(scores.law.p_values(scores.distances[0]))
-        stranger.append(OutOfSampleLaw(3, 7, centred).p_values(scores.estimate.distances(X[:1]))[0])
-    assert stats.kstest(member, "uniform").pvalue > 0.01
-    assert stats.kstest(stranger, "uniform").pvalue > 0.01
+        unseen, seen = classical_estimate(X[1:], centred).distances(X[:2])
+        in_sample.append(InSampleLaw(3, 7, centred).p_values(seen))
+        out_of_sample.append(OutOfSampleLaw(3, 7, centred).p_values(unseen))
+    assert stats.kstest(in_sample, "uniform").pvalue > 0.01
+    assert stats.kstest(out_of_sample, "uniform").pvalue > 0.01
 
 
 @pytest.mark.parametrize("centred", [False, True])
@@ -81,7 +86,7 @@ def test_the_exact_laws_hold_in_simulation(centred):
 @pytest.mark.parametrize("p", [1, 2, 7, 40, 200])
 def test_p_values_invert_cutoffs_at_every_size(p, fraction, centred):
     for n in p + 2, p + 5, 2 * p + 9, 5 * p + 20, 10**4, 5 * 10**6:
-        law = robust_law(n, p, support_size(n, p, fraction), False, centred)
+        law = CALIBRATED.robust_law(n, p, support_size(n, p, fraction), centred)
         cutoffs = law.cutoffs(ALPHAS)
         assert np.all(np.diff(cutoffs) > 0)
         np.testing.assert_allclose(law.p_values(cutoffs), ALPHAS, rtol=1e-6)
@@ -124,7 +129,7 @@ def test_the_calibrated_rule_keeps_its_power():
     rng, found = np.random.default_rng(0), []
     for X in rng.normal(size=(100, 50, 5)):
         X[:5] *= 1.5 * ChiSquareLaw(5).cutoff(0.025) / np.linalg.norm(X[:5], axis=1, keepdims=True)
-        scores = robust_scores(X, fit_mcd(X), False)
+        scores = robust_scores(X)
         found.append(scores.distances[:5] > scores.law.cutoff(0.025))
     assert np.mean(found) > 0.9
 

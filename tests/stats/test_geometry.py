@@ -8,7 +8,6 @@ import pytest
 from scipy.spatial.distance import mahalanobis
 
 from mahaviz import DataError
-from mahaviz.stats.contributions import contributions, expected_values
 from mahaviz.stats.ellipses import ellipse
 from mahaviz.stats.estimates import Estimate, fit_mle
 from mahaviz.stats.trace import trace_csteps
@@ -47,13 +46,13 @@ def test_contributions_are_shapley_values(hbk):
             partial[j] = row[j]
             after = estimate.distances([partial])[0] ** 2
             expected[j], before = expected[j] + (after - before) / math.factorial(3), after
-    np.testing.assert_allclose(contributions([row], estimate)[0], expected)
+    np.testing.assert_allclose(estimate.contributions([row])[0], expected)
 
 
 def test_expected_values_are_least_squares_predictions(hbk):
     others = np.column_stack([np.ones(75), hbk[:, 1:]])
     predicted = others @ np.linalg.lstsq(others, hbk[:, 0])[0]
-    np.testing.assert_allclose(expected_values(hbk, fit_mle(hbk))[:, 0], predicted)
+    np.testing.assert_allclose(fit_mle(hbk).expected_values(hbk)[:, 0], predicted)
 
 
 @pytest.mark.parametrize("seed", range(10))

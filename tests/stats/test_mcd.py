@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mahaviz import DataError, fit_mcd
-from mahaviz.stats.cutoffs import score
+from mahaviz import DataError, analyze, fit_mcd
+from mahaviz.spec import Method
 from mahaviz.stats.estimates import Estimate, consistency_factor
+from mahaviz.stats.estimators import fit_robust
 from mahaviz.stats.mcd import ExactFitError, support_size
+from mahaviz.stats.reweighting import CALIBRATED
 
 METHODS = ["fast", "deterministic", "exact", "sklearn"]
 SIZES = [
@@ -70,8 +72,10 @@ def test_units_change_nothing(n, p, method):
     assert np.array_equal(fit.support, other.support)
     shift = 2 * np.log(np.abs(scale)).sum()
     assert other.log_determinant - shift == pytest.approx(fit.log_determinant, abs=1e-7)
-    for ours, theirs in zip(score(X, fit, False), score(Y, other, False), strict=True):
-        np.testing.assert_allclose(ours.distances, theirs.distances, atol=1e-7)
+    ours, theirs = fit_robust(X, Method(method)), fit_robust(Y, Method(method))
+    for side in "classical", "robust":
+        first, second = (getattr(each, side)(CALIBRATED).estimate for each in (ours, theirs))
+        np.testing.assert_allclose(first.distances(X), second.distances(Y), atol=1e-7)
 
 
 @pytest.mark.parametrize(("n", "p"), [(80, 3), (1500, 4), (30_000, 4)])
@@ -126,7 +130,7 @@ def test_the_number_of_threads_changes_no_bit(monkeypatch):
     X, results = table(120_000, 3), []
     for threads in "1", "3":
         monkeypatch.setenv("MAHAVIZ_THREADS", threads)
-        results.append(score(X, fit_mcd(X), False)[1].distances)
+        results.append(analyze(X).robust.distances)
     assert np.array_equal(*results)
 
 

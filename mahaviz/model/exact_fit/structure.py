@@ -87,7 +87,7 @@ class _Search:
         self.dependent: list[CheckedRelation] = []
         self.fit: RobustFit | None = None
         self._searches = 0
-        self._swept = False  # the free columns are known to hold no relation that most rows obey
+        self._swept = False  # the free columns hold no relation that most rows obey
 
     @property
     def h(self) -> int:

@@ -3,11 +3,18 @@
 from dash import html
 
 from mahaviz.web.page import Page
-from mahaviz.web.pages import breakdown, compare, explore, learn, threshold
+from mahaviz.web.pages import breakdown, compare, explore, learn, review, threshold
 
 PAGES = {
     page.path: page
-    for page in (explore.PAGE, threshold.PAGE, breakdown.PAGE, compare.PAGE, *learn.PAGES)
+    for page in (
+        explore.PAGE,
+        threshold.PAGE,
+        review.PAGE,
+        breakdown.PAGE,
+        compare.PAGE,
+        *learn.PAGES,
+    )
 }
 
 
