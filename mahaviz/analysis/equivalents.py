@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from mahaviz.analysis.result import Scores
+from mahaviz.analysis.result import Analysis, Scores, judge
 from mahaviz.spec import Threshold
 from mahaviz.stats.laws import Law
 
@@ -68,3 +68,34 @@ def as_share(flagged: int, n: int) -> Threshold:
 def tied_rows(scores: Scores) -> int:
     """How many rows lie exactly on the cut-off. None of them is flagged."""
     return int(np.count_nonzero(scores.distances == scores.cutoff))
+
+
+def share_rows(share: float, n: int) -> int:
+    """How many of `n` rows a share flags where no rows tie, as in `share_cutoff`."""
+    return n - 1 - min(int((n - 1) * (1 - share) + 1e-9), n - 2)
+
+
+def same_rows(analysis: Analysis, rule: str) -> tuple[Threshold, bool]:
+    """The threshold under another rule that comes nearest to the robust flags, and whether it
+    gives exactly those. `rule` is "calibrated", "share" or "distance"."""
+    now, n = analysis.robust, int(np.count_nonzero(analysis.scored))
+    scores = now
+    if analysis.threshold.rule == "chi2":  # the other rules share another estimate
+        start = (
+            as_share(now.count, n) if now.count else Threshold(alpha=1 / ROWS_PER_FALSE_ALARM[1])
+        )
+        scores = judge(analysis.fitted, start).robust
+    gap = Gap.around(scores)
+    cutoff = scores.cutoff
+    if cutoff == gap.low:
+        cutoff = (gap.low + min(gap.high, 1.1 * gap.low)) / 2
+    if rule == "share":
+        threshold = as_share(scores.count, n)
+        fits = share_rows(threshold.alpha, n) == scores.count
+    elif rule == "distance":
+        threshold = as_distance(cutoff, gap)
+        fits = (threshold.cutoff or 0) in gap
+    else:
+        threshold = as_rate(cutoff, gap, scores.law)
+        fits = scores.law.cutoff(threshold.alpha) in gap
+    return threshold, fits and (scores is now or np.array_equal(scores.flagged, now.flagged))

@@ -3,12 +3,11 @@
 import numpy as np
 
 from mahaviz.analysis import Analysis, Scores
-from mahaviz.analysis.equivalents import Gap, shortest
+from mahaviz.analysis.equivalents import Gap, share_rows, shortest, tied_rows
 from mahaviz.analysis.moments import Comparison
-from mahaviz.analysis.tradeoff import Sweep, change
+from mahaviz.analysis.tradeoff import Sweep
 from mahaviz.experiments.stability import Stability
 from mahaviz.findings.words import amount, capital, count, listing, number, setting_number
-from mahaviz.stats.sampling import Rows
 
 
 def cutoff_text(scores: Scores) -> str:
@@ -37,18 +36,29 @@ def cost_finding(now: float, sweep: Sweep) -> str:
     return f"This robust cut-off costs {amount(now)}; {other} would cost {amount(lowest)}"
 
 
-def change_finding(analysis: Analysis, pinned: Scores, now: Scores) -> str:
-    def named(rows: Rows) -> str:
-        names = [_short_name(analysis, row) for row in rows[:6].tolist()]
-        return listing(names, 6, len(rows))
+def tie_note(analysis: Analysis, scores: Scores) -> str:
+    """Why a share or a number of rows flags fewer than it asks for; "" where it does not."""
+    if analysis.threshold.rule != "share":
+        return ""
+    asked = share_rows(analysis.threshold.alpha, int(np.count_nonzero(analysis.scored)))
+    if scores.count >= asked:
+        return ""
+    return f"Fewer than {asked:,}, as {count(tied_rows(scores))} tie at the cut-off."
 
-    moved = change(pinned, now)
-    parts = [
-        f"{count(len(rows))} {verb}: {named(rows)}"
-        for verb, rows in (("entered", moved.entered), ("dropped out", moved.left))
-        if len(rows)
-    ]
-    return f"Since the pin, {'; '.join(parts) or 'no row has entered or dropped out'}."
+
+def unit_change_note(analysis: Analysis, rule: str) -> str:
+    """Why no threshold under another rule gives exactly the present robust flags."""
+    flagged = analysis.robust.count
+    if rule == "share" and not flagged:
+        why = "a share or a number of rows flags at least the farthest row"
+    elif analysis.threshold.rule == "chi2":
+        why = "the textbook rule has an estimate of its own, which orders the rows differently"
+    elif rule == "calibrated":
+        why = "their cut-off is beyond the range of rates, from 1 in 1.01 to 1 in a trillion"
+    else:
+        why = "their cut-off is beyond the range of this unit"
+    before = f"{count(flagged)} {'was' if flagged == 1 else 'were'} flagged"
+    return f"{capital(before)}. This unit cannot keep the same rows: {why}."
 
 
 def _short_name(analysis: Analysis, row: int) -> str:

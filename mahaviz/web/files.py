@@ -53,7 +53,7 @@ def write_file(view: View, kind: str, file: IO[bytes]) -> None:
 def _alterations(view: View) -> dict[str, str]:
     """How the table differs from its source: a word for file names, a sentence for the report."""
     found = {}
-    if view.spec.source.edits:
+    if view.edited:
         found["edited"] = (
             "This is an edited table, not the original: points were moved, added or removed."
         )

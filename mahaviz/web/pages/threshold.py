@@ -1,15 +1,15 @@
 """Threshold: what a cut-off flags, catches and costs."""
 
+import hashlib
+import json
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 from dash import html
 
-from mahaviz.analysis import judge
 from mahaviz.analysis.moments import with_and_without_flagged
 from mahaviz.analysis.tradeoff import Sweep, sweep, tally
-from mahaviz.experiments.stability import stability, support_path
+from mahaviz.experiments.stability import SupportPath, stability, support_path
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.histogram import distance_histogram, histogram
 from mahaviz.figures.outcome_dots import outcome_dots
@@ -18,10 +18,11 @@ from mahaviz.figures.stability import stability_lines
 from mahaviz.figures.style import Chart, blank
 from mahaviz.figures.threshold_curves import cost_curve, flagged_curve
 from mahaviz.findings import headline
-from mahaviz.findings.headline import chance_of, threshold_words
+from mahaviz.findings.headline import chance_of, outcome
 from mahaviz.findings.tables import moments_table
-from mahaviz.findings.threshold import change_finding, removal_finding
-from mahaviz.spec import Threshold
+from mahaviz.findings.threshold import cheapest_words, removal_finding, tie_note
+from mahaviz.findings.words import capital
+from mahaviz.spec.threshold_page import MOST_COST
 from mahaviz.web.controls import Controls, fields, switch, typed
 from mahaviz.web.elements import (
     aria,
@@ -34,25 +35,57 @@ from mahaviz.web.elements import (
 )
 from mahaviz.web.files import download_links
 from mahaviz.web.notes import notice_notes
-from mahaviz.web.page import Page, Progress, Update
+from mahaviz.web.page import Children, Page, Progress, Props, Update
 from mahaviz.web.panels.contours import contours_layout, contours_update
-from mahaviz.web.panels.counts import SIDES, counts_layout, counts_update
-from mahaviz.web.panels.cutoff import Dial
+from mahaviz.web.panels.counts import SIDES, counts_layout
+from mahaviz.web.panels.cutoff import Dial, threshold_patch
+from mahaviz.web.panels.pin import pin_button, pinned_threshold, since_pin
 from mahaviz.web.panels.workspace import workspace, workspace_controls
+from mahaviz.web.presenting import enlarged
 from mahaviz.web.view import View
 
+Sweeps = Callable[[], dict[str, Sweep]]
+
+# The elements that follow a drag of the slider.
+DRAGGED = (
+    "headline",
+    *(
+        f"{side}-{part}"
+        for side in SIDES
+        for part in ("count", "sentence", "contours", "histogram", "outcome")
+    ),
+    "precision-recall",
+    "flagged-curve",
+    "cost-curve",
+)
+# Drawing every stop of a larger table ahead of a drag would hold the server for over a second.
+_MOST_CELLS_FOR_STOPS = 50_000
 _WITH_AND_WITHOUT = ("all rows", "unflagged")
 
 
 def _layout() -> html.Div:
+    def words(side: str) -> list[html.Span]:
+        return [
+            html.Span(id=f"{side}-sentence"),
+            html.Span(id=f"{side}-rest", className="the-rest"),
+        ]
+
+    def after_drag(child: html.Div | html.Figure) -> html.Div:
+        return html.Div(child, className="after-drag")
+
     tools = [Controls("unit-controls", "toolbar"), html.Div(id="pin", className="buttons")]
+    cost_tools = [
+        Controls("cost-controls", "toolbar"),
+        html.Div(id="cheapest", className="buttons"),
+    ]
     return workspace(
-        html.H1(id="headline", **aria(live="polite")),
         Controls("dial"),
+        html.Div(id="dial-settings", hidden=True),
         html.Div([*tools, Controls("present-controls", "toolbar")], className="tools"),
-        counts_layout(),
+        html.H1(id="headline", **aria(live="polite")),
+        counts_layout(words),
         contours_layout(),
-        html.Div(id="notices"),
+        after_drag(html.Div(id="notices")),
         section(
             "Where the cut-off falls", columns(*(chart(f"{s}-histogram", "low") for s in SIDES))
         ),
@@ -64,13 +97,15 @@ def _layout() -> html.Div:
         ),
         section(
             "What it costs",
-            Controls("cost-controls", "toolbar"),
+            html.Div(cost_tools, id="cost-tools", className="tools"),
             columns(chart("flagged-curve"), chart("cost-curve")),
         ),
-        section("How firm the verdict is", progress_bar(), chart("stability", "awaited")),
+        section(
+            "How firm the flags are", progress_bar(), after_drag(chart("stability", "awaited"))
+        ),
         section(
             "What leaving the flagged rows out does",
-            columns(html.Div(id="removal"), chart("removal-correlations", "low")),
+            after_drag(columns(html.Div(id="removal"), chart("removal-correlations", "low"))),
         ),
         section("Take it with you", html.Div(id="downloads", className="buttons")),
         name="threshold",
@@ -78,118 +113,121 @@ def _layout() -> html.Div:
 
 
 def _results(view: View) -> Update:
-    analysis, threshold_page, dial = view.analysis, view.spec.threshold_page, Dial.of(view)
+    analysis, dial, sweeps = view.analysis, Dial.of(view), lazy_sweeps(view)
+    units = cache(partial(dial.units, analysis))
+    help = "Hide the controls and enlarge the type. Escape ends it."
+    present = switch("present", "Present", help, view.spec.threshold_page.present)
 
-    @cache
-    def sweeps() -> dict[str, Sweep]:
-        return {side: sweep(analysis, analysis.side(side), threshold_page) for side in SIDES}
+    def dial_settings() -> Props:
+        settings = {"key": stops_key(view), "ids": DRAGGED, "unitNotes": units()[1]}
+        return {"data-tool": json.dumps(settings)}
 
-    present = switch(
-        "present", "Present", "Hide the controls and enlarge the type.", threshold_page.present
-    )
-    update = counts_update(view) | contours_update(view) | _since_pin(view) | _truth(view, sweeps)
-    update |= {f"{side}-histogram": partial(_histogram, view, side) for side in SIDES}
-    return (
-        update
-        | _removal(view)
-        | {
-            "headline": headline(analysis),
-            "notices": lambda: notice_notes(analysis.notices),
-            "dial": lambda: fields(dial.slider("Threshold", "")),
-            "unit-controls": fields(dial.units(analysis), dial.amount()),
-            "present-controls": fields(present),
-            "cost-controls": _costs(view),
-            "flagged-curve": lambda: flagged_curve(analysis, sweeps()),
-            "cost-curve": lambda: cost_curve(analysis, sweeps(), threshold_page),
-            "downloads": partial(download_links, view),
-        }
-    )
+    rest: Update = {
+        "dial": lambda: fields(dial.slider("Threshold", "")),
+        "dial-settings": dial_settings,
+        "unit-controls": lambda: fields(units()[0], dial.amount()),
+        "present-controls": fields(present),
+        "notices": lambda: notice_notes(analysis.notices, view),
+        "truth-section": {"hidden": analysis.truth is None},
+        "cost-controls": _cost_fields(view),
+        "cheapest": lambda: _cheapest_button(sweeps()["robust"]),
+    }
+    if not view.live:
+        rest |= _removal(view) | {"pin": [pin_button(view)], "downloads": download_links(view)}
+    return dragged_update(view, sweeps) | _presented(view, rest)
+
+
+def lazy_sweeps(view: View) -> Sweeps:
+    """Both sweeps, made on the first call. They are the same at every stop of the slider."""
+    analysis, costs = view.analysis, view.spec.threshold_page
+    return cache(lambda: {side: sweep(analysis, analysis.side(side), costs) for side in SIDES})
+
+
+def stops_key(view: View) -> str | None:
+    """Names the slider's stops and all that they show. None if the table is too large for that."""
+    analysis, dial = view.analysis, Dial.of(view)
+    if len(analysis.scored) * max(len(analysis.columns), 5) > _MOST_CELLS_FOR_STOPS:
+        return None
+    rest = view.spec.changed(**{dial.key: dial.values[0]}).to_query()
+    return hashlib.sha256(repr((view.fit_key, rest, dial.values)).encode()).hexdigest()[:16]
+
+
+def dragged_update(view: View, sweeps: Sweeps) -> Update:
+    """The elements in `DRAGGED`, and the controls of the contours."""
+    analysis = view.analysis
+    tallies = {side: known for side in SIDES if (known := tally(analysis, analysis.side(side)))}
+    update = contours_update(view) | {
+        "headline": headline(analysis),
+        "flagged-curve": lambda: flagged_curve(analysis, sweeps()),
+        "cost-curve": lambda: cost_curve(analysis, sweeps(), view.spec.threshold_page),
+    }
+    for side in SIDES:
+        scores, known = analysis.side(side), tallies.get(side)
+        first, *rest = since_pin(view, side)
+        sentences = [
+            f"{capital(outcome(known))}." if known else "",
+            "" if known and pinned_threshold(view) else chance_of(scores),
+            tie_note(analysis, scores),
+            str(first),
+        ]
+        update[f"{side}-count"] = str(scores.count)
+        update[f"{side}-sentence"] = " ".join(filter(None, sentences))
+        update[f"{side}-rest"] = rest
+        update[f"{side}-histogram"] = partial(_histogram, view, side)
+        if known:
+            update[f"{side}-outcome"] = partial(outcome_dots, known, side)
+    if tallies:
+        update["precision-recall"] = lambda: precision_recall(sweeps(), tallies)
+    return _presented(view, update)
+
+
+def _presented(view: View, update: Update) -> Update:
+    return enlarged(update) if view.spec.threshold_page.present else update
 
 
 def _histogram(view: View, side: str) -> Chart:
-    verdict = view.analysis.side(side)
-    return distance_histogram(histogram(view.analysis, verdict), side, verdict)
+    scores = view.analysis.side(side)
+    return distance_histogram(histogram(view.analysis, scores), side, scores)
 
 
-def _since_pin(view: View) -> Update:
-    """The words under each count, and the pin's buttons."""
-    analysis, threshold_page, dial = view.analysis, view.spec.threshold_page, Dial.of(view)
-    here = {"pin_rule": view.threshold.rule, "pin": dial.value}
-    update: Update = {f"{side}-words": chance_of(analysis.side(side)) for side in SIDES}
-    rule, value = threshold_page.pin_rule, threshold_page.pin
-    if rule is None or value is None or (rule != "distance" and value > 0.999):
-        pin = setting_button("Pin this setting", here, title="Then see which rows enter and leave")
-        return update if view.live else update | {"pin": [pin]}
-    old = (
-        Threshold(rule, cutoff=max(value, 0.001)) if rule == "distance" else Threshold(rule, value)
-    )
-    pinned = judge(view.fitted, old)
-    for side in SIDES:
-        update[f"{side}-words"] += " " + change_finding(
-            analysis, pinned.side(side), analysis.side(side)
-        )
-    unpin = setting_button(f"Unpin {threshold_words(rule, value)}", dict.fromkeys(here))
-    return update | {"pin": [unpin]}
-
-
-def _truth(view: View, sweeps: Callable[[], dict[str, Sweep]]) -> Update:
-    analysis = view.analysis
-    tallies = {side: known for side in SIDES if (known := tally(analysis, analysis.side(side)))}
-    update: Update = {"truth-section": {"hidden": not tallies}}
-    if tallies:
-        update["precision-recall"] = lambda: precision_recall(sweeps(), tallies)
-    return update | {
-        f"{side}-outcome": partial(outcome_dots, t, side) for side, t in tallies.items()
-    }
-
-
-def _costs(view: View) -> Any:
-    threshold_page = view.spec.threshold_page
+def _cost_fields(view: View) -> Props:
+    costs, limits = view.spec.threshold_page, (0, MOST_COST)
     review = typed(
-        "review_cost",
-        "Cost of a review",
-        "For each flagged row.",
-        threshold_page.review_cost,
-        0,
-        1e12,
+        "review_cost", "Cost of a review", "Of a flagged row.", costs.review_cost, *limits
     )
     miss = typed(
-        "miss_cost",
-        "Cost of a miss",
-        "For each outlier not flagged.",
-        threshold_page.miss_cost,
-        0,
-        1e12,
+        "miss_cost", "Cost of a miss", "Of an unflagged outlier.", costs.miss_cost, *limits
     )
     return fields(review, None if view.analysis.truth is None else miss)
 
 
+def _cheapest_button(robust: Sweep) -> list[html.Button]:
+    if robust.caught is None:
+        return []
+    words = f"Use the cheapest {cheapest_words(robust)}"
+    return [setting_button(words, threshold_patch(robust.cheapest_threshold), className="primary")]
+
+
 def _removal(view: View) -> Update:
-    compared = cache(partial(with_and_without_flagged, view.analysis))
-    too_few = "Too few rows would be left to compare"
-
-    def words() -> Any:
-        if (comparison := compared()) is None:
-            return html.P(f"{too_few}.")
-        finding = html.H3(removal_finding(view.analysis, comparison))
-        return [finding, text_table(moments_table(comparison, _WITH_AND_WITHOUT))]
-
-    def plot() -> Chart:
-        comparison = compared()
-        return correlations(comparison, _WITH_AND_WITHOUT) if comparison else blank(too_few)
-
-    return {"removal": words, "removal-correlations": plot}
+    comparison = with_and_without_flagged(view.analysis)
+    if comparison is None:
+        too_few = "Too few rows would be left to compare"
+        return {"removal": html.P(f"{too_few}."), "removal-correlations": blank(too_few)}
+    words: Children = [
+        html.H3(removal_finding(view.analysis, comparison)),
+        text_table(moments_table(comparison, _WITH_AND_WITHOUT)),
+    ]
+    return {"removal": words, "removal-correlations": correlations(comparison, _WITH_AND_WITHOUT)}
 
 
 def _slow(view: View) -> Progress:
-    def make() -> Any:
+    def make() -> SupportPath:
         with view.bench.experiments.turn(view.client):
             return support_path(view.fitted)
 
     path = view.bench.cache.get((*view.fit_key, "supports"), make, lambda path: path.nbytes)
-    return Progress(
-        {"stability": stability_lines(view.analysis, stability(path, view.analysis))}, 1
-    )
+    lines = stability_lines(view.analysis, stability(path, view.analysis))
+    return Progress(_presented(view, {"stability": lines}), 1)
 
 
 PAGE = Page(

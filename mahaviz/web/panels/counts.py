@@ -1,9 +1,12 @@
 """How many rows each distance flags, side by side."""
 
+from collections.abc import Callable
+
 from dash import html
 
 from mahaviz.analysis.tradeoff import tally
 from mahaviz.findings.headline import chance_of, outcome, which_rows
+from mahaviz.findings.threshold import tie_note
 from mahaviz.findings.words import capital
 from mahaviz.web.elements import columns
 from mahaviz.web.page import Update
@@ -12,12 +15,18 @@ from mahaviz.web.view import View
 SIDES = ("classical", "robust")
 
 
-def counts_layout() -> html.Div:
+def counts_layout(words: Callable[[str], list[html.Span] | None] = lambda _: None) -> html.Div:
+    """`words` gives the parts of a side's sentence, for a page that fills them one by one."""
     cards = [
         html.Div(
             [
                 html.Span(id=f"{side}-count", className="number"),
-                html.Div([html.B(f"flagged by the {side} distance"), html.P(id=f"{side}-words")]),
+                html.Div(
+                    [
+                        html.B(f"flagged by the {side} distance"),
+                        html.P(words(side), id=f"{side}-words"),
+                    ]
+                ),
             ],
             className=f"count {side}",
         )
@@ -27,12 +36,11 @@ def counts_layout() -> html.Div:
 
 
 def counts_update(view: View) -> Update:
-    update = {}
+    update: Update = {}
     for side in SIDES:
-        verdict = view.analysis.side(side)
-        known = tally(view.analysis, verdict)
-        update[f"{side}-count"] = str(verdict.count)
-        update[f"{side}-words"] = (
-            f"{capital(outcome(known))}." if known else which_rows(verdict) + chance_of(verdict)
-        )
+        scores = view.analysis.side(side)
+        known = tally(view.analysis, scores)
+        words = f"{capital(outcome(known))}." if known else which_rows(scores) + chance_of(scores)
+        update[f"{side}-count"] = str(scores.count)
+        update[f"{side}-words"] = f"{words} {tie_note(view.analysis, scores)}".rstrip()
     return update

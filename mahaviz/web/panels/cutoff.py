@@ -4,53 +4,49 @@ import math
 from dataclasses import dataclass
 
 from mahaviz.analysis import Analysis
+from mahaviz.analysis.equivalents import (
+    CUTOFFS,
+    MOST_SHARE,
+    ROWS_PER_FALSE_ALARM,
+    same_rows,
+    share_rows,
+)
+from mahaviz.caching import cached_property
 from mahaviz.findings.headline import threshold_words
+from mahaviz.findings.threshold import unit_change_note
 from mahaviz.findings.words import count
 from mahaviz.spec import RULES, Threshold
 from mahaviz.web.controls import Field, Patch, pick, select, steps, typed
 from mahaviz.web.view import View
 
-UNITS = {
-    "rate": "False alarms",
-    "share": "Share of rows",
-    "rows": "Rows to review",
-    "distance": "Distance",
+# Each unit's name, and the rule that it sets.
+_UNITS = {
+    "rate": ("False alarms", "calibrated"),
+    "share": ("Share of rows", "share"),
+    "rows": ("Rows to review", "share"),
+    "distance": ("Distance", "distance"),
 }
-_ROUND = (
-    1,
-    1.1,
-    1.2,
-    1.3,
-    1.4,
-    1.5,
-    1.6,
-    1.8,
-    2,
-    2.2,
-    2.5,
-    2.7,
-    3,
-    3.3,
-    3.6,
-    4,
-    4.5,
-    5,
-    5.5,
-    6,
-    7,
-    8,
-    9,
-)
+_ROUND = (*steps(1, 1.6, 0.1), 1.8, 2, 2.2, 2.5, 2.7, 3, 3.3, 3.6, *steps(4, 6, 0.5), 7, 8, 9)
 
 
 def _round_numbers(low: float, high: float) -> list[float]:
-    numbers = (round(m * 10.0**e, 6) for e in range(-3, 8) for m in _ROUND)
+    numbers = (round(m * 10.0**e, 6) for e in range(8) for m in _ROUND)
     return [number for number in numbers if low <= number <= high]
+
+
+def threshold_patch(threshold: Threshold, unit: str | None = None) -> Patch:
+    """The change of link that sets a threshold."""
+    return {
+        "rule": None if threshold.rule == Threshold().rule else threshold.rule,
+        "alpha": threshold.alpha if threshold.cutoff is None else None,
+        "cutoff": threshold.cutoff,
+        "unit": unit if unit == "rows" else None,
+    }
 
 
 @dataclass(frozen=True)
 class Dial:
-    """A threshold as a number in one unit. `n` is the number of scored rows."""
+    """The threshold's slider and box, in one unit. `n` is the number of scored rows."""
 
     threshold: Threshold
     unit: str
@@ -60,29 +56,33 @@ class Dial:
     def of(cls, view: View) -> "Dial":
         threshold = view.spec.threshold if view.refused else view.threshold
         n = 100 if view.refused else int(view.analysis.scored.sum())
-        unit = threshold.rule if threshold.rule in UNITS else "rate"
+        unit = threshold.rule if threshold.rule in _UNITS else "rate"
         if unit == "share" and view.spec.threshold_page.unit == "rows":
             unit = "rows"
         return cls(threshold, unit, n)
 
     @property
     def key(self) -> str:
+        """The query key that holds `value`."""
         return "cutoff" if self.unit == "distance" else "alpha"
 
     @property
     def value(self) -> float:
         return (self.threshold.cutoff or 3.0) if self.unit == "distance" else self.threshold.alpha
 
+    @cached_property
+    def values(self) -> list[float]:
+        """The slider's stops, with the present value. Further right flags more rows."""
+        return sorted({*self._stops(), self.value}, reverse=self.unit == "distance")
+
     def words(self, value: float) -> str:
         if self.unit == "rows":
-            return f"the {count(round(value * self.n), 'most outlying row')}"
+            return f"the {count(share_rows(value, self.n), 'most outlying row')}"
         return threshold_words(self.threshold.rule, value)
 
     def slider(self, label: str, help: str) -> Field:
-        """Further right flags more rows, in every unit."""
-        values = sorted({*self._stops(), self.value}, reverse=self.unit == "distance")
-        options = [(self.words(value), {self.key: value}) for value in values]
-        return pick("slider", "threshold", label, help, options, values.index(self.value))
+        options = [(self.words(value), {self.key: value}) for value in self.values]
+        return pick("slider", "threshold", label, help, options, self.values.index(self.value))
 
     def _stops(self) -> list[float]:
         if self.unit == "rate":
@@ -94,61 +94,46 @@ class Dial:
             return [k / self.n for k in rows if k <= self.n / 2]
         return [*steps(1, 8, 0.1), *_round_numbers(8, 50)]
 
-    def amount(self) -> Field:
-        """The same setting, typed."""
-        key, value = self.key, self.value
-        if self.unit == "rate":
-            shown = float(f"{1 / value:.6g}")
-            return typed(
-                key,
-                "1 false alarm in",
-                "Normal rows for each false alarm.",
-                shown,
-                1.01,
-                1e12,
-                reciprocal=True,
-            )
-        if self.unit == "share":
-            return typed(
-                key,
-                "Percent of rows",
-                "The share to flag.",
-                round(100 * value, 8),
-                1e-6,
-                99.9,
-                per=100,
-            )
+    def amount_at(self, value: float) -> float:
+        """A value as it is typed: the N of "1 in N", a percentage, rows or a distance."""
         if self.unit == "rows":
-            most = math.floor(0.999 * self.n)
-            return typed(
-                key, "Rows", "How many to review.", round(value * self.n), 1, most, True, self.n
-            )
-        return typed(key, "Distance", "Rows beyond it are flagged.", value, 0.001, 1e9)
+            return share_rows(value, self.n)
+        return float(f"{ {'rate': 1 / value, 'share': 100 * value}.get(self.unit, value):.12g}")
 
-    def units(self, analysis: Analysis) -> Field:
-        """A change of unit keeps the robust cut-off about where it is."""
-        robust = analysis.robust
-        share = min(max(robust.count, 1) / self.n, 0.999)
-        rate = min(max(float(robust.law.p_values(robust.cutoff)), 1e-12), 0.5)
-        patches: dict[str, Patch] = {
-            "rate": {"rule": None, "alpha": 1 / float(f"{1 / rate:.3g}")},
-            "share": {"rule": "share", "alpha": share},
-            "rows": {"rule": "share", "alpha": share, "unit": "rows"},
-            "distance": {
-                "rule": "distance",
-                "cutoff": min(max(round(robust.cutoff, 2), 0.01), 1e9),
-            },
-        }
-        cleared = dict.fromkeys(["unit", "alpha", "cutoff"])
-        options = [
-            (words, {} if unit == self.unit else {**cleared, **patches[unit]})
-            for unit, words in UNITS.items()
-        ]
-        return pick("segments", "unit", "Set it as", "", options, list(UNITS).index(self.unit))
+    def amount(self) -> Field:
+        """The box in which the same setting is typed."""
+        key, shown = self.key, self.amount_at(self.value)
+        if self.unit == "rate":
+            help = "Normal rows for each false alarm."
+            low, high = ROWS_PER_FALSE_ALARM
+            return typed(key, "1 false alarm in", help, shown, low, high, reciprocal=True)
+        if self.unit == "share":
+            return typed(key, "Percent of rows", "The share to flag.", shown, 1e-6, 99.9, per=100)
+        if self.unit == "rows":
+            most = math.floor(MOST_SHARE * self.n)
+            return typed(key, "Rows", "How many to review.", shown, 1, most, True, self.n)
+        return typed(key, "Distance", "Rows beyond it are flagged.", shown, *CUTOFFS)
+
+    def units(self, analysis: Analysis) -> tuple[Field, list[str]]:
+        """Buttons that change the unit and keep the robust flags; and why each cannot, or ""."""
+        nearest = {rule: same_rows(analysis, rule) for rule in {r for _, r in _UNITS.values()}}
+        options, notes = [], []
+        for unit, (name, rule) in _UNITS.items():
+            threshold, exact = nearest[rule]
+            stays = unit == self.unit
+            options.append((name, {} if stays else threshold_patch(threshold, unit)))
+            notes.append("" if stays or exact else unit_change_note(analysis, rule))
+        return pick(
+            "segments", "unit", "Set it as", "", options, list(_UNITS).index(self.unit)
+        ), notes
 
 
 def rule_field(view: View) -> Field:
     help = "Only the calibrated rule keeps its promised rate in small tables."
-    return select(
+    field = select(
         "rule", "Rule", help, RULES, view.spec.threshold.rule, {"unit": None, "cutoff": None}
     )
+    if not view.refused and not view.live:  # a typed distance starts with the same flags
+        start = threshold_patch(same_rows(view.analysis, "distance")[0])
+        field["options"][list(RULES).index("distance")] = (RULES["distance"], start)
+    return field

@@ -1,0 +1,62 @@
+"""A pinned threshold, and the rows that have entered or dropped out since."""
+
+from collections.abc import Sequence
+
+from dash import html
+
+from mahaviz.analysis import judge
+from mahaviz.analysis.equivalents import CUTOFFS, MOST_SHARE
+from mahaviz.analysis.tradeoff import change
+from mahaviz.findings.headline import threshold_words
+from mahaviz.findings.words import count, listing
+from mahaviz.notices.notice import RowList
+from mahaviz.spec import Threshold
+from mahaviz.web.elements import setting_button
+from mahaviz.web.notes import the_rest
+from mahaviz.web.panels.cutoff import Dial
+from mahaviz.web.view import View
+
+_NAMED = 5
+_LONGEST_LABEL = 30
+
+
+def pinned_threshold(view: View) -> Threshold | None:
+    rule, value = view.spec.threshold_page.pin_rule, view.spec.threshold_page.pin
+    if rule is None or value is None:
+        return None
+    if rule == "distance":
+        return Threshold(rule, cutoff=max(value, CUTOFFS[0]))
+    return Threshold(rule, value) if value <= MOST_SHARE else None
+
+
+def pin_button(view: View) -> html.Button:
+    here = {"pin_rule": view.threshold.rule, "pin": Dial.of(view).value}
+    if (pin := pinned_threshold(view)) is None:
+        return setting_button("Pin this setting", here, title="Then see which rows enter and leave")
+    words = threshold_words(pin.rule, pin.cutoff or pin.alpha)
+    return setting_button(f"Unpin {words}", dict.fromkeys(here))
+
+
+def since_pin(view: View, side: str) -> list[str | html.Span]:
+    """A sentence in parts, of which the first is text. During a drag they all are."""
+    if (pin := pinned_threshold(view)) is None:
+        return [""]
+    labels = view.analysis.labels
+
+    def labeller(rows: Sequence[int]) -> list[str]:
+        return ["" if labels is None else str(labels[row])[:_LONGEST_LABEL] for row in rows]
+
+    moved = change(judge(view.fitted, pin).side(side), view.analysis.side(side))
+    parts: list[str | html.Span] = []
+    for verb, positions in (("entered", moved.entered), ("dropped out", moved.left)):
+        if not len(rows := RowList(positions, labeller)):
+            continue
+        start = f"{'; ' if parts else 'Since the pin, '}{count(len(rows))} {verb}: "
+        if view.live or len(rows) <= _NAMED:
+            parts.append(start + listing(rows.names(_NAMED), _NAMED, len(rows)))
+        else:
+            parts += [f"{start}{', '.join(rows.names(_NAMED))} ", the_rest(rows, _NAMED)]
+    if not parts:
+        return ["Since the pin, no row has entered or dropped out."]
+    texts = [part for part in parts if isinstance(part, str)]
+    return ["".join(texts) + "."] if len(texts) == len(parts) else parts
