@@ -25,16 +25,17 @@ _CURVE_DIGITS = 4  # of a curve's extent: finer than a pixel
 
 def stops_json(bench: Workbench, request: Mapping[str, Any]) -> str:
     """The stops of the elements in `request["only"]`, as JSON text. "{}" where there are none."""
-    view = View.of(bench, request["query"])
+    view, client = View.of(bench, request["query"]), str(request["client"])
     ids = [name for name in DRAGGED if name in request["only"]]
 
     def make() -> str:
-        with bench.experiments.turn(str(request["client"])):
+        with bench.experiments.turn(client):
             return to_json({"key": key, **_stops(view, ids)})
 
     try:
-        key = None if bench.is_heavy(view.spec) else stops_key(view)
-        return bench.cache.get((*view.fit_key, "stops", key, *ids), make, len) if key else "{}"
+        with bench.scheduler.serving(client):
+            key = stops_key(view)
+            return bench.cache.get((*view.fit_key, "stops", key, *ids), make, len) if key else "{}"
     except BusyError as busy:
         return to_json({"busy": busy.seconds})
     except DataError:
