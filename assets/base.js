@@ -16,7 +16,7 @@ window.mahaviz = {
     box.append(make("p", { textContent: text }));
     if (progress !== undefined) {
       const known = progress === null ? {} : { value: progress };
-      box.append(make("progress", { ariaLabel: text, ...known }));
+      box.appendChild(make("progress", known)).setAttribute("aria-label", text);
     }
     if (offer) box.append(button(...offer));
     if (error) box.append(button("Close"));
@@ -30,5 +30,5 @@ document.addEventListener("click", (event) => {
   const element = event.target.closest("[data-action]");
   if (!element) return;
   event.preventDefault();
-  mahaviz.actions[element.dataset.action](element);
+  mahaviz.actions[element.dataset.action](element, event);
 });

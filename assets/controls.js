@@ -1,10 +1,11 @@
 // The Dash component behind mahaviz/web/controls.py.
 (() => {
+  const TYPING_PAUSE_MS = 200;
   const el = (...parts) => React.createElement(...parts);
   const idOf = (field) => `set-${field.key}`;
   const described = (field) => (field.help ? { "aria-describedby": `${idOf(field)}-help` } : {});
 
-  // The user's choice shows at once, and gives way to the server's when a new frame comes.
+  // The user's choice shows at once, and gives way to the server's when an update comes.
   function useChoice(field, value, held = () => false) {
     const [choice, setChoice] = React.useState(value);
     React.useEffect(() => void (held() || setChoice(value)), [field]);
@@ -52,16 +53,56 @@
     ];
   }
 
-  function Select({ field }) {
+  function Select({ field, choose = mahaviz.set }) {
     const [at, setAt] = useChoice(field, field.at);
     const onChange = ({ target }) => {
       setAt(target.selectedIndex);
-      mahaviz.set(field.options[target.selectedIndex][1]);
+      choose(field.options[target.selectedIndex][1]);
     };
     const options = field.options.map(([words], k) => el("option", { key: k, value: k }, words));
     return [
       el("label", { htmlFor: idOf(field), key: 0 }, field.label),
       el("select", { key: 1, id: idOf(field), value: at, onChange, ...described(field) }, options),
+    ];
+  }
+
+  // The server's tables, and then this tab's uploads. `field.upload` is the one on show.
+  function Tables({ field }) {
+    const { upload } = field;
+    const listed = React.useMemo(() => {
+      if (upload) mahaviz.uploads.remember(upload);
+      const uploads = mahaviz.uploads.all();
+      const options = [...field.options, ...uploads.map(({ name, query }) => [name, query])];
+      const at = uploads.findIndex(({ id }) => id === upload?.id);
+      return { ...field, options, at: at < 0 ? field.at : field.options.length + at };
+    }, [field]);
+    function choose(choice) {
+      if (upload) mahaviz.uploads.remember(upload);
+      if (typeof choice === "string") mahaviz.go(location.pathname + choice);
+      else mahaviz.set(choice);
+    }
+    return el(Select, { field: listed, choose });
+  }
+
+  // The link follows the typing once it pauses. One search makes one entry in the history.
+  function Search({ field }) {
+    const timer = React.useRef(null);
+    const linked = () => new URLSearchParams(location.search).get(field.key) ?? "";
+    const [text, setText] = useChoice(field, field.value, () => timer.current || linked() !== field.value);
+    React.useEffect(() => () => clearTimeout(timer.current), []);
+    const onChange = ({ target: { value } }) => {
+      setText(value);
+      clearTimeout(timer.current);
+      timer.current = setTimeout(() => {
+        timer.current = null;
+        mahaviz.set({ ...field.also, [field.key]: value || null }, { replace: Boolean(linked()) });
+      }, TYPING_PAUSE_MS);
+      document.body.removeAttribute("data-settled");
+    };
+    const props = { id: idOf(field), type: "search", placeholder: field.hint, maxLength: 200, autoComplete: "off" };
+    return [
+      el("label", { htmlFor: idOf(field), key: 0 }, field.label),
+      el("input", { key: 1, ...props, role: "searchbox", value: text, onChange }),
     ];
   }
 
@@ -122,7 +163,16 @@
   mahaviz.actions.disclose = (button) =>
     button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") !== "true");
 
-  const KINDS = { slider: Slider, select: Select, segments: Segments, switch: Switch, checks: Checks, number: Typed };
+  const KINDS = {
+    slider: Slider,
+    select: Select,
+    tables: Tables,
+    search: Search,
+    segments: Segments,
+    switch: Switch,
+    checks: Checks,
+    number: Typed,
+  };
 
   mahaviz.Controls = ({ id, className, fields = [] }) =>
     el(

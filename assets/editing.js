@@ -3,6 +3,8 @@
   const REACH = { mouse: 14, touch: 26 }; // pixels from which a pointer takes hold
   const SLACK = 4; // pixels that a click may stray
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  const DOUBLE_CLICK_MS = 500;
+  let lastClick = []; // its time and place
   let press = null; // the pointer that is down
   let nudged = null; // where the keys have put an item, which the plot may not show yet
   let ranges = null; // the axes as they were when a move began
@@ -68,7 +70,7 @@
   const tools = { points };
   const tool = () => tools[settings().name];
 
-  // Clicks may come faster than frames, so the rows are counted from the link.
+  // Clicks may come faster than updates, so the rows are counted from the link.
   function rowCount(more) {
     const balance = (edits) => (edits ?? "").split("*a").length - (edits ?? "").split("*r").length;
     return settings().rows - balance(settings().edits) + balance(linked("edits")) + more;
@@ -145,6 +147,9 @@
     holds?.forEach((hold) => hold.cancel());
     if (patch) return keep(patch);
     if (strayed || type === "pointercancel") return;
+    const [before, x, y] = lastClick;
+    lastClick = [performance.now(), ...from];
+    if (lastClick[0] - before < DOUBLE_CLICK_MS && Math.hypot(from[0] - x, from[1] - y) <= SLACK) return;
     const change = item ? tool().pick?.(item.id) : tool().add?.(scales(graph).place(...from), graph);
     if (change) keep(change);
   }
@@ -189,8 +194,14 @@
     const { pixels, place } = scales(graph);
     const [x, y] = pixels(itemNamed("point", graph) ?? points.items(graph)[0]);
     keep(points.add(place(x + 12, y + 12), graph));
+    document.querySelector("[data-moves=point]").focus({ preventScroll: true }); // to move it next
   };
-  mahaviz.actions["remove-point"] = () => keep({ edits: withEdit(`r${points.named()}`), row: null, page: null });
+
+  // After a removal the ring goes to another row, which the user must have had time to see.
+  mahaviz.actions["remove-point"] = (_, { detail: clicks }) => {
+    const ringIsCurrent = linked("row") || settings().edits === linked("edits");
+    if (clicks < 2 && ringIsCurrent) keep({ edits: withEdit(`r${points.named()}`), row: null, page: null });
+  };
 
   mahaviz.editing = {
     tools,

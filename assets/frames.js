@@ -1,4 +1,4 @@
-// Put a frame on the page: only what has changed, and plots on the screen before the others.
+// Put an update on the page: only what has changed, and plots on the screen before the others.
 (() => {
   const PATIENCE_MS = 700;
   const REDRAW_EVERY_MS = 300;
@@ -6,6 +6,8 @@
   const queue = new Map(); // plots that wait to be drawn
   const later = new Map(); // other elements below the screen
   let layouts = {}; // element id -> the JSON text of the layout that Plotly drew last
+  const fromSlow = new Set(); // the elements that slow work has filled
+  let awaited = new Set(); // those of them that still show a result for earlier settings
   let lastRedraw = 0;
   let dragging = false;
   let queueTimer, waitTimer, progressTimer;
@@ -90,6 +92,8 @@
       layouts = {};
       queue.clear();
       later.clear();
+      fromSlow.clear();
+      awaited.clear();
     },
 
     // Have the next update redraw these elements, which a script has painted over.
@@ -127,6 +131,32 @@
       document.dispatchEvent(new CustomEvent("mahaviz-frame"));
     },
 
+    showSlow(parts) {
+      for (const id of Object.keys(parts)) {
+        fromSlow.add(id);
+        awaited.delete(id);
+      }
+      mahaviz.frames.show(parts);
+    },
+
+    // The settings have changed, and `parts` are what is known of them without slow work.
+    awaiting(parts) {
+      awaited = new Set([...fromSlow].filter((id) => !(id in parts)));
+    },
+
+    // Take earlier results off the page, so that they cannot pass for those of these settings.
+    blankAwaited(headline) {
+      const hidden = { visible: false };
+      const figure = { data: [], layout: { xaxis: hidden, yaxis: hidden, dragmode: false, plot_bgcolor: "rgba(0,0,0,0)" } };
+      const parts = {};
+      for (const id of awaited) {
+        const { chart, children } = JSON.parse(shown[id]) ?? {};
+        if (chart) parts[id] = JSON.stringify({ chart: { title: "…", how: "", figure } });
+        else if (children) parts[id] = JSON.stringify({ children: id === "headline" ? headline : "" });
+      }
+      if (Object.keys(parts).length) mahaviz.frames.show(parts);
+    },
+
     // A wait that lasts shows a moving bar under the header.
     waiting(on) {
       clearTimeout(waitTimer);
@@ -151,7 +181,8 @@
     },
 
     cancelled() {
-      mahaviz.setProps("slow-words", { children: "Cancelled. The plots are not up to date." });
+      mahaviz.frames.blankAwaited("Cancelled: no result for these settings");
+      mahaviz.setProps("slow-words", { children: "Cancelled." });
       mahaviz.setProps("slow-toggle", { children: "Resume" });
     },
   };

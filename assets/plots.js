@@ -1,22 +1,27 @@
-// Link the plots: a selection marks the same rows everywhere, and a click chooses a row.
+// Link the plots: a box or lasso selects the rows inside it, and a click chooses a row.
 (() => {
+  const MOST_CORNERS = 30; // of a lasso, so that the link stays short
   const graphs = () => [...document.querySelectorAll(".chart .js-plotly-plot")];
-  const rowsOf = (event) =>
-    (event?.points ?? []).filter((p) => p.data.meta === "rows").map((p) => p.customdata[0]);
 
-  function marks(trace) {
-    const selected = new Set(mahaviz.plots.selected);
-    if (!selected.size || trace.meta !== "rows") return null;
-    return trace.customdata.flatMap(([row], k) => (selected.has(row) ? [k] : []));
+  // Each value with enough digits for a ten-thousandth of their range.
+  function rounded(values) {
+    const span = Math.max(...values) - Math.min(...values) || 1;
+    const digits = (value) => Math.ceil(Math.log10(Math.abs(value) / span + 1)) + 4;
+    return values.map((value) => Number(value.toPrecision(Math.min(digits(value), 17))));
   }
 
-  function select(rows) {
-    if (!rows.length && !mahaviz.plots.selected.length) return;
-    mahaviz.plots.selected = rows;
-    for (const graph of graphs().filter((g) => g.data?.some((trace) => trace.meta === "rows"))) {
-      Plotly.update(graph, { selectedpoints: graph.data.map(marks) }, { selections: [] });
-    }
-    mahaviz.set({ page: null });
+  // The format is that of mahaviz/figures/regions.py.
+  function select(graph, event) {
+    const corners = event?.range ?? event?.lassoPoints;
+    const axes = graph.layout.meta?.axes;
+    if (!corners || !axes) return;
+    const step = Math.ceil(corners.x.length / MOST_CORNERS);
+    const [x, y] = [corners.x, corners.y].map((values) => rounded(values.filter((_, k) => k % step === 0)));
+    mahaviz.set({ region: [...axes, ...x.flatMap((each, k) => [each, y[k]])].join("_"), page: null });
+  }
+
+  function clear() {
+    if (new URLSearchParams(location.search).has("region")) mahaviz.set({ region: null, page: null });
   }
 
   // The two contour plots zoom and pan together.
@@ -34,25 +39,20 @@
     const graph = target.closest(".chart .js-plotly-plot");
     if (!graph?.on || graph.linked) return;
     graph.linked = true;
-    graph.on("plotly_selected", (event) => (event?.range || event?.lassoPoints) && select(rowsOf(event)));
-    graph.on("plotly_doubleclick", () => select([]));
-    graph.on("plotly_deselect", () => select([]));
+    graph.on("plotly_selected", (event) => select(graph, event));
+    graph.on("plotly_doubleclick", clear);
     graph.on("plotly_relayout", (change) => follow(graph, change));
-    graph.on("plotly_click", (event) => {
-      const [row] = rowsOf(event);
-      if (row) mahaviz.set({ row, page: null });
+    graph.on("plotly_click", ({ points }) => {
+      const point = points.find(({ data }) => data.meta === "rows");
+      if (point) mahaviz.set({ row: point.customdata[0], page: null });
     });
   });
 
   mahaviz.plots = {
-    selected: [], // row numbers
-
-    // A figure from the server, with the selection marked. A finger scrolls, and does not select.
+    // A figure from the server, fitted to the pointer: a finger scrolls, and does not select.
     marked(figure) {
-      for (const trace of figure.data) if (trace.meta === "rows") trace.selectedpoints = marks(trace);
       if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
       return figure;
     },
   };
-  mahaviz.actions["clear-selection"] = () => select([]);
 })();

@@ -1,6 +1,6 @@
 // During a drag, paint a plot's points and curves on a canvas over its axes. Plotly makes an SVG
 // element of each point, which is ten times too slow for a thousand rows to follow the hand.
-// A figure allows this with `layout.meta = "sketchable"`: it then keeps to what is drawn below.
+// A figure allows this with `layout.meta.sketchable`: it then keeps to what is drawn below.
 (() => {
   const DASHES = { dash: [9, 9], dot: [3, 3] };
   const polygon = (corners) => (pen, x, y, r) =>
@@ -42,7 +42,7 @@
     const drop = { top: -9, middle: 0, bottom: 9 }[textposition.split(" ")[0]];
     pen.font = `${textfont.weight} ${size}px ${family}`;
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-    Object.assign(pen, { fillStyle: textfont.color, strokeStyle: "white", lineWidth: 3 });
+    Object.assign(pen, { fillStyle: textfont.color, strokeStyle: "white", lineWidth: 6 });
     for (const [k, [x, y]] of places.entries()) {
       pen.strokeText(text[k], x, y + drop);
       pen.fillText(text[k], x, y + drop);
@@ -64,11 +64,11 @@
 
   // False if the figure cannot be sketched over what the graph shows.
   mahaviz.sketch = (graph, figure) => {
-    if (figure.layout.meta !== "sketchable" || !graph?._fullLayout) return false;
+    if (!figure.layout.meta?.sketchable || !graph?._fullLayout) return false;
     const { xaxis, yaxis, font } = graph._fullLayout;
     const pen = canvasOver(graph).getContext("2d");
-    pen.reset();
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, xaxis._length, yaxis._length);
     for (const trace of figure.data.filter(({ type }) => type === "scatter")) {
       const places = trace.x.map((x, k) => [xaxis.d2p(x), yaxis.d2p(trace.y[k])]);
       pen.save();

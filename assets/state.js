@@ -1,4 +1,4 @@
-// The link is the state. Every change of it asks the server for a frame, which frames.js shows.
+// The link is the state. Every change of it asks the server for an update, which frames.js shows.
 (() => {
   const DRAG_TIMEOUT_MS = 1500;
   const client = Math.random().toString(36).slice(2);
@@ -6,6 +6,7 @@
   const slow = { serial: 0 };
   let mounted = null; // the path whose layout is on the page
   let nextDrag = null; // the newest query of a drag, while an older one is on its way
+  let anchor = location.hash.slice(1); // the element to scroll to once the page is shown
   let unreachable = false;
 
   const path = () => location.pathname.slice(mahaviz.root.length - 1) || "/";
@@ -27,7 +28,7 @@
     else mahaviz.setProps(channel === main ? "main-request" : "slow-request", { data: channel.pending });
   }
 
-  // A callback costs Dash's renderer longer than a frame may take, so a drag has a route of its own.
+  // A callback costs Dash's renderer longer than a paint may take, so a drag has a route of its own.
   function sendDrag(request) {
     const headers = { "Content-Type": "application/json" };
     fetch(`${mahaviz.root}_frame`, { method: "POST", headers, body: JSON.stringify(request) })
@@ -38,7 +39,7 @@
   function ask(query = location.search, only = null) {
     nextDrag = slow.pending = null;
     mahaviz.frames.waiting(!only);
-    send(main, { path: path(), query, only, selected: mahaviz.plots.selected });
+    send(main, { path: path(), query, only });
   }
 
   function retry(channel, seconds) {
@@ -46,20 +47,26 @@
     setTimeout(() => channel.pending === request && send(channel, request), 1000 * seconds);
   }
 
+  mahaviz.path = path;
   mahaviz.refresh = () => ask();
 
   // With `replace`, the change makes no new entry in the history.
   mahaviz.go = (address, { replace = false } = {}) => {
-    if (new URL(address, location).href !== location.href) {
-      history[replace ? "replaceState" : "pushState"](null, "", address);
-    }
+    const { href, hash } = new URL(address, location);
+    if (href !== location.href) history[replace ? "replaceState" : "pushState"](null, "", href);
+    anchor = hash.slice(1);
     ask();
   };
 
   // Change keys of the link. Null or false takes a key out.
   mahaviz.set = (patch, options) => {
-    if (["dataset", "n", "level"].some((key) => key in patch)) mahaviz.plots.selected = [];
+    const before = location.href;
+    const edited = new URLSearchParams(location.search).has("edits");
     mahaviz.go(location.pathname + patched(patch), options);
+    if (edited && patch.edits === null && !document.querySelector(".lesson")) {
+      const offer = ["Go back to them", () => mahaviz.go(before)];
+      mahaviz.say("This table is shown without your edits.", { offer, seconds: 12 });
+    }
   };
 
   // Show a change without keeping it. One request is in flight at a time, and the newest wins.
@@ -81,14 +88,24 @@
     if (reply.busy) return retry(main, reply.busy);
     main.pending = null;
     document.title = `${reply.title} · mahaviz`;
-    // Asking first lets the server work on the next frame while this one is painted.
+    // Asking first lets the server work on the next update while this one is painted.
     if (nextDrag !== null) ask(nextDrag, request.only ?? mahaviz.frames.onScreen());
     setTimeout(() => {
       mahaviz.frames.show(reply.parts, Boolean(request.only));
       if (main.pending || request.only) return;
       mahaviz.frames.waiting(false);
+      if (anchor) document.getElementById(anchor)?.scrollIntoView();
+      anchor = "";
+      const sameTable = tableOf(request) === tableOf(slow.request ?? request);
+      mahaviz.frames.awaiting(reply.parts);
+      if (!reply.slow || !sameTable) mahaviz.frames.blankAwaited("Working on this table…");
       if (reply.slow) startSlow(request);
     });
+  }
+
+  function tableOf(request) {
+    const query = new URLSearchParams(request.query);
+    return ["dataset", "upload", "cleaned"].map((key) => query.get(key)).join();
   }
 
   function startSlow(request) {
@@ -104,7 +121,8 @@
       if (reply.serial !== slow.pending?.serial) return;
       slow.pending = null;
       if (reply.share < 1) send(slow, slow.request);
-      mahaviz.frames.show(reply.parts);
+      mahaviz.frames.showSlow(reply.parts);
+      if (reply.share === 1) mahaviz.frames.blankAwaited("No result for these settings");
       mahaviz.frames.progress(reply.share);
     });
   }

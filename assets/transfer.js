@@ -10,12 +10,29 @@
   const fresh = Object.fromEntries(tableKeys.split(" ").map((key) => [key, null]));
   let sending = null;
 
+  // This tab's uploads, oldest first, each with the settings that it was left with. They are not
+  // in the link, which would hand them to anyone who is sent a view of another table.
+  const MOST_REMEMBERED = 8;
+  const store = (uploads) => sessionStorage.setItem("mahaviz-uploads", JSON.stringify(uploads));
+  mahaviz.uploads = {
+    all: () => JSON.parse(sessionStorage.getItem("mahaviz-uploads")) ?? [],
+    forget: (id) => store(mahaviz.uploads.all().filter((each) => each.id !== id)),
+    remember({ id, name }) {
+      if (id !== uploadId()) return;
+      const uploads = mahaviz.uploads.all();
+      const at = uploads.findIndex((each) => each.id === id);
+      uploads[at < 0 ? uploads.length : at] = { id, name, query: location.search };
+      store(uploads.slice(-MOST_REMEMBERED));
+    },
+  };
+
   function open(upload) {
     if (!document.querySelector(".workspace")) history.pushState(null, "", root);
     mahaviz.set({ ...fresh, dataset: "upload", upload });
   }
 
-  function upload(file) {
+  // `search` goes with the file, and `then` is given the id under which the server keeps it.
+  function upload(file, { search = `?${new URLSearchParams({ page: mahaviz.path() })}`, then = open } = {}) {
     if (file.size > maxMb * 1e6) {
       return fail(
         `${file.name} has ${Math.ceil(file.size / 1e6)} MB, and the limit is ${maxMb} MB.` +
@@ -29,16 +46,17 @@
     say(`Sending ${file.name}`, { progress: 0 });
     request.upload.onprogress = ({ loaded, total }) =>
       say(`Sending ${file.name}`, { progress: loaded / total });
-    request.upload.onload = () => say(`Reading and fitting ${file.name}`, { progress: null });
+    request.upload.onload = () =>
+      say(`Reading and fitting ${file.name}`, { progress: null, offer: ["Cancel", () => request.abort()] });
     request.onerror = () => fail(`${file.name} did not reach the server. Check that it is running, and try again.`);
     request.onload = () => {
       if (request.status !== 200) return fail(refusal(request.status, request.getResponseHeader("Content-Type"), request.responseText));
       const { id, problem } = JSON.parse(request.responseText);
-      if (problem) return fail(problem, ["Open it to change the settings", () => open(id)]);
+      if (problem) return fail(problem, ["Open it to change the settings", () => then(id)]);
       say();
-      open(id);
+      then(id);
     };
-    request.open("POST", `${root}uploads`);
+    request.open("POST", `${root}uploads${search}`);
     request.send(form);
   }
 
@@ -53,6 +71,7 @@
     fail(refusal(response.status, response.headers.get("Content-Type"), await response.text()));
   }
 
+  mahaviz.upload = upload;
   actions.upload = () => chooser.click();
   chooser.onchange = () => {
     if (chooser.files.length) upload(chooser.files[0]);
@@ -61,7 +80,7 @@
 
   const uploadCells = (text) => upload(new File([text], "pasted cells.tsv"));
   actions.paste = () => {
-    dialog.returnValue = "";
+    dialog.returnValue = cells.value = "";
     dialog.showModal();
   };
   dialog.onclose = () => dialog.returnValue === "use" && uploadCells(cells.value);
@@ -89,6 +108,7 @@
   actions.delete = async () => {
     if (!confirm("Delete this upload from the server? Links to it will stop working.")) return;
     if (!(await call(`${root}uploads/${encodeURIComponent(uploadId())}`, { method: "DELETE" }))) return;
+    mahaviz.uploads.forget(uploadId());
     mahaviz.set({ ...fresh, dataset: null });
     say("The upload is deleted.", { seconds: 5 });
   };

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -57,6 +58,28 @@ def settle(page: Page, seconds: float = 90) -> None:
     for _ in range(2):  # twice, as one frame's end may start the next
         page.wait_for_timeout(60)
         page.wait_for_function(_SETTLED, timeout=1000 * seconds)
+
+
+def upload(page: Page, path: Path) -> None:
+    """Choose a file as a user does, and wait for its results."""
+    before = page.url
+    page.set_input_files("input[type=file]", path)
+    page.wait_for_url(lambda url: url != before)
+    settle(page)
+
+
+def drag_box(page: Page, plot: str, x: Sequence[float], y: Sequence[float]) -> None:
+    """Drag from one corner of a box to the other, in the units of a plot's axes."""
+    graph = page.locator(f"#{plot} .js-plotly-plot")
+    graph.scroll_into_view_if_needed()
+    pixels = "(graph, [x, y]) => mahaviz.editing.scales(graph).pixels({ x, y })"
+    start, end = (graph.evaluate(pixels, list(corner)) for corner in zip(x, y, strict=True))
+    page.mouse.move(*start, steps=2)
+    page.mouse.down()
+    page.mouse.move(*end, steps=4)
+    page.mouse.up()
+    page.wait_for_url(re.compile("region="))
+    settle(page)
 
 
 if __name__ == "__main__":

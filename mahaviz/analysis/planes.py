@@ -1,6 +1,6 @@
 """Two-dimensional views of an analysis with two or more columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Plane:
     robust: Estimate
     basis: Floats
     offset: Floats
+    columns: tuple[int, int] | None = None  # among the analysed ones; None for components
 
 
 def best_pair(analysis: Analysis, row: int | None = None) -> tuple[int, int]:
@@ -54,7 +55,8 @@ def best_pair(analysis: Analysis, row: int | None = None) -> tuple[int, int]:
 def column_plane(analysis: Analysis, i: int, j: int) -> Plane:
     p, names = len(analysis.columns), analysis.axis_names
     basis, points = np.eye(p)[:, [i, j]], analysis.values[:, [i, j]]
-    return _plane(analysis, (names[i], names[j]), points, basis, np.zeros(p))
+    plane = _plane(analysis, (names[i], names[j]), points, basis, np.zeros(p))
+    return replace(plane, columns=(i, j))
 
 
 def component_plane(analysis: Analysis) -> Plane:

@@ -5,7 +5,7 @@ import numpy as np
 from mahaviz.figures.distance_axis import DistanceAxis, density_on
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
 from mahaviz.figures.points import Points
-from mahaviz.figures.style import COLOURS, Chart, figure, rule
+from mahaviz.figures.style import COLOURS, Chart, figure, rule, selectable
 from mahaviz.findings.words import count, number
 
 
@@ -26,7 +26,7 @@ def by_row(points: Points, side: str, chosen: int | None = None) -> Chart:
             traces,
             xaxis=across.layout(),
             yaxis=up.layout(),
-            dragmode="select",
+            **selectable("row", side),
             shapes=[rule(verdict.cutoff, "y", COLOURS[side])],
         ),
         "Rows are in the table's order, so a run of flags points to one batch or period."

@@ -22,6 +22,7 @@ from mahaviz.figures.style import (
     faded,
     figure,
     line,
+    selectable,
 )
 from mahaviz.findings.headline import contour_finding
 from mahaviz.findings.words import count, number
@@ -60,6 +61,17 @@ class Scene:
             values = self.analysis.values[:, 0]
             return values, np.arange(1.0, len(values) + 1)
         return self.plane.points[:, 0], self.plane.points[:, 1]
+
+    @property
+    def axes(self) -> list[str]:
+        """The axes as a region names them."""
+        if self.plane is not None and self.plane.columns is None:
+            return ["pc1", "pc2"]
+        analysis = self.analysis
+        names = [analysis.columns[j] for j in (self.plane and self.plane.columns) or [0]]
+        places = list(analysis.table.frame.columns)
+        axes = [f"{'l' if n in analysis.selection.log else 'v'}{places.index(n)}" for n in names]
+        return [*axes, "row"][:2]
 
     def estimate(self, side: str) -> Estimate:
         if self.plane is None:
@@ -139,7 +151,7 @@ def _figure(scene: Scene, curves: list[Json], side: str | None) -> Json:
     # Both panels leave the same room for a legend that wraps, so that their scales stay equal.
     margin = {"t": 48 if scene.subset or scene.truth is not None else 30}
     return figure(
-        traces, xaxis=x_axis, yaxis=y_axis, dragmode="select", margin=margin, meta=SKETCHABLE
+        traces, xaxis=x_axis, yaxis=y_axis, margin=margin, **selectable(*scene.axes, **SKETCHABLE)
     )
 
 

@@ -5,7 +5,18 @@ import numpy as np
 from mahaviz.figures.distance_axis import DistanceAxis, density_on
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
 from mahaviz.figures.points import Points
-from mahaviz.figures.style import CLASSICAL, PLAIN, ROBUST, Chart, Json, figure, line, rule
+from mahaviz.figures.style import (
+    CLASSICAL,
+    LABEL_GROUND,
+    PLAIN,
+    ROBUST,
+    Chart,
+    Json,
+    figure,
+    line,
+    rule,
+    selectable,
+)
 from mahaviz.findings.headline import masked_count
 from mahaviz.findings.words import capital, count
 
@@ -30,7 +41,7 @@ def distance_distance(points: Points, chosen: int | None = None) -> Chart:
             traces,
             xaxis=across.layout(),
             yaxis=up.layout(),
-            dragmode="select",
+            **selectable("classical", "robust"),
             shapes=[rule(classical.cutoff, "x", CLASSICAL), rule(robust.cutoff, "y", ROBUST)],
             annotations=[
                 _region("masked", 0, 1),
@@ -49,6 +60,7 @@ def _region(name: str, right: int, top: int) -> Json:
     side = "right" if right else "left"
     return {
         "text": f"<i>{name}</i>",
+        "bgcolor": LABEL_GROUND,
         "xref": "paper",
         "yref": "paper",
         "x": right,

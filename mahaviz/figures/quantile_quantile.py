@@ -8,7 +8,7 @@ from scipy import special
 from mahaviz.analysis import Analysis, Scores
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.marks import ring, row_marks
-from mahaviz.figures.style import COLOURS, PLAIN, Chart, axis, figure, line, rule
+from mahaviz.figures.style import COLOURS, PLAIN, Chart, axis, figure, line, rule, selectable
 from mahaviz.findings.words import number
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows, largest
@@ -25,6 +25,11 @@ class Quantiles:
     expected: Floats
 
 
+def plotting_positions(ranks: Rows, n: int, scores: Scores) -> Floats:
+    """The distances that Gaussian rows of these ranks, from 0, would have among n."""
+    return np.asarray(np.sqrt(special.chdtri(scores.law.p, 1 - (ranks + 0.5) / n)))
+
+
 def quantiles(analysis: Analysis, scores: Scores) -> Quantiles:
     """Chi-square plotting positions; of a large table, evenly spaced ranks and the upper tail."""
     distances, n = scores.distances, int(analysis.scored.sum())
@@ -33,7 +38,7 @@ def quantiles(analysis: Analysis, scores: Scores) -> Quantiles:
         half = _QUANTILE_POINTS // 2
         spaced = np.concatenate([np.linspace(0, n - 1, half), n - np.geomspace(1, n, half)])
         ranks = np.unique(spaced.round().astype(np.intp))
-    expected = np.sqrt(special.chdtri(scores.law.p, 1 - (ranks + 0.5) / n))
+    expected = plotting_positions(ranks, n, scores)
     # The farthest rows are ranked exactly. Below them, a sample is as good to the eye.
     top = largest(distances, _SORTED_ROWS)[::-1]
     rest, inner = ranks[ranks < n - len(top)], top[:0]
@@ -62,7 +67,7 @@ def quantile_quantile(
             traces + ring(rows, x, y, chosen),
             xaxis=axis("Square root of the chi-square quantile"),
             yaxis=up.layout(),
-            dragmode="select",
+            **selectable("quantile", side),
             shapes=[rule(verdict.cutoff, "y", COLOURS[side])],
         ),
         how,

@@ -18,10 +18,11 @@ MUTED = "#5b6675"
 PLAIN = "#8b96a5"
 GRID = "rgba(128,140,160,0.16)"
 PAPER = "#ffffff"
+LABEL_GROUND = "rgba(255,255,255,0.85)"  # behind words that marks or lines may cross
 COLOURS = {"classical": CLASSICAL, "robust": ROBUST}
 SYMBOLS = {"classical": "square", "robust": "diamond"}
 # The `meta` of a figure that assets/sketch.js can paint during a drag.
-SKETCHABLE = "sketchable"
+SKETCHABLE = {"sketchable": True}
 
 CONFIG: Any = {
     "showSendToCloud": False,
@@ -91,6 +92,11 @@ def to_json(content: Any) -> str:
 
 def figure(traces: list[Json], **layout: Any) -> Json:
     return {"data": traces, "layout": {"template": _TEMPLATE, "dragmode": False, **layout}}
+
+
+def selectable(across: str, up: str, **meta: Any) -> Json:
+    """The layout that lets a drag select rows. figures/regions.py lists the names of axes."""
+    return {"dragmode": "select", "meta": {"axes": (across, up), **meta}}
 
 
 def blank(title: str, how: str = "") -> Chart:
@@ -172,4 +178,5 @@ def rule_label(at: float, text: str, colour: str = MUTED, side: str = "left", y:
         "xanchor": side,
         "text": text,
         "font": {"color": colour},
+        "bgcolor": LABEL_GROUND,
     }

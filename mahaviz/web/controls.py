@@ -34,7 +34,7 @@ def fields(*given: Field | None) -> Props:
 
 
 def pick(kind: str, key: str, label: str, help: str, options: Sequence[Option], at: int) -> Field:
-    """One of several options, as a "select", a "slider" or a row of "segments"."""
+    """One of several options, as a "select", a "slider", a row of "segments", or "tables"."""
     return {"kind": kind, "key": key, "label": label, "help": help, "options": options, "at": at}
 
 
@@ -61,6 +61,18 @@ def slider(
     values = sorted({*stops, value})
     options = [(words(each), {**(also or {}), key: each}) for each in values]
     return pick("slider", key, label, help, options, bisect_left(values, value))
+
+
+def search(key: str, label: str, hint: str, value: str, also: Patch | None = None) -> Field:
+    """A search box, which changes the link as one types."""
+    return {
+        "kind": "search",
+        "key": key,
+        "label": label,
+        "hint": hint,
+        "value": value,
+        "also": also,
+    }
 
 
 def switch(key: str, label: str, help: str, on: bool) -> Field:

@@ -3,8 +3,8 @@
 from dash import dcc, html
 
 from mahaviz.spec import Spec
-from mahaviz.web.elements import action_button, aria
-from mahaviz.web.page import Page, Update
+from mahaviz.web.elements import action_button, aria, setting_button
+from mahaviz.web.page import Children, Page, Update
 from mahaviz.web.view import View
 
 SECTIONS = {
@@ -27,8 +27,9 @@ def shell_layout() -> html.Div:
             action_button("Copy link", "copy-link", id="copy-link"),
         ]
     )
+    changes = html.Div(id="changes", className="buttons", role="status")
     stores = [dcc.Store(f"{name}-{end}") for name in CHANNELS for end in ("request", "reply")]
-    return html.Div([header, html.Div(id="page"), *stores], id="shell")
+    return html.Div([header, changes, html.Div(id="page"), *stores], id="shell")
 
 
 def shell_update(view: View, page: Page, failed: bool) -> Update:
@@ -48,4 +49,14 @@ def shell_update(view: View, page: Page, failed: bool) -> Update:
         "presenting": view.spec.threshold_page.present and here == "/threshold",
     }
     update: Update = {"shell": {"className": " ".join(s for s, on in states.items() if on)}}
-    return update if view.live else update | {"pages": links}
+    if view.live:
+        return update
+    return update | {"pages": links, "changes": [] if here == "/learn" else _changes(view)}
+
+
+def _changes(view: View) -> Children:
+    """The words that the table on show is not the original, with the way back."""
+    if not view.edited:
+        return []
+    original = {"edits": None, "row": None, "page": None}
+    return [html.B("Edited table"), setting_button("Show the original", original)]

@@ -13,6 +13,8 @@ from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.figures.contours import Scene
 from mahaviz.figures.points import Points, drawn_points
+from mahaviz.figures.regions import Region, Selected
+from mahaviz.figures.style import Chart
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.links import BadEdits, bad_setting
 from mahaviz.spec import Selection, Spec, Threshold
@@ -29,7 +31,6 @@ class View:
     query: str = ""
     client: str = ""  # one browser tab, for its place in a queue
     live: bool = False  # a drag is under way, so what it cannot change is left out
-    selected: Sequence[int] = ()  # rows marked in a plot, from 1
     refused: bool = False  # these settings gave no result, so `analysis` is not to be had
     link_notices: list[Notice] = field(default_factory=list)
 
@@ -58,6 +59,13 @@ class View:
             loaded = self.bench.load(self.spec)
         except DataError as error:
             return error  # kept, so that a large bad file is not read again for every control
+        loaded = self._with_edits(loaded)
+        table = loaded.table.for_model(self.spec.method.model)
+        if table is loaded.table:
+            return loaded
+        return replace(loaded, key=(*loaded.key, self.spec.method.model), table=table)
+
+    def _with_edits(self, loaded: Loaded) -> Loaded:
         edits = self.spec.source.edits
         try:
             return self.bench.edit(loaded, edits) if edits else loaded
@@ -139,12 +147,35 @@ class View:
         return judge(self.fitted, self.threshold)
 
     @cached_property
-    def chosen(self) -> int | None:
+    def named_row(self) -> int | None:
         """The position of the row that the link names."""
-        row, scored = self.spec.display.row, self.analysis.scored
-        if row is not None and row > len(scored):
-            self.link_notices.append(bad_setting("row", str(row), f"at most {len(scored):,}"))
-        return row - 1 if row is not None and row <= len(scored) and scored[row - 1] else None
+        row, rows = self.spec.display.row, len(self.table.frame)
+        if row is not None and row > rows:
+            self.link_notices.append(bad_setting("row", str(row), f"at most {rows:,}"))
+        return row - 1 if row is not None and row <= rows else None
+
+    @property
+    def chosen(self) -> int | None:
+        """The named row, if it is scored and so has a place in the plots."""
+        row = self.named_row
+        return row if row is not None and self.analysis.scored[row] else None
+
+    @cached_property
+    def selected(self) -> Selected | None:
+        """The box or lasso that the link holds, with the rows inside it."""
+        text, analysis = self.spec.display.region, self.analysis
+        if text is None:
+            return None
+        try:
+            region = Region.parse(text)
+            return Selected(region, region.rows(analysis))
+        except ValueError:
+            self.link_notices.append(bad_setting("region", text, "a part of one of these plots"))
+            return None
+
+    def marked(self, chart: Chart) -> Chart:
+        """The chart with the selected rows marked."""
+        return self.selected.mark(chart) if self.selected else chart
 
     @cached_property
     def points(self) -> Points:

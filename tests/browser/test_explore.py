@@ -3,17 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle
+from benchmarks.browser import settle, upload
 
 MARKED = """(plot) => plot.data.filter((trace) => trace.meta === "rows")
     .flatMap((trace) => (trace.selectedpoints ?? []).map((k) => trace.customdata[k][0]))"""
-
-
-def upload(page, path):
-    before = page.url
-    page.set_input_files("input[type=file]", path)
-    page.wait_for_url(lambda url: url != before)
-    settle(page)
 
 
 def counts(page):

@@ -67,7 +67,9 @@ def test_pages_of_rows(mixed):
     assert order.row_page(mixed, Display(), None).rows.tolist() == worst[:10].tolist()
     assert order.row_page(mixed, Display(), worst[25]).number == 3
     assert order.row_page(mixed, Display(sort="row", page=999), None).rows[-1] == 199
-    assert order.row_page(mixed, Display(sort="row"), None, [9, 4]).rows.tolist() == [3, 8]
+    assert order.row_page(
+        mixed, Display(sort="row"), None, np.isin(np.arange(200), [8, 3])
+    ).rows.tolist() == [3, 8]
 
 
 def test_pages_part_tied_rows_cleanly():

@@ -34,10 +34,10 @@ def _layout() -> html.Div:
         counts_layout(),
         contours_layout(),
         section(
-            "What the classical distance hides", columns(chart("distance-distance"), chart("boxes"))
+            "Which rows, and why", rows_layout(), html.Div(id="downloads", className="buttons")
         ),
         section(
-            "Which rows, and why", rows_layout(), html.Div(id="downloads", className="buttons")
+            "What the classical distance hides", columns(chart("distance-distance"), chart("boxes"))
         ),
         section(
             "How much contamination each estimate can take",
@@ -57,16 +57,16 @@ def _layout() -> html.Div:
 
 
 def _results(view: View) -> Update:
-    analysis, points, chosen = view.analysis, view.points, view.chosen
+    analysis = view.analysis
     # Without the truth, the counts say how many flags are expected by chance.
     by_chance = "" if analysis.truth is None else f"{chance(analysis)} "
     update = heading_update(view, headline(analysis), by_chance + table_test(analysis))
     update |= counts_update(view) | contours_update(view) | rows_update(view)
     for side in SIDES:
         update[f"{side}-quantiles"] = partial(_quantiles, view, side)
-        update[f"{side}-by-row"] = partial(by_row, points, side, chosen)
+        update[f"{side}-by-row"] = partial(_by_row, view, side)
     return update | {
-        "distance-distance": partial(distance_distance, points, chosen),
+        "distance-distance": lambda: view.marked(distance_distance(view.points, view.chosen)),
         "boxes": partial(_boxes, view),
         "downloads": partial(download_links, view),
         "estimates": lambda: [text_table(covariance_table(analysis, side)) for side in SIDES],
@@ -76,7 +76,12 @@ def _results(view: View) -> Update:
 
 def _quantiles(view: View, side: str) -> Chart:
     analysis = view.analysis
-    return quantile_quantile(analysis, side, quantiles(analysis, analysis.side(side)), view.chosen)
+    ranked = quantiles(analysis, analysis.side(side))
+    return view.marked(quantile_quantile(analysis, side, ranked, view.chosen))
+
+
+def _by_row(view: View, side: str) -> Chart:
+    return view.marked(by_row(view.points, side, view.chosen))
 
 
 def _boxes(view: View) -> Chart:

@@ -3,10 +3,12 @@
 from dash import html
 
 from mahaviz.figures.contours import contours, overlay, projection_note
+from mahaviz.findings.words import capital, count
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, Field, fields, pick, select, switch
-from mahaviz.web.elements import chart
-from mahaviz.web.page import Update
+from mahaviz.web.elements import chart, setting_button
+from mahaviz.web.notes import rows_link
+from mahaviz.web.page import Children, Update
 from mahaviz.web.panels.editing import edit_switch, editor_layout, editor_scene, editor_update
 from mahaviz.web.view import View
 
@@ -17,6 +19,7 @@ def contours_layout() -> html.Div:
             html.Div([chart("classical-contours"), chart("robust-contours")], id="contours"),
             html.P(id="projection", className="help"),
             Controls("display-controls", "toolbar"),
+            html.Div(id="selected", className="buttons"),
             editor_layout(),
         ]
     )
@@ -26,11 +29,11 @@ def contours_update(view: View) -> Update:
     scene = editor_scene(view)
     plots: Update
     if view.spec.display.overlay:
-        plots = {"robust-contours": lambda: overlay(scene)}
+        plots = {"robust-contours": lambda: view.marked(overlay(scene))}
     else:
         plots = {
-            "classical-contours": lambda: contours(scene, "classical"),
-            "robust-contours": lambda: contours(scene, "robust"),
+            "classical-contours": lambda: view.marked(contours(scene, "classical")),
+            "robust-contours": lambda: view.marked(contours(scene, "robust")),
         }
     return (
         plots
@@ -38,9 +41,21 @@ def contours_update(view: View) -> Update:
         | {
             "contours": {"className": "columns" + " overlaid" * view.spec.display.overlay},
             "projection": projection_note(scene),
+            "selected": lambda: _selected(view),
             "display-controls": lambda: fields(*_switches(view), *_axes(view)),
         }
     )
+
+
+def _selected(view: View) -> Children:
+    if view.selected is None:
+        return []
+    rows, href = int(view.selected.rows.sum()), rows_link(view, region=view.spec.display.region)
+    return [
+        html.B(f"{capital(count(rows))} selected"),
+        html.A("List them", href=href, className="button"),
+        setting_button("Clear the selection", {"region": None, "page": None}),
+    ]
 
 
 def _switches(view: View) -> list[Field | None]:

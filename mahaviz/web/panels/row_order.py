@@ -1,13 +1,12 @@
 """The order of the rows in a table of results, and one page of it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mahaviz.analysis import Analysis
 from mahaviz.spec.view import Display
-from mahaviz.stats.estimates import Floats
+from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
 
 PAGE_ROWS = 10
@@ -18,6 +17,7 @@ class RowPage:
     rows: Rows
     number: int  # from 1
     total: int  # rows on all pages
+    lists_chosen: bool  # the chosen row is on one of them
 
     @property
     def pages(self) -> int:
@@ -25,19 +25,25 @@ class RowPage:
 
 
 def row_page(
-    analysis: Analysis, display: Display, chosen: int | None, selected: Sequence[int] = ()
+    analysis: Analysis,
+    display: Display,
+    chosen: int | None,
+    listed: Mask | None = None,
+    first: Mask | None = None,
 ) -> RowPage:
-    """The page asked for, or else the chosen row's. `selected` keeps only those row numbers."""
-    keys = _keys(analysis, display.sort, display.reverse)
-    rows = np.arange(len(keys))
-    if selected:
-        rows = rows[np.isin(rows + 1, selected)]
-    place = 0
-    if chosen is not None and chosen in rows:
-        tied_above = (keys[rows] == keys[chosen]) & (rows < chosen)
-        place = int(np.count_nonzero((keys[rows] < keys[chosen]) | tied_above))
+    """The page asked for, or else the chosen row's, of the `listed` rows. `first` come first."""
+    keys = _keys(analysis, display)
+    if first is not None:
+        keys[first] = -np.inf
+    rows = np.arange(len(keys)) if listed is None else np.flatnonzero(listed)
+    keys_listed, place = keys[rows], 0
+    lists_chosen = chosen is not None and chosen in rows
+    if chosen is not None and lists_chosen:
+        tied_above = (keys_listed == keys[chosen]) & (rows < chosen)
+        place = int(np.count_nonzero((keys_listed < keys[chosen]) | tied_above))
     number = min(display.page or place // PAGE_ROWS + 1, max(1, -(-len(rows) // PAGE_ROWS)))
-    return RowPage(rows[_ranked(keys[rows], (number - 1) * PAGE_ROWS)], number, len(rows))
+    page = rows[_ranked(keys_listed, (number - 1) * PAGE_ROWS)]
+    return RowPage(page, number, len(rows), lists_chosen)
 
 
 def _ranked(keys: Floats, first: int) -> Rows:
@@ -51,11 +57,14 @@ def _ranked(keys: Floats, first: int) -> Rows:
     return near[np.argsort(keys[near], kind="stable")][skip : skip + PAGE_ROWS]
 
 
-def _keys(analysis: Analysis, sort: str, reverse: bool) -> Floats:
-    """Distances fall and the others rise, unless reversed. Rows without a value come last."""
+def _keys(analysis: Analysis, display: Display) -> Floats:
+    """Distances and values fall, the rest rise, unless reversed. Rows without one come last."""
+    sort, reverse = display.sort, display.reverse
     keys: Floats = np.arange(len(analysis.scored), dtype=np.float64)
     if sort in ("robust", "classical"):
         keys = -analysis.side(sort).distances
+    elif sort == "column" and display.sort_column in analysis.columns:
+        keys = -analysis.table.frame[display.sort_column].to_numpy(dtype=float)
     elif sort == "label" and analysis.label_column is not None:
         ranks = analysis.table.frame[analysis.label_column].rank()
         keys = np.asarray(ranks.to_numpy(float, na_value=np.nan), np.float64)

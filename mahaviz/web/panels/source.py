@@ -13,10 +13,14 @@ from mahaviz.web.elements import action_button, fold
 from mahaviz.web.page import Update
 from mahaviz.web.view import View
 
-_TASTES = ("dataset", "overlay", "subset", "true_ellipse", "repeats", "present")
-# The keys that are taken out of the link when another table is chosen: all but the recipe of
-# generated data, and a few that say how to draw any table.
-TABLE_KEYS = [key for key, (group, _) in FIELDS.items() if group != "recipe" and key not in _TASTES]
+# Settings that outlast a table: how to draw any table, and what to check the next batch against.
+_LASTING = ("overlay", "subset", "true_ellipse", "repeats", "present", "reference", "run")
+# The keys that are taken out of the link when another table is chosen. A new key is one of them.
+TABLE_KEYS = [
+    key
+    for key, (group, _) in FIELDS.items()
+    if group != "recipe" and key not in ("dataset", *_LASTING)
+]
 # What no longer applies once a generated table is drawn anew.
 _REDRAWN = dict.fromkeys(["edits", "cleaned", "page", *ROW_FILTERS])
 _ROWS = [10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10_000, 100_000]
@@ -44,13 +48,16 @@ def source_update(view: View) -> Update:
     names = {GENERATED: "Generated data"} | {name: d.title for name, d in CATALOG.items()}
     fresh = dict.fromkeys(TABLE_KEYS)
     options = [(title, fresh | {"dataset": name}) for name, title in names.items()]
-    about = _about(view)
-    if current == UPLOAD:
-        options.append(("Your upload" if view.load_error else view.table.name, {}))
+    upload = None
+    if current == UPLOAD and view.load_error:
+        options.append(("Your upload", {}))
+    elif current == UPLOAD:
+        upload = {"id": view.spec.source.upload, "name": view.table.name}
     at = list(names).index(current) if current in names else len(names)
+    tables = pick("tables", "dataset", "Data", "", options, at) | {"upload": upload}
     return {
-        "dataset-controls": fields(pick("select", "dataset", "Data", "", options, at)),
-        "about-table": about,
+        "dataset-controls": fields(tables),
+        "about-table": _about(view),
         "recipe-controls": fields(*_recipe_fields(view) if current == GENERATED else ()),
     }
 

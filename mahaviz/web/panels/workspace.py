@@ -1,5 +1,6 @@
 """The layout of a page about one table: a column of controls beside the results."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dash import html
@@ -18,15 +19,16 @@ from mahaviz.web.panels.source import outlier_fields, recipe_layout, source_layo
 from mahaviz.web.view import View
 
 
-def workspace(*results: Any, name: str) -> html.Div:
+def workspace(*results: Any, name: str, controls: Sequence[Any] | None = None) -> html.Div:
+    """`controls` go under the choice of table, in place of the usual ones."""
+    usual = [
+        Controls("main-controls"),
+        recipe_layout(),
+        fold("Columns and groups", Controls("column-controls"), id="column-fold"),
+        fold("Method and rule", Controls("method-controls")),
+    ]
     sidebar = html.Aside(
-        [
-            *source_layout(),
-            Controls("main-controls"),
-            recipe_layout(),
-            fold("Columns and groups", Controls("column-controls"), id="column-fold"),
-            fold("Method and rule", Controls("method-controls")),
-        ],
+        [*source_layout(), *(usual if controls is None else controls)],
         id="sidebar",
         **aria(label="Settings"),
     )
