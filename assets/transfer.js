@@ -50,6 +50,11 @@
       say(`Reading and fitting ${file.name}`, { progress: null, offer: ["Cancel", () => request.abort()] });
     request.onerror = () => fail(`${file.name} did not reach the server. Check that it is running, and try again.`);
     request.onload = () => {
+      if (request.status === 503 && request.getResponseHeader("Retry-After")) {
+        say(`${file.name} is waiting for its turn`, { progress: null, offer: ["Cancel", () => (sending = null)] });
+        const again = () => sending === request && upload(file, { search, then });
+        return setTimeout(again, 1000 * request.getResponseHeader("Retry-After"));
+      }
       if (request.status !== 200) return fail(refusal(request.status, request.getResponseHeader("Content-Type"), request.responseText));
       const { id, problem } = JSON.parse(request.responseText);
       if (problem) return fail(problem, ["Open it to change the settings", () => then(id)]);
@@ -67,6 +72,8 @@
   async function call(address, options) {
     const response = await fetch(address, options).catch(() => null);
     if (response?.ok) return response;
+    const wait = response?.status === 503 && Number(response.headers.get("Retry-After"));
+    if (wait) return new Promise((again) => setTimeout(again, 1000 * wait)).then(() => call(address, options));
     if (!response) return fail("The server is not answering. Check that it is running, and try again.");
     fail(refusal(response.status, response.headers.get("Content-Type"), await response.text()));
   }

@@ -52,5 +52,3 @@ class Page:
     results: Callable[[View], Update]
     controls: Callable[[View], Update] = lambda _: {}
     slow: Callable[[View], Progress] | None = None
-    # How long `results` takes, beyond reading and fitting the table. The server queues by it.
-    seconds: Callable[[View], float] = lambda _: 0

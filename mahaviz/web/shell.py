@@ -56,7 +56,12 @@ def shell_update(view: View, page: Page, failed: bool) -> Update:
 
 def _changes(view: View) -> Children:
     """The words that the table on show is not the original, with the way back."""
-    if not view.edited:
-        return []
-    original = {"edits": None, "row": None, "page": None}
-    return [html.B("Edited table"), setting_button("Show the original", original)]
+    parts: list[html.B | html.Span | html.Button] = []
+    if view.cleaning:
+        parts.append(html.Span(view.cleaning.message))
+        parts += [setting_button(r.label, r.settings) for r in view.cleaning.remedies]
+    if view.edited:
+        words = "Undo the edits" if view.cleaning else "Show the original"
+        original = {"edits": None, "row": None, "page": None}
+        parts += [html.B("Edited table"), setting_button(words, original)]
+    return parts

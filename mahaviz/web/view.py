@@ -1,12 +1,14 @@
 """One request's settings, and what follows from them. Each part is made when first asked for."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Self
 from urllib.parse import parse_qs, urlencode
 
-from mahaviz.analysis import Analysis, Fitted, judge
+from mahaviz.analysis import Analysis, judge
 from mahaviz.analysis.planes import law_in_plane, plane_for
+from mahaviz.analysis.scored import ScoredTable
 from mahaviz.caching import cached_property
 from mahaviz.data.catalog import CATALOG
 from mahaviz.data.table import Table
@@ -15,10 +17,12 @@ from mahaviz.figures.contours import Scene
 from mahaviz.figures.points import Points, drawn_points
 from mahaviz.figures.regions import Region, Selected
 from mahaviz.figures.style import Chart
+from mahaviz.model.selecting import expand_ranges
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.links import BadEdits, bad_setting
 from mahaviz.spec import Selection, Spec, Threshold
 from mahaviz.spec.view import GENERATED, UPLOAD
+from mahaviz.web.cleaning import cleaned, cleaning_notice
 from mahaviz.web.workbench import Loaded, Workbench
 
 _PLANTED = Selection(truth="truth", outlier_value="outlier")
@@ -59,18 +63,19 @@ class View:
             loaded = self.bench.load(self.spec)
         except DataError as error:
             return error  # kept, so that a large bad file is not read again for every control
-        loaded = self._with_edits(loaded)
-        table = loaded.table.for_model(self.spec.method.model)
-        if table is loaded.table:
-            return loaded
-        return replace(loaded, key=(*loaded.key, self.spec.method.model), table=table)
+        source = self.spec.source
+        if source.cleaned:
+            loaded = self._changed(loaded, "cleaned", partial(cleaned, self.bench, self.spec))
+        if source.edits:
+            loaded = self._changed(loaded, "edits", partial(self.bench.edit, edits=source.edits))
+        return loaded
 
-    def _with_edits(self, loaded: Loaded) -> Loaded:
-        edits = self.spec.source.edits
+    def _changed(self, loaded: Loaded, key: str, change: Callable[[Loaded], Loaded]) -> Loaded:
+        """The table with the changes that a key names or, if they do not suit it, as it was."""
         try:
-            return self.bench.edit(loaded, edits) if edits else loaded
+            return change(loaded)
         except DataError as error:
-            undo = Remedy("Take them out", {"edits": None})
+            undo = Remedy("Take them out of the link", {key: None})
             self.link_notices.append(BadEdits(error, remedies=(undo,)))
             return loaded
 
@@ -95,6 +100,11 @@ class View:
         return bool(edits) and not self.load_error and edits in self.loaded.key
 
     @cached_property
+    def cleaning(self) -> Notice | None:
+        """What a reviewer's decisions have changed in the table, if the link applies any."""
+        return None if self.load_error else cleaning_notice(self.bench, self.spec)
+
+    @cached_property
     def selection(self) -> Selection:
         """The link's choices, less the names that the table lacks, over the table's defaults."""
         asked, name = self.spec.selection, self.spec.source.dataset
@@ -106,8 +116,10 @@ class View:
         if asked.truth:
             usual = replace(usual, outlier_value=None)
         given = {f.name: getattr(asked, f.name) for f in fields(asked) if getattr(asked, f.name)}
-        for key in given.keys() & {"columns", "log", "label", "group", "truth"}:
-            names = given[key] if key in ("columns", "log") else (given[key],)
+        for key in given.keys() & {"columns", "log", "label", "group", "time", "truth"}:
+            several = key in ("columns", "log")
+            names = expand_ranges(given[key], self.table) if several else (given[key],)
+            given[key] = names if several else given[key]
             if not self._has_columns(key, names, list(self.table.frame.columns)):
                 del given[key]
         selection = replace(usual, **given)
@@ -116,16 +128,15 @@ class View:
         return selection if selection.group else replace(selection, level=None)
 
     def _has_columns(self, key: str, names: Sequence[str], known: Sequence[str]) -> bool:
-        unknown = [name for name in names if name not in known]
+        present = set(known)
+        unknown = [name for name in names if name not in present]
         if unknown:
             self.link_notices.append(bad_setting(key, unknown[0], _one_of(known)))
         return not unknown
 
     @cached_property
-    def fitted(self) -> Fitted:
-        fitted = self.bench.fit(self.loaded, self.selection, self.spec.method)
-        self.bench.note_fitted(self.spec, fitted)
-        return fitted
+    def fitted(self) -> ScoredTable:
+        return self.bench.fit(self.loaded, self.selection, self.spec.method)
 
     @property
     def fit_key(self) -> tuple[Hashable, ...]:
@@ -161,7 +172,7 @@ class View:
         return row if row is not None and self.analysis.scored[row] else None
 
     @cached_property
-    def selected(self) -> Selected | None:
+    def region(self) -> Selected | None:
         """The box or lasso that the link holds, with the rows inside it."""
         text, analysis = self.spec.display.region, self.analysis
         if text is None:
@@ -175,7 +186,7 @@ class View:
 
     def marked(self, chart: Chart) -> Chart:
         """The chart with the selected rows marked."""
-        return self.selected.mark(chart) if self.selected else chart
+        return self.region.mark(chart) if self.region else chart
 
     @cached_property
     def points(self) -> Points:

@@ -48,9 +48,9 @@ def contours_update(view: View) -> Update:
 
 
 def _selected(view: View) -> Children:
-    if view.selected is None:
+    if view.region is None:
         return []
-    rows, href = int(view.selected.rows.sum()), rows_link(view, region=view.spec.display.region)
+    rows, href = int(view.region.rows.sum()), rows_link(view, region=view.spec.display.region)
     return [
         html.B(f"{capital(count(rows))} selected"),
         html.A("List them", href=href, className="button"),

@@ -1,7 +1,7 @@
-"""Controls for how the MCD is fitted."""
+"""Controls for how the robust estimate is fitted."""
 
 from mahaviz.findings.words import percent
-from mahaviz.spec import METHODS
+from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.web.controls import Field, pick, select, steps, switch, typed
 from mahaviz.web.view import View
 
@@ -14,10 +14,18 @@ def support_field(view: View) -> Field:
     return pick("slider", "support_fraction", "Support", help, options, stops.index(value))
 
 
+def _abilities(method: str) -> str:
+    estimator = ESTIMATORS[method]
+    if estimator.wide:
+        return "Takes tables with more columns than rows."
+    return f"Fits the bulk by setting {'single cells' if estimator.cells else 'whole rows'} aside."
+
+
 def method_fields(view: View) -> list[Field]:
     method = view.spec.method
+    titles = {name: estimator.title for name, estimator in ESTIMATORS.items()}
     return [
-        select("method", "Search", "How the MCD's subset is found.", METHODS, method.method),
+        select("method", "Method", _abilities(method.method), titles, method.method),
         typed(
             "search_seed",
             "Search seed",

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mahaviz.analysis import Analysis
-from mahaviz.analysis.cells import suspect_cells
-from mahaviz.analysis.selecting import levels, rows_with
+from mahaviz.analysis.cells import SuspectCells, suspect_cells
 from mahaviz.errors import DataError
+from mahaviz.model.selecting import levels, rows_with
 from mahaviz.notices.notice import RowList
 from mahaviz.spec.view import ROW_FILTERS, VERDICT_FILTERS
 from mahaviz.stats.estimates import Mask
@@ -22,6 +22,7 @@ _ROW_NUMBER = re.compile(r"(?:row\s*|#)?(\d{1,3}(?:,\d{3}){1,3}|[1-9]\d{0,9})", 
 _SEARCHED_COLUMNS = 4
 _GROUP_COLUMNS = 4
 _MOST_OPTIONS = 200
+_SECONDS_A_CELL = 1e-7  # to find the suspect ones, roughly
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Listed:
 
 def listed_rows(view: View) -> Listed:
     analysis, display = view.analysis, view.spec.display
-    rows, exact = _in_level(view), None
+    rows, exact = analysis.fitted.inputs.wanted.copy(), None
     if display.find and display.find.strip():
         partial, exact = _found(view, display.find.strip())
         rows &= partial | exact
@@ -46,8 +47,8 @@ def listed_rows(view: View) -> Listed:
         rows &= _suspect_in(view, display.suspect)
     if display.about:
         rows &= _named_by_notice(analysis, display.about)
-    if view.selected is not None:
-        rows &= view.selected.rows
+    if view.region is not None:
+        rows &= view.region.rows
     return Listed(rows, exact)
 
 
@@ -60,14 +61,6 @@ def filter_fields(view: View) -> list[Field | None]:
         _group_field(view),
         _suspect_field(view),
     ]
-
-
-def _in_level(view: View) -> Mask:
-    """All rows or, where one group is analysed alone, that group's."""
-    group, level = view.selection.group, view.selection.level
-    if group is None or level is None:
-        return np.ones(len(view.table.frame), dtype=bool)
-    return _in_group(view, group, level).copy()
 
 
 def _in_group(view: View, column: str, value: str) -> Mask:
@@ -121,8 +114,13 @@ def _with_verdict(analysis: Analysis, verdict: str) -> Mask:
 
 def _suspect_in(view: View, column: str) -> Mask:
     analysis = view.analysis
-    key = (*view.fit_key, view.threshold.rule == "chi2", "suspect cells")
-    cells = view.bench.cache.get(key, lambda: suspect_cells(analysis), lambda found: found.nbytes)
+
+    def make() -> SuspectCells:
+        view.bench.charge(_SECONDS_A_CELL * analysis.values.size)
+        return suspect_cells(analysis)
+
+    key = (*view.fit_key, analysis.reweighting.name, "suspect cells")
+    cells = view.bench.cache.get(key, make, lambda found: found.nbytes)
     rows = np.zeros(len(analysis.scored), dtype=bool)
     if column in cells.columns:
         rows[cells.row[cells.column == cells.columns.index(column)]] = True
@@ -139,7 +137,7 @@ def _named_by_notice(analysis: Analysis, name: str) -> Mask:
 
 
 def _verdict_field(view: View) -> Field:
-    within, chosen = _in_level(view), view.spec.display.verdict
+    within, chosen = view.fitted.inputs.wanted, view.spec.display.verdict
     names: dict[str | None, str] = {None: "Any"}
     for verdict, words in VERDICT_FILTERS.items():
         rows = np.count_nonzero(_with_verdict(view.analysis, verdict) & within)

@@ -8,6 +8,7 @@ from dash import html
 
 from mahaviz.analysis import Analysis, reasons, verdicts
 from mahaviz.analysis.cells import cell_grid
+from mahaviz.analysis.explain import column_parts
 from mahaviz.figures.contributions import contribution_bars
 from mahaviz.figures.style import Chart, Json, blank
 from mahaviz.findings.headline import row_name
@@ -59,7 +60,7 @@ def _explained(view: View, page: RowPage) -> int:
 
 def _bars(analysis: Analysis, row: int) -> Chart:
     if analysis.scored[row]:
-        return contribution_bars(analysis, row, analysis.contributions(row))
+        return contribution_bars(analysis, row, column_parts(analysis, row))
     return blank(f"{row_name(analysis, row)} is not scored: {reasons(analysis, [row])[0]}")
 
 
@@ -159,7 +160,7 @@ def _pager(view: View, page: RowPage) -> html.Div:
         for label, to in moves
     ]
     filtered = any(view.spec[key] for key in ROW_FILTERS)
-    kind = "selected row" if view.selected else "matching row" if filtered else "row"
+    kind = "selected row" if view.region else "matching row" if filtered else "row"
     rows = count(page.total, kind) + " of a notice" * bool(view.spec.display.about)
     words = html.Span(f"Page {page.number:,} of {page.pages:,}, {rows}", role="status")
     clear = [setting_button("Show all rows", NO_FILTERS)] * filtered
