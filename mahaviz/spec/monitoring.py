@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from mahaviz.spec.fields import Number, Settings, Text, setting
+from mahaviz.spec.fields import Number, Settings, Switch, Text, setting
 
-RUN = Number(1, 10_000, whole=True)
+LONGEST_RUN = 10_000
 _PLACE = Number(1, 10**9, whole=True)
 
 
@@ -17,5 +17,8 @@ class Monitoring(Settings):
     # That stretch: its first and last row, counted in time order from 1.
     reference_from: int | None = setting(None, _PLACE)
     reference_to: int | None = setting(None, _PLACE)
-    run: int = setting(3, RUN, "how many flagged rows in a row make an alarm", "N")
+    file_order: bool = setting(False, Switch())  # use no time column, though the table has one
+    run: int = setting(
+        3, Number(1, LONGEST_RUN, whole=True), "how many flagged rows in a row make an alarm", "N"
+    )
     alarm: int | None = setting(None, _PLACE)  # the chosen one, counted in time order from 1

@@ -25,10 +25,10 @@ _LEAST_CHANGES = 0.25
 
 BLOCKS = 5
 # Thinning beyond these costs the estimates little, and bounds the time of the refits.
-_MOST_TRAINING_ROWS, _TRAINING_ROWS_PER_COLUMN, _MOST_HELD_OUT = 5000, 100, 4000
+MOST_TRAINING_ROWS, _TRAINING_ROWS_PER_COLUMN, _MOST_HELD_OUT = 5000, 100, 4000
 # The stretch is fitted at these tail shares. Rarer ones rest on one or two excursions.
 _FITTED_RATES = np.geomspace(0.5, 0.02, 12)
-_OUTLIER_RATE = 0.001
+OUTLIER_RATE = 0.001
 _LEAST_HELD_OUT = 20
 _ROUNDS = 10
 
@@ -39,6 +39,11 @@ class Dependence:
 
     columns: tuple[int, ...]
     correlation: float  # between neighbouring rows, in the first of them
+
+
+@dataclass(frozen=True)
+class BlockedLaw(StretchedLaw):
+    """A law that was widened by cross-validation in consecutive blocks."""
 
 
 def dependence_in_time(values: Floats, order: Rows) -> Dependence | None:
@@ -140,7 +145,7 @@ def blocked_laws(
     The first law must be that of the robust distances. It decides which rows are outliers, and so
     have no say in any law. A block that cannot be fitted is passed over.
     """
-    most = max(_MOST_TRAINING_ROWS, _TRAINING_ROWS_PER_COLUMN * laws[0].p)
+    most = max(MOST_TRAINING_ROWS, _TRAINING_ROWS_PER_COLUMN * laws[0].p)
     rows, distances = [], []
     for block in np.array_split(np.arange(len(order)), BLOCKS):
         training, held_out = np.delete(order, block), order[block]
@@ -160,7 +165,7 @@ def blocked_laws(
         return laws
     # A slow excursion looks far out under the law of independent rows, so rows are let back in.
     for _ in range(_ROUNDS):
-        wider = clean | (held[0] <= _stretched(laws[0], held[0, clean]).cutoff(_OUTLIER_RATE))
+        wider = clean | (held[0] <= _stretched(laws[0], held[0, clean]).cutoff(OUTLIER_RATE))
         if np.array_equal(wider, clean):
             break
         clean = wider
@@ -177,4 +182,4 @@ def _stretched(law: Law, distances: Floats) -> Law:
     slope = max(np.polyfit(expected, seen, 1)[0], 1)
     sources = np.log(law.cutoffs([0.5, 0.1, 0.01, 1e-4]))
     targets = np.maximum(seen.mean() + slope * (sources - expected.mean()), sources)
-    return StretchedLaw(law.p, law, tuple(sources.tolist()), tuple(targets.tolist()))
+    return BlockedLaw(law.p, law, tuple(sources.tolist()), tuple(targets.tolist()))

@@ -19,6 +19,7 @@ from mahaviz.web.queues import COST_CLASSES
 from mahaviz.web.replies import main_reply, slow_reply
 from mahaviz.web.routes import add_routes
 from mahaviz.web.shell import CHANNELS, shell_layout
+from mahaviz.web.stops import stops_json
 from mahaviz.web.workbench import Workbench
 
 _FREE_THREADS = 6  # which costly work, and the files that wait for it, may never take
@@ -78,6 +79,10 @@ def _add_callbacks(app: Dash, bench: Workbench) -> None:
         request = flask.request.get_json()
         reply = main_reply(bench, page_at(request["path"]), request)
         return Response(orjson.dumps(reply), mimetype="application/json")
+
+    @app.server.post(f"{bench.config.root}_stops")  # type: ignore[untyped-decorator]
+    def answer_stops() -> Response:
+        return Response(stops_json(bench, flask.request.get_json()), mimetype="application/json")
 
     @app.server.after_request  # type: ignore[untyped-decorator]
     def mark_missing(response: Response) -> Response:

@@ -4,7 +4,8 @@ They choose a queue, and the queues lie a factor of eight apart, so a factor of 
 """
 
 from mahaviz.data.table import Table
-from mahaviz.spec import Method
+from mahaviz.spec import ESTIMATORS, Method
+from mahaviz.stats.serial import BLOCKS, MOST_TRAINING_ROWS
 from mahaviz.web.uploads import Upload
 
 # By a file's first bytes. A packed file is charged for all that it may unpack to.
@@ -12,7 +13,6 @@ _PER_BYTE = {b"PK": 2e-6, b"\xd0\xcf": 2e-7, b"PAR1": 1e-6, b"$FL": 1e-6}
 _PER_BYTE_OF_TEXT = 4e-8
 _SEARCHED_ROWS = 1500  # FastMCD's starts look at no more
 _ADAPTIVE_FITS = 4
-_COST = {"fast": 1, "deterministic": 3, "exact": 1000, "sklearn": 200}
 
 
 def reading(upload: Upload) -> float:
@@ -27,11 +27,15 @@ def passing(rows: int, columns: int) -> float:
     return rows * (2e-7 + 3e-8 * columns)
 
 
-def fitting(rows: int, columns: int, method: Method) -> float:
+def fitting(rows: int, columns: int, method: Method, in_time: bool = False) -> float:
+    """`in_time`: with the refits that a time column may call for."""
+    if in_time:
+        refit = fitting(min(rows, MOST_TRAINING_ROWS), columns, method)
+        return fitting(rows, columns, method) + BLOCKS * refit + 1e-6 * rows
     products = max(columns, 5) * min(max(columns, 5), rows)
     search = 1e-3 + products * (1e-7 * min(rows, _SEARCHED_ROWS) + 3e-9 * rows)
     fits = _ADAPTIVE_FITS if method.model == "adaptive" else 1
-    return fits * (search * _COST[method.method] + 2 * passing(rows, columns))
+    return fits * (search * ESTIMATORS[method.method].cost + 2 * passing(rows, columns))
 
 
 def writing(table: Table, kind: str) -> float:

@@ -17,7 +17,6 @@ from mahaviz.web.workbench import Workbench
 UNEXPECTED = (
     "Something went wrong in mahaviz, and the server's log has the details. Try going back."
 )
-_MOST_SELECTED = 5000
 _log = logging.getLogger(__name__)
 
 Json = Mapping[str, Any]
@@ -67,7 +66,6 @@ def _view(bench: Workbench, request: Json) -> View:
     view = View.of(bench, request["query"])
     view.client = str(request["client"])
     view.live = request.get("only") is not None
-    view.selected = request.get("selected", [])[:_MOST_SELECTED]
     return view
 
 

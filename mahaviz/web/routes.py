@@ -3,6 +3,7 @@
 import errno
 import logging
 import secrets
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
@@ -14,14 +15,15 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from mahaviz.data.table import ReadError
 from mahaviz.errors import DataError
-from mahaviz.spec import Method, ReadOptions, Selection
-from mahaviz.web import costs
+from mahaviz.spec import ReadOptions, Selection, Spec
+from mahaviz.web import costs, monitor_files
 from mahaviz.web.files import FILES, file_name, write_file
 from mahaviz.web.queues import BusyError
 from mahaviz.web.replies import UNEXPECTED
+from mahaviz.web.review_routes import add_review_routes
 from mahaviz.web.uploads import GoneError, Upload, unstored
 from mahaviz.web.view import View
-from mahaviz.web.workbench import Workbench
+from mahaviz.web.workbench import Workbench, is_model
 
 # A file's request cannot be asked again cheaply, so it waits this many seconds in its thread.
 _PATIENCE = 90.0
@@ -64,22 +66,17 @@ def add_routes(server: Flask, bench: Workbench) -> None:
 
     @routes.get("/download/<kind>")
     def download(kind: str) -> Response:
-        if kind not in FILES:
-            abort(404, f"There is no such download. Choose one of {', '.join(FILES)}.")
-        view = View.of(bench, request.query_string.decode("utf-8", "replace"))
-        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-        try:
-            bench.charge(costs.writing(view.table, kind))
+        def write(view: View, kind: str, file: IO[bytes]) -> str:
             write_file(view, kind, file)
-            name = file_name(view, kind)
-            file.seek(0)
-        except BaseException:
-            with suppress(OSError):  # a write that failed fails again on closing
-                file.close()
-            raise
-        response = send_file(file, as_attachment=True, download_name=name)
-        response.headers["X-File-Name"] = quote(name)  # for the page's script, which saves it
-        return response
+            return file_name(view, kind)
+
+        return _download(bench, kind, FILES, write)
+
+    @routes.get("/download/monitor/<kind>")
+    def download_monitored(kind: str) -> Response:
+        return _download(bench, kind, monitor_files.FILES, monitor_files.write_file)
+
+    add_review_routes(routes, bench)
 
     @routes.errorhandler(Exception)
     def refuse(error: Exception) -> tuple[str, int, dict[str, str]]:
@@ -96,6 +93,34 @@ def add_routes(server: Flask, bench: Workbench) -> None:
         return response
 
     server.register_blueprint(routes)
+
+
+def _download(
+    bench: Workbench,
+    kind: str,
+    kinds: Collection[str],
+    write: Callable[[View, str, IO[bytes]], str],
+) -> Response:
+    """`write` fills the file, and returns its name."""
+    if kind not in kinds:
+        abort(404, f"There is no such download. Choose one of {', '.join(kinds)}.")
+    view = View.of(bench, _query())
+    bench.charge(costs.writing(view.table, kind))
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    try:
+        name = write(view, kind, file)
+        file.seek(0)
+    except BaseException:
+        with suppress(OSError):  # a write that failed fails again on closing
+            file.close()
+        raise
+    response = send_file(file, as_attachment=True, download_name=name)
+    response.headers["X-File-Name"] = quote(name)  # for the page's script, which saves it
+    return response
+
+
+def _query() -> str:
+    return request.query_string.decode("utf-8", "replace")
 
 
 def _require_own_page() -> None:
@@ -137,18 +162,23 @@ def _save_form_file(file: IO[bytes]) -> str:
 
 def _try_out(bench: Workbench, upload: Upload) -> str | None:
     """What stops the file's analysis, if other settings may cure it. Anything else is raised."""
+    as_reference = request.args.get("role") == "reference"
+    if as_reference and is_model(upload):
+        bench.read_model(upload)
+        return None
     try:
         loaded = bench.read(upload, ReadOptions())
     except ReadError as error:
-        if error.reading is None:
+        if error.reading is None or as_reference:
             raise
         return str(error)
     # A page that scores the table needs no fit of it, and a page may want other settings.
-    costly = costs.fitting(*loaded.table.frame.shape, Method()) > _TRIAL_SECONDS
+    method = Spec.from_query(_query())[0].method
+    costly = costs.fitting(*loaded.table.frame.shape, method) > _TRIAL_SECONDS
     if costly or request.args.get("page") == "/monitor":
         return None
     try:
-        bench.fit(loaded, Selection(), Method())
+        bench.fit(loaded, Selection(), method)
     except DataError as error:
         return str(error)
     return None

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
-from mahaviz.analysis import Fitted, fit_table
+from mahaviz.analysis import ScoredTable, fit_table
 from mahaviz.data import catalog
 from mahaviz.data.edits import edit_table
 from mahaviz.data.generate import generate
 from mahaviz.data.read import read_table
 from mahaviz.data.table import Table
+from mahaviz.model import Model
+from mahaviz.model.storage import read_model
 from mahaviz.spec import Method, ReadOptions, Selection, ServerConfig, Spec
 from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.stats.estimates import Estimate
@@ -68,16 +70,24 @@ class Workbench:
 
         return self._table(key, make)
 
+    def read_model(self, upload: Upload) -> Model:
+        def make() -> Model:
+            self.charge(costs.reading(upload))
+            return read_model(upload.path, upload.name)
+
+        return self.cache.get((upload.id, "model"), make, lambda _: upload.size)
+
     def edit(self, loaded: Loaded, edits: str) -> Loaded:
         key = (*loaded.key, edits)
         return self.cache.get(
             key, lambda: Loaded(key, edit_table(loaded.table, edits), loaded.truth), _table_bytes
         )
 
-    def fit(self, loaded: Loaded, selection: Selection, method: Method) -> Fitted:
-        def make() -> Fitted:
+    def fit(self, loaded: Loaded, selection: Selection, method: Method) -> ScoredTable:
+        def make() -> ScoredTable:
             rows, columns = loaded.table.frame.shape
-            self.charge(costs.fitting(rows, len(selection.columns) or columns, method))
+            columns = len(selection.columns) or columns
+            self.charge(costs.fitting(rows, columns, method, in_time=bool(selection.time)))
             return fit_table(loaded.table, selection, method, self.config.limits)
 
         return self.cache.get(
@@ -91,14 +101,17 @@ class Workbench:
         self.uploads.delete(token)
         self.cache.forget(token)
 
-    def note_fitted(self, spec: Spec, fitted: Fitted) -> None:
-        """Does nothing."""
-
     def _table(self, key: tuple[Hashable, ...], make: Callable[[], Loaded]) -> Loaded:
         """A cached table. Whoever asks for it will also pass over its rows."""
         loaded = self.cache.get(key, make, _table_bytes)
         self.charge(costs.passing(*loaded.table.frame.shape))
         return loaded
+
+
+def is_model(upload: Upload) -> bool:
+    """Whether a reference is meant as a saved model, sound or not, and not as a table."""
+    with upload.path.open("rb") as file:
+        return upload.name.lower().endswith(".json") or file.read(64).lstrip().startswith(b"{")
 
 
 def _table_bytes(loaded: Loaded) -> int:

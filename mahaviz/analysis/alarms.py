@@ -1,0 +1,94 @@
+"""Alarms: runs of flagged rows in time order, and the columns that moved in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mahaviz.analysis.result import Analysis
+from mahaviz.model.timeline import Timeline, timeline_of
+from mahaviz.spec.monitoring import Monitoring
+from mahaviz.stats.episodes import Episode, EpisodeFinder
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.sampling import Rows
+
+RUN = Monitoring().run
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """`start` and `end` are times or, without a time column, positions from 0."""
+
+    start: Any
+    end: Any
+    rows: int  # the scored rows from the first to the last, flagged or not
+    column: str  # the one that moved most
+
+    @classmethod
+    def of(cls, episode: Episode, columns: Sequence[str]) -> "Alarm":
+        start, end = (
+            pd.Timestamp(time) if isinstance(time, np.datetime64) else time.item()
+            for time in (episode.start, episode.end)
+        )
+        return cls(start, end, episode.rows, columns[episode.column])
+
+
+class AlarmWatch:
+    """Finds the alarms in a stream of batches, each later than the one before.
+
+    `run` flagged rows in a row raise an alarm, and as many unflagged ones in a row end it. A row
+    that is not scored counts as neither.
+    """
+
+    def __init__(self, run: int = RUN) -> None:
+        self._finder = EpisodeFinder(Monitoring(run=run).run)
+        self._columns: Sequence[str] = ()
+        self._rows_before = 0
+
+    def feed(self, batch: Analysis) -> list[Alarm]:
+        """The alarms that end in this batch."""
+        timeline, self._columns = analysis_timeline(batch), batch.columns
+        if timeline.column is None:
+            timeline = replace(timeline, times=timeline.times + self._rows_before)
+        self._rows_before += len(timeline.order)
+        scored = batch.scored[timeline.order]
+        rows = timeline.order[scored]
+        flagged = batch.robust.flagged[rows]
+        stamps = timeline.times[scored][flagged]
+        return self._alarms(self._finder.feed(flagged, stamps, shifts(batch, rows[flagged])))
+
+    def close(self) -> list[Alarm]:
+        """The alarm that is still on at the end of the stream, if any."""
+        return self._alarms(self._finder.close())
+
+    def _alarms(self, episodes: Sequence[Episode]) -> list[Alarm]:
+        return [Alarm.of(episode, self._columns) for episode in episodes]
+
+
+def alarm_frame(analysis: Analysis, run: int = RUN) -> pd.DataFrame:
+    """One row for each alarm, in time order: `start`, `end`, `rows` and `column`."""
+    watch = AlarmWatch(run)
+    return as_frame([*watch.feed(analysis), *watch.close()], analysis_timeline(analysis))
+
+
+def as_frame(alarms: Sequence[Alarm], timeline: Timeline) -> pd.DataFrame:
+    kinds = {"start": timeline.times.dtype, "end": timeline.times.dtype, "rows": int, "column": str}
+    return pd.DataFrame(map(vars, alarms), columns=list(kinds)).astype(kinds)
+
+
+def analysis_timeline(analysis: Analysis) -> Timeline:
+    table, time = analysis.table, analysis.selection.time
+    return analysis.fitted.remember("timeline", lambda: timeline_of(table, time))
+
+
+def shifts(analysis: Analysis, rows: Rows) -> Floats:
+    """How far each cell of some rows is from the robust centre, in standard deviations.
+
+    This, and not a column's part of the distance, names what moved: where two columns nearly copy
+    each other, the largest part is often theirs whatever the cause.
+    """
+    estimate = analysis.robust.estimate
+    with np.errstate(over="ignore"):
+        return (analysis.values[rows] - estimate.location) / estimate.spread.clip(min=1e-300)

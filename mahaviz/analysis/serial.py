@@ -1,0 +1,60 @@
+"""The check that a table's rows are independent, as the promised rate assumes."""
+
+import numpy as np
+import pandas as pd
+
+from mahaviz.analysis.scored import ScoredTable
+from mahaviz.errors import DataError
+from mahaviz.model.serial import is_calibrated_in_time
+from mahaviz.model.timeline import timeline_of
+from mahaviz.notices import Notice, Remedy
+from mahaviz.notices.phrases import quoted
+from mahaviz.notices.serial import SerialDependence
+from mahaviz.stats.sampling import Rows
+from mahaviz.stats.serial import Dependence, dependence_in_file, dependence_in_time
+
+# Unless a time column is named, the check looks at this many rows, and so costs little.
+_FIRST_ROWS = 20_000
+_MOST_OTHER_COLUMNS = 30
+
+
+def serial_notice(scored: ScoredTable) -> Notice | None:
+    """For a table to which the model was fitted."""
+    model, named = scored.model, scored.model.selection.time
+    if is_calibrated_in_time(model):
+        return None
+    rows = np.flatnonzero(scored.scored)[: None if named else _FIRST_ROWS]
+    time = named or next(
+        (n for n in getattr(scored.table.roles, "times", ()) if n not in model.inputs), None
+    )
+    found = _in_time(scored, rows, time) if time else None
+    if found is None and not named:
+        found, time = dependence_in_file(scored.values[rows], _group_runs(scored, rows)), None
+    if found is None:
+        return None
+    remedies = [Remedy(f"Use {quoted(time)} as the time", {"time": time})] if time else []
+    columns = tuple(model.columns[j] for j in found.columns)
+    return SerialDependence(
+        columns, found.correlation, time, bool(named), remedies=() if named else tuple(remedies)
+    )
+
+
+def _in_time(scored: ScoredTable, rows: Rows, time: str) -> Dependence | None:
+    try:
+        timeline = timeline_of(scored.table.take(rows), time)
+    except DataError:  # it only looked like a time
+        return None
+    return dependence_in_time(scored.values, rows[timeline.shuffled_ties()])
+
+
+def _group_runs(scored: ScoredTable, rows: Rows) -> Rows:
+    """Number the stretches of rows that share the values of the columns that group them."""
+    frame, starts = scored.table.frame, np.zeros(len(rows), dtype=bool)
+    measurements = set(scored.table.roles.measurements) & set(scored.model.inputs)
+    for name in [name for name in frame if name not in measurements][:_MOST_OTHER_COLUMNS]:
+        codes, values = pd.factorize(frame[name].iloc[rows], use_na_sentinel=False)
+        changes = np.diff(codes, prepend=codes[:1]) != 0
+        # Its values come in stretches, and hardly any comes back after another.
+        if np.count_nonzero(changes) < min(1.5 * len(values), 0.6 * len(rows)):
+            starts |= changes
+    return np.cumsum(starts)

@@ -1,0 +1,142 @@
+"""What monitoring found, in sentences."""
+
+import numpy as np
+
+from mahaviz.analysis.monitoring import BAND, Watched
+from mahaviz.findings.tables import TextTable
+from mahaviz.findings.words import about, amount, capital, count, number, percent
+from mahaviz.model.serial import is_calibrated_in_time
+from mahaviz.model.timeline import Timeline
+from mahaviz.stats.episodes import Episode
+
+# A smaller shift, in standard deviations, is within a column's everyday range.
+_CLEAR_SHIFT = 2
+# A column has moved one way if its mean shift is this share of its root mean square.
+_ONE_WAY = 0.7
+
+
+def moment(timeline: Timeline, place: int) -> str:
+    """The time of a row: '2026-01-05 08:00', '12.5' or 'row 161'."""
+    time = timeline.times[place]
+    if timeline.column is None:
+        return f"row {place + 1:,}"
+    if not timeline.has_dates:
+        return f"{time:.12g}"
+    sample = np.append(timeline.times[:: len(timeline.times) // 50 + 1], time)
+    units = (u for u in ("D", "m", "s") if (sample.astype(f"M8[{u}]") == sample).all())
+    return str(time.astype(f"M8[{next(units, 'ms')}]")).replace("T", " ")
+
+
+def period(timeline: Timeline, first: int, last: int) -> str:
+    """'2026-01-05 08:00 to 09:30' or 'rows 161 to 200'."""
+    start, end = moment(timeline, first), moment(timeline, last)
+    if start == end:
+        return start
+    if timeline.column is None:
+        return f"rows {first + 1:,} to {last + 1:,}"
+    if not timeline.has_dates:
+        return f"{timeline.column} {start} to {end}"
+    return f"{start} to {end.removeprefix(start[:11])}"
+
+
+def alarms_headline(watched: Watched) -> str:
+    alarms, checked = watched.alarms, int(np.count_nonzero(watched.checked))
+    if not checked:
+        return "No row is left to check against the reference."
+    if not alarms:
+        return f"No alarm in {count(checked)}."
+    flagged = sum(alarm.flagged for alarm in alarms)
+    missed = flagged - int(watched.classical_hits.sum())
+    found = f"{capital(count(len(alarms), 'alarm'))} in {count(checked)}."
+    their = f"{'their' if len(alarms) > 1 else 'its'} {count(flagged, 'flagged row')}"
+    if not missed:
+        return f"{found} Both distances agree on {their}."
+    return f"{found} The classical distance misses {missed:,} of {their}."
+
+
+def reference_words(watched: Watched) -> str:
+    """What the rows are compared with, and how the limits were set."""
+    reference, model, timeline = watched.reference, watched.analysis.model, watched.timeline
+    rows = count(model.row_count)
+    if reference is None:
+        own = watched.analysis.fitted.training
+        words = f"Normal is learnt from {'the table’s own' if own else 'a reference of'} {rows}."
+    elif reference.name:
+        words = f"Normal is learnt from {reference.name} ({rows})."
+    else:
+        places = reference.places
+        words = f"Normal is learnt from {rows}, {period(timeline, places[0], places[-1])}."
+    if reference and reference.outliers:
+        words += (
+            f" {reference.outliers:,} of them are far out: they stretch the classical estimate,"
+            " and the robust one sets them aside."
+        )
+    if is_calibrated_in_time(model) and watched.analysis.threshold.rule == "calibrated":
+        words += " The limits allow for rows that resemble their neighbours."
+    if timeline.undated:
+        words += f" Rows with no time ({timeline.undated:,}) take that of the row before them."
+    return words
+
+
+def side_title(watched: Watched, side: str) -> str:
+    scores, checked = watched.analysis.side(side), int(np.count_nonzero(watched.checked))
+    flagged = int(np.count_nonzero(watched.flagged(side)))
+    by_chance = about(checked * float(scores.law.p_values(scores.cutoff)))
+    return (
+        f"{capital(side)} distance: {flagged:,} of {count(checked)} above the limit"
+        f" ({by_chance} by chance)"
+    )
+
+
+def rule_words(run: int) -> str:
+    if run == 1:
+        return "Each flagged row raises an alarm, which ends at the next unflagged row."
+    return f"{amount(run)} flagged rows in a row raise an alarm, and as many unflagged end it."
+
+
+def movement(alarm: Episode, column: int) -> str:
+    """'rose', 'fell' or 'swung'."""
+    mean = alarm.mean_shifts[column]
+    if abs(mean) < _ONE_WAY * alarm.shift_sizes[column]:
+        return "swung"
+    return "rose" if mean > 0 else "fell"
+
+
+def cause(watched: Watched, alarm: Episode) -> str:
+    """The column that moved most in an alarm, and how far."""
+    column = alarm.column
+    name, size = watched.analysis.columns[column], alarm.shift_sizes[column]
+    if size < _CLEAR_SHIFT:
+        return f"No column moved far, but their combination is unusual; {name} moved most"
+    return f"{name} {movement(alarm, column)} by {number(size, 2)} standard deviations"
+
+
+def band_title(watched: Watched, alarm: Episode) -> str:
+    column, analysis = alarm.column, watched.analysis
+    name, rows = analysis.columns[column], watched.timeline.order[alarm.start : alarm.end + 1]
+    values = analysis.table.frame[name].to_numpy(dtype=float)[rows[analysis.scored[rows]]]
+    low, _, high = watched.band(column)
+    outside = int(np.count_nonzero((values < low) | (values > high)))
+    return f"{name} is outside its normal band in {outside:,} of the alarm’s {count(alarm.rows)}"
+
+
+BAND_WORDS = f"The band is the reference’s robust centre ± {BAND} standard deviations."
+
+
+def alarms_table(watched: Watched, numbers: list[int]) -> TextTable:
+    """Some alarms, by their numbers from 0."""
+    rows = []
+    for k in numbers:
+        alarm = watched.alarms[k]
+        rows.append(
+            [
+                f"{k + 1:,}",
+                period(watched.timeline, alarm.start, alarm.end),
+                f"{alarm.rows:,}",
+                f"{watched.analysis.columns[alarm.column]} {movement(alarm, alarm.column)}",
+                percent(round(watched.classical_hits[k] / alarm.flagged, 2)),
+            ]
+        )
+    total = len(watched.alarms)
+    caption = "Alarms" if len(numbers) == total else f"The longest of {total:,} alarms"
+    return TextTable(caption, ["Alarm", "When", "Rows", "Moved most", "Classical flags"], rows)

@@ -1,0 +1,68 @@
+"""Calibrate a model for rows that depend on their neighbours in time."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mahaviz.data.table import Table
+from mahaviz.model.fitting import fit_model
+from mahaviz.model.model import Model
+from mahaviz.model.scoring import distances, model_inputs
+from mahaviz.model.timeline import timeline_of
+from mahaviz.spec import Limits
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.reweighting import CALIBRATED
+from mahaviz.stats.sampling import Rows
+from mahaviz.stats.serial import OUTLIER_RATE, BlockedLaw, blocked_laws, dependence_in_time
+
+_SIDES = "robust", "classical"
+
+
+def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None) -> Model:
+    """The model with wider laws, if it has a time column along which the rows are dependent.
+
+    `table` is the one to which it was fitted. The textbook rule stays as it is.
+    """
+    if model.selection.time is None:
+        return model
+    timeline, inputs = timeline_of(table, model.selection.time), model_inputs(model, table)
+    tested = timeline.shuffled_ties()
+    if dependence_in_time(inputs.values, tested[inputs.scored[tested]]) is None:
+        return model
+
+    selection = replace(model.selection, columns=model.inputs, truth=None, outlier_value=None)
+
+    def refit(training: Rows, held_out: Rows) -> tuple[Floats, ...]:
+        part = fit_model(table.take(training), selection, model.method, limits)[0]
+        seen = model_inputs(part, table.take(held_out))
+        return tuple(
+            _on_scale_of(model, part, side, distances(part, seen, CALIBRATED.name, side))
+            for side in _SIDES
+        )
+
+    metrics = model.metrics[CALIBRATED.name]
+    far = metrics.robust.law.cutoff(OUTLIER_RATE)
+    robust, classical = blocked_laws(
+        timeline.order[inputs.scored[timeline.order]],
+        (metrics.robust.new_row_law, metrics.classical.new_row_law),
+        distances(model, inputs, CALIBRATED.name, "robust") <= far,
+        refit,
+    )
+    widened = replace(
+        metrics,
+        robust=replace(metrics.robust, law=robust, new_row_law=robust),
+        classical=replace(metrics.classical, law=classical, new_row_law=classical),
+    )
+    if not isinstance(robust, BlockedLaw):  # no block could be fitted
+        return model
+    return replace(model, metrics={**model.metrics, CALIBRATED.name: widened})
+
+
+def is_calibrated_in_time(model: Model) -> bool:
+    return isinstance(model.metrics[CALIBRATED.name].robust.new_row_law, BlockedLaw)
+
+
+def _on_scale_of(model: Model, part: Model, side: str, found: Floats) -> Floats:
+    """Distances under `part`, which may have kept other columns or components than `model`."""
+    own, theirs = (getattr(m.metrics[CALIBRATED.name], side).new_row_law for m in (model, part))
+    return found if own.p == theirs.p else found * np.divide(own.cutoff(0.5), theirs.cutoff(0.5))

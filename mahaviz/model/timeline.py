@@ -1,0 +1,47 @@
+"""A table's rows in time order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mahaviz.data.table import Table
+from mahaviz.errors import DataError
+from mahaviz.notices.phrases import quoted
+from mahaviz.stats.sampling import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """A row's *place* is its index in `order`. Rows with one time keep the table's order."""
+
+    column: str | None  # None: the table's own order, with positions from 0 as times
+    order: Rows
+    times: NDArray[Any]  # by place: datetime64, or numbers
+    undated: int = 0  # rows without a time, each of which is given that of the row before it
+
+    @property
+    def has_dates(self) -> bool:
+        return self.times.dtype.kind == "M"
+
+    def shuffled_ties(self) -> Rows:
+        """`order`, but at random among rows with one time, which may be sorted by anything."""
+        later = self.times[1:] != self.times[:-1]
+        if later.all():
+            return self.order
+        chance = np.random.default_rng(0).random(len(self.order))
+        return self.order[np.argsort(np.cumsum(np.append(False, later)) + chance)]
+
+
+def timeline_of(table: Table, column: str | None) -> Timeline:
+    if column is None:
+        positions = np.arange(len(table.frame))
+        return Timeline(None, positions, positions)
+    given = pd.Series(table.times(column)).replace([np.inf, -np.inf], np.nan)
+    if (undated := int(given.isna().sum())) == len(given):
+        raise DataError(f"The time column {quoted(column)} is empty. Choose another.")
+    times = (given.ffill().bfill() if undated else given).to_numpy()
+    order = np.argsort(times, kind="stable")
+    return Timeline(column, order, times[order], undated)
