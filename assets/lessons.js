@@ -1,16 +1,53 @@
-// Learn: turn the page by arrow keys, drag the probes, and play the MCD search.
+// Learn: turn the page by arrow keys, drag the probes and the cut-off, and play the MCD search.
 (() => {
   const STAGE_MS = 1100;
+  const GRIPS = 60; // places along the cut-off line at which a pointer takes hold of it
   const { editing, actions } = mahaviz;
+  const edited = new Map(); // path of a step -> the query that holds its edited points
   let timer = null;
   let table = ""; // the query of the last page that was no lesson
+  let pressedPlot = false; // whether the last press of a pointer was in a lesson's plot
+
+  const linked = (key) => new URLSearchParams(location.search).get(key);
+  document.addEventListener("pointerdown", ({ target }) => (pressedPlot = Boolean(target.closest("#lesson-plots"))));
+
+  // After a button of the editor, or a click that added a point, the arrows move the ringed point.
+  function keyPadFor(target) {
+    const added = pressedPlot && /\*a[^*]*$/.test(linked("edits"));
+    return (added || target.closest("#editor")) && document.querySelector(".lesson [data-moves=point]");
+  }
 
   document.addEventListener("keydown", (event) => {
-    const id = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
-    const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (!id || modified || event.target.closest("input, select, textarea, [data-moves], .scroller")) return;
-    document.querySelector(`#turn #${id}:not([hidden])`)?.click();
+    const { key, target } = event;
+    if (key === "Escape" && target.closest(".lesson .touch")) {
+      pressedPlot = false;
+      target.blur(); // the arrows turn the page again
+    }
+    if (!key?.startsWith("Arrow") || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target.closest("input, select, textarea, [data-moves], .scroller")) return;
+    const pad = keyPadFor(target);
+    if (pad) {
+      event.preventDefault();
+      pad.focus({ preventScroll: true });
+      pad.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey: event.shiftKey, bubbles: true }));
+    } else if (!event.shiftKey) {
+      const id = { ArrowLeft: "previous", ArrowRight: "next" }[key];
+      if (id) document.querySelector(`#turn #${id}:not([hidden])`)?.click();
+    }
   });
+
+  // A step's edited points are still there when one turns back to it.
+  document.addEventListener(
+    "click",
+    ({ target }) => {
+      const link = target.closest("#turn a, #lessons a");
+      if (!link) return;
+      pressedPlot = false;
+      if (linked("edits") || edited.has(location.pathname)) edited.set(location.pathname, location.search);
+      if (edited.has(link.pathname)) link.search = edited.get(link.pathname);
+    },
+    true,
+  );
 
   // Lessons have tables of their own. The user's is still there on the way out.
   document.addEventListener("mahaviz-frame", () => {
@@ -41,10 +78,25 @@
     },
   };
 
+  // The cut-off line goes to the nearest stop of the step's slider.
+  editing.tools.cutoff = {
+    reach: 28,
+    items(graph) {
+      const [low, high] = graph._fullLayout.yaxis.range;
+      const x = editing.settings().cutoff;
+      return Array.from({ length: GRIPS + 1 }, (_, k) => ({ id: "line", x, y: low + ((high - low) * k) / GRIPS }));
+    },
+    move(id, { x }) {
+      const nearer = (best, stop) => (Math.abs(stop[0] - x) < Math.abs(best[0] - x) ? stop : best);
+      return { alpha: editing.settings().stops.reduce(nearer)[1] };
+    },
+  };
+
   const slider = () => document.getElementById("set-stage");
-  const stage = () => Number(new URLSearchParams(location.search).get("stage"));
+  const stage = () => Number(linked("stage"));
   const atEnd = () => stage() >= Number(slider().max);
-  const advance = () => mahaviz.set({ stage: atEnd() ? 0 : stage() + 1 });
+  // Stages replace each other in the history, so that Back leaves the step at once.
+  const advance = () => mahaviz.set({ stage: atEnd() ? 0 : stage() + 1 }, { replace: true });
 
   function stop() {
     if (timer && slider()) mahaviz.setProps("play", { children: "Play" });

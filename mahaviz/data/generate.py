@@ -12,34 +12,55 @@ from mahaviz.spec import Recipe
 _Floats = NDArray[np.float64]
 _TIGHT_SPREAD = 0.1
 _AGAINST_SPREAD = 0.5
+_CELL_SPREAD = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Generated:
-    """A table, which of its rows are outliers, and the law of the others."""
+    """A table, which of its cells were replaced, and the centre and covariance of the inliers."""
 
     table: Table
-    truth: NDArray[np.bool_]
+    planted: NDArray[np.bool_]
     location: _Floats
     covariance: _Floats
 
+    @property
+    def truth(self) -> NDArray[np.bool_]:
+        """The outliers: the rows with a replaced cell."""
+        return np.asarray(self.planted.any(axis=1))
+
 
 def generate(recipe: Recipe) -> Generated:
-    """Draw the table. More contamination turns more rows into outliers and moves no other row."""
-    location, covariance = true_law(recipe)
-    clean, planted, turn = np.random.default_rng(recipe.seed).spawn(3)
-    values = draw_inliers(recipe.n, location, covariance, clean)
-    rows = turn.permutation(recipe.n)[: round(recipe.contamination * recipe.n)]
-    values[rows] = draw_outliers(recipe, recipe.n, location, covariance, planted)[: len(rows)]
-    truth = np.zeros(recipe.n, dtype=bool)
-    truth[rows] = True
+    """Draw the table. More contamination replaces more rows or cells, and moves no others."""
+    location, covariance = inlier_moments(recipe)
+    inlier_rng, outlier_rng, order_rng = np.random.default_rng(recipe.seed).spawn(3)
+    values = draw_inliers(recipe.n, location, covariance, inlier_rng)
+    outliers = draw_outliers(recipe, recipe.n, location, covariance, outlier_rng)
+    order = order_rng.permutation(values.size if recipe.cellwise else recipe.n)
+    values, planted = contaminate(values, outliers, order, recipe.contamination)
     frame = pd.DataFrame(values, columns=[f"x{j + 1}" for j in range(recipe.p)])
-    frame["truth"] = np.where(truth, "outlier", "inlier")
-    return Generated(Table(frame, "Generated data"), truth, location, covariance)
+    frame["truth"] = np.where(planted.any(axis=1), "outlier", "inlier")
+    return Generated(Table(frame, "Generated data"), planted, location, covariance)
 
 
-def true_law(recipe: Recipe) -> tuple[_Floats, _Floats]:
-    """Unit variances, and the correlation to the power k between columns that are k apart.
+def contaminate(
+    inliers: _Floats, outliers: _Floats, order: NDArray[np.intp], share: float
+) -> tuple[_Floats, NDArray[np.bool_]]:
+    """A copy of `inliers` with a share taken from `outliers`, and which cells those are.
+
+    `order` is a permutation of the rows or of the cells, and its first ones are replaced.
+    """
+    chosen = order[: round(share * len(order))]
+    values, planted = inliers.copy(), np.zeros(inliers.shape, dtype=bool)
+    if len(order) == len(inliers):
+        values[chosen], planted[chosen] = outliers[: len(chosen)], True
+    else:
+        values.flat[chosen], planted.flat[chosen] = outliers.flat[chosen], True
+    return values, planted
+
+
+def inlier_moments(recipe: Recipe) -> tuple[_Floats, _Floats]:
+    """Centre 0, unit variances, and the correlation to the power k between columns k apart.
 
     Unlike one correlation for all pairs, that is a valid covariance at any p.
     """
@@ -62,6 +83,8 @@ def draw_outliers(
     spread = np.sqrt(np.diag(covariance))
     if recipe.kind == "uniform":  # the box around the ellipse at that distance
         return location + distance * spread * rng.uniform(-1, 1, (count, p))
+    if recipe.cellwise:  # not all at one value, which would be a tie
+        return location + spread * (distance + _CELL_SPREAD * rng.standard_normal((count, p)))
     correlation = covariance / np.outer(spread, spread)
     root = np.linalg.cholesky(correlation)
     noise = rng.standard_normal((count, p))

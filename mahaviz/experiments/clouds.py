@@ -1,5 +1,6 @@
 """Two-column tables on which to compare detectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,44 +14,77 @@ SHAPES = ("blob", "blobs", "unequal", "moons", "noise")
 MOST_ROWS = 1000
 _INLIERS, _OUTLIERS = 240, 60
 _HALF_SIZE = np.array([6.0, 4.5])
-_CLEARANCE = 0.5  # a stray that fell among the inliers would be no outlier
+_CLEARANCE = 0.5  # the least distance from an outlier to an inlier
 _CELLS = (96, 72)
+# Points are centred, in about their standard deviations. A picture that reaches this far still
+# gives a Gaussian bulk a fifth of its width.
+_BULK_SCORE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A table's column, with its value for each point of a cloud."""
+
+    name: str
+    values: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """`total` counts the rows that `points` were sampled from."""
+    """The points that detectors are fitted to. `total` counts the rows they were sampled from."""
 
     points: Floats
     truth: Mask | None
     total: int
+    columns: tuple[Column, ...] = ()  # across and up, for a cloud that is made from a table
 
     @cached_property
     def grid(self) -> tuple[Floats, Floats]:
-        """Even steps along each axis, a little past the points."""
-        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        """Even steps along each axis, a little past the bulk of the points."""
+        bulk = np.where(np.abs(self.points) <= _BULK_SCORE, self.points, 0)
+        low, high = bulk.min(axis=0), bulk.max(axis=0)
         margin = np.where(high > low, 0.06 * (high - low), 1)
         x, y = map(np.linspace, low - margin, high + margin, _CELLS)
         return x, y
 
+    @property
+    def far(self) -> Mask:
+        """The points that lie beyond the grid."""
+        low, high = np.transpose([steps[[0, -1]] for steps in self.grid])
+        return np.asarray(((self.points < low) | (self.points > high)).any(axis=1))
+
+    @property
+    def transformed(self) -> bool:
+        """Whether some axis is not linear in its column's values."""
+        pairs = zip(self.points.T, self.columns, strict=False)
+        return not all(is_linear(scores, column.values) for scores, column in pairs)
+
+
+def is_linear(scores: Floats, values: Floats) -> bool:
+    """Whether scores that rise with the values do so in a straight line."""
+    ends = [values.argmin(), values.argmax()]
+    return bool(np.allclose(np.interp(values, values[ends], scores[ends]), scores, atol=1e-3))
+
 
 def shaped_cloud(shape: str) -> Cloud:
+    """Inliers of one of the SHAPES among uniform outliers; always the same for a shape."""
     rng, n = np.random.default_rng(SHAPES.index(shape)), _INLIERS + _OUTLIERS
     if shape == "noise":
         return Cloud(_HALF_SIZE * rng.uniform(-1, 1, (n, 2)), None, n)
     inliers = _inliers(shape, rng)
-    strays = _HALF_SIZE * rng.uniform(-1, 1, (10 * _OUTLIERS, 2))
-    strays = strays[KDTree(inliers).query(strays)[0] > _CLEARANCE][:_OUTLIERS]
-    return Cloud(np.vstack([inliers, strays]), np.arange(n) >= _INLIERS, n)
+    outliers = _HALF_SIZE * rng.uniform(-1, 1, (10 * _OUTLIERS, 2))
+    outliers = outliers[KDTree(inliers).query(outliers)[0] > _CLEARANCE][:_OUTLIERS]
+    return Cloud(np.vstack([inliers, outliers]), np.arange(n) >= _INLIERS, n)
 
 
-def table_cloud(points: Floats, truth: Mask | None) -> Cloud:
+def table_cloud(points: Floats, truth: Mask | None, columns: Sequence[Column] = ()) -> Cloud:
     """A bounded sample in robust standard scores, since most detectors depend on the units."""
     rows = sample_rows(len(points), MOST_ROWS)
     gaps = points[rows] - np.median(points[rows], axis=0)
     spread = typical_gap(gaps)
     scores = gaps / np.where(spread > 0, spread, 1)
-    return Cloud(scores, None if truth is None else truth[rows], len(points))
+    sampled = tuple(Column(column.name, column.values[rows]) for column in columns)
+    return Cloud(scores, None if truth is None else truth[rows], len(points), sampled)
 
 
 def _inliers(shape: str, rng: np.random.Generator) -> Floats:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -11,20 +11,13 @@ from os import cpu_count
 import numpy as np
 
 from mahaviz.analysis import Analysis
-from mahaviz.experiments.trials import (
-    ESTIMATES,
-    MEASURES,
-    draw_table,
-    population,
-    trial,
-    trial_cost,
-    trial_rows,
-)
+from mahaviz.experiments.population import generated_population, table_population
+from mahaviz.experiments.trials import ESTIMATES, MEASURES, Experiment
 from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.stats.estimates import Floats
-from mahaviz.stats.mcd import support_size
 
-LEVELS = np.arange(13) / 20
+_ROW_LEVELS = np.arange(13) / 20
+_CELL_LEVELS = np.arange(13) / 40
 _BUDGET_MS = 60_000
 _FEWEST_REPEATS = 3
 _THREADS = min(2, cpu_count() or 1)
@@ -41,18 +34,25 @@ class Band:
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """To fail is to find under half of the outliers in the median repeat."""
+    """Each measure of each estimate that was fitted, at each level of contamination."""
 
     levels: Floats
-    limit: float  # (n - h) / n: past it, the MCD's subset must hold outliers
+    cellwise: bool  # the levels are shares of the cells, and not of the rows
+    limit: float  # past this level, the MCD's subset must hold outliers
     repeats: int
     n: int
     sampled: bool  # n is less than was asked for
     location: dict[str, Band]
     covariance: dict[str, Band]
     found: dict[str, Band]
-    classical_fails_at: float | None
-    robust_fails_at: float | None
+
+    def fails_at(self, estimate: str) -> float | None:
+        """The first level at which the median repeat finds under half of the outliers."""
+        return next(iter(self.levels[self.found[estimate].middle < 0.5].tolist()), None)
+
+    def nearest(self, level: float) -> int:
+        """The position of the computed level that is nearest to this one."""
+        return int(np.abs(self.levels - level).argmin())
 
 
 class CurveRun:
@@ -71,14 +71,17 @@ class CurveRun:
         repeats: int,
         base: Analysis | None = None,
         threads: int = _THREADS,
+        levels: Sequence[float] | None = None,
     ) -> None:
-        self._recipe, self._method, self._threshold = recipe, method, threshold
-        self._source, self._threads = population(recipe, method, base), threads
-        self._n, self._p = trial_rows(self._source, method), len(self._source.law.location)
-        affordable = int(_BUDGET_MS / len(LEVELS) / trial_cost(self._n, self._p, method))
-        repeats = min(repeats, max(affordable, _FEWEST_REPEATS))
-        self._results = np.full((repeats, len(LEVELS), len(MEASURES), len(ESTIMATES)), np.nan)
-        self._finished = np.zeros((repeats, len(LEVELS)), dtype=bool)
+        population = generated_population(recipe) if base is None else table_population(base)
+        self._experiment = Experiment(population, recipe, method, threshold)
+        usual = _CELL_LEVELS if recipe.cellwise else _ROW_LEVELS
+        self.levels = usual if levels is None else np.array(levels, dtype=float)
+        affordable = int(_BUDGET_MS / len(usual) / self._experiment.milliseconds)
+        shape = min(repeats, max(affordable, _FEWEST_REPEATS)), len(self.levels)
+        self._results = np.full((*shape, len(MEASURES), len(ESTIMATES)), np.nan)
+        self._finished = np.zeros(shape, dtype=bool)
+        self._threads = threads
         self._advancing, self._taking = threading.Lock(), threading.Lock()
 
     @property
@@ -91,7 +94,7 @@ class CurveRun:
 
     @property
     def nbytes(self) -> int:
-        rows = self._source.rows
+        rows = self._experiment.population.rows
         return self._results.nbytes + (0 if rows is None else rows.nbytes)
 
     def advance(self, seconds: float, give_way: Callable[[], None] = lambda: None) -> None:
@@ -102,45 +105,41 @@ class CurveRun:
             for worker in [pool.submit(work, give_way) for _ in range(self._threads)]:
                 worker.result()
 
-    def curves(self) -> Curves:
-        """The curves of the repeats that are complete so far."""
-        results = self._results[self._finished.all(axis=1)]
+    def curves(self, *others: "CurveRun") -> Curves:
+        """The curves of the repeats that are complete so far.
+
+        `others` are runs of the same experiment at other levels, which join the curves.
+        """
+        runs, experiment = (self, *others), self._experiment
+        levels, order = np.unique(np.hstack([run.levels for run in runs]), return_index=True)
+        complete = np.hstack([run._finished for run in runs]).all(axis=1)
+        results = np.concatenate([run._results for run in runs], axis=1)[complete][:, order]
         location, covariance, found = (
-            {name: _band(results[:, :, m, e]) for e, name in enumerate(ESTIMATES)}
+            {name: _band(results[:, :, m, ESTIMATES.index(name)]) for name in experiment.estimates}
             for m in range(len(MEASURES))
         )
-        del found["oracle"]
-        n = self._n
         return Curves(
-            levels=LEVELS.copy(),
-            limit=(n - support_size(n, self._p, self._method.support_fraction)) / n,
+            levels=levels,
+            cellwise=experiment.recipe.cellwise,
+            limit=experiment.limit,
             repeats=len(results),
-            n=n,
-            sampled=n < self._source.size,
+            n=experiment.n,
+            sampled=experiment.n < experiment.population.size,
             location=location,
             covariance=covariance,
             found=found,
-            classical_fails_at=_fails_at(found["classical"]),
-            robust_fails_at=_fails_at(found["robust"]),
         )
 
     def _work(
         self, waiting: list[list[int]], deadline: float, give_way: Callable[[], None]
     ) -> None:
-        drawn = None
         while True:
             give_way()
             with self._taking:
                 if not waiting:
                     return
                 repeat, level = waiting.pop()
-            if repeat != drawn:
-                inliers, outliers = draw_table(self._source, self._recipe, self._n, repeat)
-                drawn = repeat
-            k = round(LEVELS[level] * self._n)
-            self._results[repeat, level] = trial(
-                inliers[k:], outliers[:k], self._source.law, self._method, self._threshold
-            )
+            self._results[repeat, level] = self._experiment.trial(repeat, self.levels[level])
             self._finished[repeat, level] = True
             if time.monotonic() >= deadline:
                 return
@@ -149,14 +148,10 @@ class CurveRun:
 def _band(repeats: Floats) -> Band:
     """As `np.nanquantile` by column, which loops in Python and so costs a page 20 ms."""
     if not len(repeats):
-        return Band(*np.full((3, len(LEVELS)), np.nan))
+        return Band(*np.full((3, repeats.shape[1]), np.nan))
     ordered = np.sort(repeats, axis=0)  # NaN sorts last
     places = np.outer([0.1, 0.5, 0.9], np.maximum((~np.isnan(repeats)).sum(axis=0) - 1, 0))
     below, above = (
         np.take_along_axis(ordered, whole(places).astype(int), 0) for whole in (np.floor, np.ceil)
     )
     return Band(*(below + (above - below) * (places % 1)))
-
-
-def _fails_at(found: Band) -> float | None:
-    return next(iter(LEVELS[found.middle < 0.5].tolist()), None)

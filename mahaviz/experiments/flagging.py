@@ -1,4 +1,4 @@
-"""What a detector decides when it must flag a given share of the rows."""
+"""The rows that a detector flags when it must flag a given share of them."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from mahaviz.stats.estimates import Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
+class Flags:
     """`caught` counts the flagged true outliers, and is None where none is known."""
 
     cloud: Cloud
@@ -25,7 +25,7 @@ class Decision:
         return int(self.flagged.sum())
 
 
-def decide(cloud: Cloud, detection: Detection, share: float) -> Decision:
+def flag_share(cloud: Cloud, detection: Detection, share: float) -> Flags:
     """Flag the highest scores, and of tied ones the first, so that all detectors flag as many."""
     scores = detection.scores
     order, count = np.argsort(-scores, kind="stable"), max(1, round(share * len(scores)))
@@ -34,4 +34,4 @@ def decide(cloud: Cloud, detection: Detection, share: float) -> Decision:
     cutoff = float(scores[order[count - 1 : count + 1]].mean())
     outliers = 0 if cloud.truth is None else int(cloud.truth.sum())
     caught = int(flagged[cloud.truth].sum()) if outliers else None
-    return Decision(cloud, detection, flagged, cutoff, caught, outliers)
+    return Flags(cloud, detection, flagged, cutoff, caught, outliers)

@@ -17,7 +17,7 @@ class Lengths:
 
 
 @dataclass(frozen=True, eq=False)
-class Probed:
+class ProbedCloud:
     """The ruler measures from `origin`, and the Mahalanobis distance from the estimate's centre."""
 
     cloud: Floats
@@ -39,7 +39,7 @@ def on_circle(origin: Floats, radius: float, degrees: tuple[float, float]) -> Fl
     return np.asarray(origin + radius * np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
-def whitened(probed: Probed, share: float) -> Probed:
+def whitened(probed: ProbedCloud, share: float) -> ProbedCloud:
     """Everything times the covariance to the power -share / 2, about the estimate's centre."""
     centre, covariance = probed.estimate.location, probed.estimate.covariance
     variances, axes = np.linalg.eigh(covariance)
@@ -47,7 +47,7 @@ def whitened(probed: Probed, share: float) -> Probed:
     cloud, origin, probes = (
         (points - centre) @ warp for points in (probed.cloud, probed.origin, probed.probes)
     )
-    return Probed(cloud, Estimate(np.zeros(2), warp @ covariance @ warp), origin, probes)
+    return ProbedCloud(cloud, Estimate(np.zeros(2), warp @ covariance @ warp), origin, probes)
 
 
 def _lengths(estimate: Estimate, probes: Floats) -> Lengths:

@@ -10,7 +10,7 @@ from mahaviz.stats.mcd import MCDFit, fit_mcd
 from mahaviz.stats.trace import Step, trace_csteps
 
 STARTS = 100
-_KEPT = 0.025  # the textbook reweighting keeps the rows within this chi-square tail
+_REWEIGHTING_TAIL = 0.025  # the textbook reweighting keeps the rows within this chi-square tail
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,16 @@ class Replay:
 
 
 def replay(values: Floats, outliers: Mask) -> Replay:
-    """Of some random starts, the worst that reaches the lowest determinant, and a dead end."""
+    """Trace STARTS random starts, and keep two.
+
+    The lucky one begins highest among those that reach the lowest determinant. The unlucky one
+    ends highest.
+    """
     (n, p), fit, rng = values.shape, fit_mcd(values), np.random.default_rng(0)
     runs = [trace_csteps(values, fit.h, rng.choice(n, p + 1, replace=False)) for _ in range(STARTS)]
     lucky = max(runs, key=lambda run: (-round(run[-1].log_determinant, 9), run[1].log_determinant))
     unlucky = max(runs, key=lambda run: (round(run[-1].log_determinant, 1), len(run)))
-    cutoff = float(np.sqrt(special.chdtri(p, _KEPT)))
+    cutoff = float(np.sqrt(special.chdtri(p, _REWEIGHTING_TAIL)))
     raw = Estimate(fit.raw_location, fit.raw_covariance)
     finish = (
         Stage("corrected", fit.support, raw),

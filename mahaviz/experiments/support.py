@@ -1,4 +1,4 @@
-"""What the MCD's support costs and buys."""
+"""The MCD's breakdown point and efficiency at a given support."""
 
 from dataclasses import dataclass
 

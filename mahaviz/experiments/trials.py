@@ -2,137 +2,111 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from mahaviz.analysis import Analysis
 from mahaviz.analysis.structure import search_with
-from mahaviz.data.generate import draw_inliers, draw_outliers, true_law
+from mahaviz.caching import cached_property
+from mahaviz.data.generate import contaminate, draw_outliers
 from mahaviz.errors import DataError
+from mahaviz.experiments.population import Population
 from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.stats.cutoffs import cutoff_for, score
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.sampling import sample_among
 from mahaviz.stats.search.exact import most_subsets
 
-ESTIMATES = ("classical", "robust", "oracle")
+# The oracle is the MLE of the clean rows, with the robust estimate's cut-off.
+ESTIMATES = ("classical", "robust", "cellwise", "oracle")
 MEASURES = ("location", "covariance", "found")
 _MOST_ROWS = {"fast": 1000, "deterministic": 1000, "sklearn": 300}
-_KEPT_ROWS = 10_000
-_MOST_COLUMNS = 50
 _EXACT_SHARE = 0.02  # of the subsets that one exact search may try
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
-    """Where the inliers come from: a Gaussian law or, if there are `rows`, a table's own."""
+class Experiment:
+    """What a set of trials shares. The recipe gives the outliers' kind and distance."""
 
-    law: Estimate
-    size: int
-    rows: Floats | None = None
+    population: Population
+    recipe: Recipe
+    method: Method
+    threshold: Threshold
 
-    def draw(self, n: int, rng: np.random.Generator) -> Floats:
-        if self.rows is None:
-            return draw_inliers(n, self.law.location, self.law.covariance, rng)
-        return self.rows[rng.choice(len(self.rows), n, replace=False)]
+    @cached_property
+    def n(self) -> int:
+        """How many rows each table gets: all, unless the method would be slow on so many."""
+        size, p, method = self.population.size, self.population.p, self.method
+        if method.method != "exact":
+            return min(size, max(_MOST_ROWS[method.method], 5 * p))
+        n, most = p + 2, _EXACT_SHARE * most_subsets(p)
+        while n < min(size, _MOST_ROWS["fast"]) and math.comb(n + 1, self._h(n + 1)) <= most:
+            n += 1
+        return n
 
+    @property
+    def estimates(self) -> list[str]:
+        """Those of the ESTIMATES that a trial fits."""
+        return [name for name in ESTIMATES if name != "cellwise"]
 
-def population(recipe: Recipe, method: Method, base: Analysis | None) -> Population:
-    """The recipe's law, or the unflagged rows of `base` in the columns of its MCD search."""
-    if base is None:
-        _need_rows(recipe.n, recipe.p)
-        return Population(Estimate(*true_law(recipe)), recipe.n)
-    structure = base.fitted.structure
-    if len(structure.free) > _MOST_COLUMNS:
-        raise DataError(
-            f"Hundreds of fits to {len(structure.free)} columns would take too long. For the"
-            f" curves, choose fewer columns: at most {_MOST_COLUMNS}."
-        )
-    unflagged = structure.counted & ~base.robust.flagged[base.scored]
-    rows = structure.free_cells(sample_among(unflagged, _KEPT_ROWS))
-    _need_rows(*rows.shape)
-    if not structure.free or np.linalg.matrix_rank(_standard(rows)) < len(structure.free):
-        raise DataError(
-            "The unflagged rows have too many tied values to be contaminated on purpose."
-            " Choose other columns, or flag fewer rows."
-        )
-    return Population(fit_mle(rows, method.assume_centered), int(unflagged.sum()), rows)
+    @property
+    def limit(self) -> float:
+        """The contamination past which the MCD's subset cannot avoid the outliers.
 
+        Scattered cells reach it when the expected share of rows without one is h / n.
+        """
+        n, h = self.n, self._h(self.n)
+        return 1 - math.pow(h / n, 1 / self.population.p) if self.recipe.cellwise else (n - h) / n
 
-def trial_rows(source: Population, method: Method) -> int:
-    """How many rows each table gets: all, unless the method would be slow on so many."""
-    p = len(source.law.location)
-    if method.method != "exact":
-        return min(source.size, max(_MOST_ROWS[method.method], 5 * p))
-    n, most = p + 2, _EXACT_SHARE * most_subsets(p)
-    while n < min(source.size, _MOST_ROWS["fast"]) and _subsets(n + 1, p, method) <= most:
-        n += 1
-    return n
+    @property
+    def milliseconds(self) -> float:
+        """Roughly how long a trial takes. A formula, so that every machine agrees."""
+        slow = self.method.method in ("exact", "sklearn")
+        return 2 + self.n * (self.population.p + 5) ** 2 / 20_000 + 50 * slow
 
+    def trial(self, repeat: int, contamination: float) -> Floats:
+        """Each of the MEASURES (rows) of each of the ESTIMATES (columns); NaN where there is none.
 
-def trial_cost(n: int, p: int, method: Method) -> float:
-    """Roughly how many milliseconds a trial takes. A formula, so that every machine agrees."""
-    return 2 + n * (p + 5) ** 2 / 20_000 + 50 * (method.method in ("exact", "sklearn"))
-
-
-def trial(
-    inliers: Floats, outliers: Floats, law: Estimate, method: Method, threshold: Threshold
-) -> Floats:
-    """Each of the MEASURES (rows) of each of the ESTIMATES (columns); NaN where there is none."""
-    values, centred = np.concatenate([outliers, inliers]), method.assume_centered
-    results = np.full((len(MEASURES), len(ESTIMATES)), np.nan)
-    if len(inliers) > values.shape[1] + 1:
-        results[:2, 2] = errors(fit_mle(inliers, centred), law)
-    try:
-        sides = score(values, search_with(values, method), threshold.rule == "chi2", centred)
-    except DataError:  # rows drawn from a table with ties can fall on a plane
+        The repeat's number seeds the table, and more contamination replaces more of it.
+        """
+        rng, truth, n = np.random.default_rng(repeat), self.population.truth, self.n
+        inliers = self.population.draw(n, rng)
+        outliers = draw_outliers(self.recipe, n, truth.location, truth.covariance, rng)
+        order = rng.permutation(inliers.size) if self.recipe.cellwise else np.arange(n)
+        values, cells = contaminate(inliers, outliers, order, contamination)
+        planted, centred = cells.any(axis=1), self.method.assume_centered
+        results = np.full((len(MEASURES), len(ESTIMATES)), np.nan)
+        try:
+            fit = search_with(values, self.method)
+            sides = score(values, fit, self.threshold.rule == "chi2", centred)
+        except DataError:  # rows drawn from a table with ties can fall on a plane
+            return results
+        judged = {
+            name: (side.estimate, cutoff_for(side.distances, side.law, self.threshold))
+            for name, side in zip(ESTIMATES, sides, strict=False)
+        }
+        clean = inliers if self.recipe.cellwise else inliers[~planted]
+        if len(clean) > self.population.p + 1:
+            judged["oracle"] = fit_mle(clean, centred), judged["robust"][1]
+        for name, (estimate, cutoff) in judged.items():
+            column = results[:, ESTIMATES.index(name)]
+            column[:2] = errors(estimate, truth)
+            if planted.any() and np.isfinite(column[1]):
+                column[2] = np.mean(estimate.distances(values[planted]) > cutoff)
         return results
-    for k, side in enumerate(sides):
-        results[:2, k] = errors(side.estimate, law)
-        if len(outliers):
-            cutoff = cutoff_for(side.distances, side.law, threshold)
-            results[2, k] = np.mean(side.distances[: len(outliers)] > cutoff)
-    return results
+
+    def _h(self, n: int) -> int:
+        return support_size(n, self.population.p, self.method.support_fraction)
 
 
-def errors(estimate: Estimate, law: Estimate) -> tuple[float, float]:
+def errors(estimate: Estimate, truth: Estimate) -> tuple[float, float]:
     """The location error and the covariance error. Neither changes under an affine map.
 
-    The first is the Mahalanobis distance of the centre under the true law. The second is the
+    The first is the Mahalanobis distance of the centre from the true one. The second is the
     root sum of squares of the logarithms of the eigenvalues of inverse(true) @ estimated.
     """
-    whitener = _whitener(law)
+    spread = np.sqrt(np.diag(truth.covariance))
+    root = np.linalg.cholesky(truth.covariance / np.outer(spread, spread))
+    whitener = np.linalg.inv(root) / spread
     ratios = np.linalg.eigvalsh(whitener @ estimate.covariance @ whitener.T)
     shape = np.linalg.norm(np.log(ratios)) if ratios[0] > 0 else np.nan
-    return float(np.linalg.norm(whitener @ (estimate.location - law.location))), float(shape)
-
-
-def draw_table(source: Population, recipe: Recipe, n: int, repeat: int) -> tuple[Floats, Floats]:
-    """The inliers of one repeat, and as many outliers to take their places one by one."""
-    rng, law = np.random.default_rng(repeat), source.law
-    return source.draw(n, rng), draw_outliers(recipe, n, law.location, law.covariance, rng)
-
-
-@lru_cache(maxsize=8)
-def _whitener(law: Estimate) -> Floats:
-    spread = np.sqrt(np.diag(law.covariance))
-    root = np.linalg.cholesky(law.covariance / np.outer(spread, spread))
-    return np.asarray(np.linalg.inv(root) / spread)
-
-
-def _subsets(n: int, p: int, method: Method) -> int:
-    return math.comb(n, support_size(n, p, method.support_fraction))
-
-
-def _standard(rows: Floats) -> Floats:
-    return np.asarray((rows - rows[0]) / np.maximum(np.ptp(rows, axis=0), np.finfo(float).tiny))
-
-
-def _need_rows(n: int, p: int) -> None:
-    if n < p + 2:
-        raise DataError(
-            f"The curves need at least {p + 2} clean rows for {p} columns, and there are {n}."
-            " Use more rows or fewer columns."
-        )
+    return float(np.linalg.norm(whitener @ (estimate.location - truth.location))), float(shape)

@@ -18,12 +18,16 @@ from mahaviz.figures.style import (
     rule_label,
 )
 from mahaviz.findings.breakdown import error_finding, found_finding
+from mahaviz.findings.words import percent
 
+CELLWISE = "#7d4a9e"
 _LINES = {
     "classical": ("MLE, all rows", COLOURS["classical"], "solid"),
     "robust": ("MCD", COLOURS["robust"], "solid"),
+    "cellwise": ("Cellwise MCD", CELLWISE, "dash"),
     "oracle": ("MLE, true inliers", TRUTH, "dot"),
 }
+_NAMES_FOR_CELLS = {"oracle": "MLE, clean table"}
 _HEADROOM = 1.28  # for the labels of the vertical lines
 _HOW = {
     "location": "How far each estimate's centre is from the true one, in standard deviations.",
@@ -39,17 +43,19 @@ def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
     return Chart(
         error_finding(curves, part, marker),
         _figure(curves, bands, marker, y_axis, ".2f"),
-        f"{_HOW[part]} Bands span most of {curves.repeats} repeats.",
+        f"{_HOW[part]} Lines are medians of {curves.repeats} tables, and bands span most of them.",
     )
 
 
 def found_curves(curves: Curves, marker: float | None) -> Chart:
     y_axis = axis("Outliers found", range=[-0.03, _HEADROOM], tickformat=".0%")
     y_axis["tickvals"] = [0, 0.25, 0.5, 0.75, 1]
+    bands = {key: band for key, band in curves.found.items() if key != "oracle"}
+    what = "rows with a wrong cell" if curves.cellwise else "planted outliers"
     return Chart(
         found_finding(curves),
-        _figure(curves, curves.found, marker, y_axis, ".0%"),
-        "The share of the planted outliers that each distance flags.",
+        _figure(curves, bands, marker, y_axis, ".0%"),
+        f"The share of the {what} that each distance flags.",
     )
 
 
@@ -60,6 +66,7 @@ def _figure(
     traces = []
     for key, band in bands.items():
         name, colour, dash = _LINES[key]
+        name = _NAMES_FOR_CELLS.get(key, name) if curves.cellwise else name
         known = ~np.isnan(band.middle)
         x, low, high = levels[known], band.low[known], band.high[known]
         outline = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
@@ -77,16 +84,21 @@ def _figure(
         ]
     shapes = [rule(curves.limit, "x", MUTED, "dot")]
     labels = [rule_label(curves.limit, f"MCD's limit, {curves.limit:.0%} ", side="right")]
-    if curves.limit < 0.2:
+    if curves.limit < levels[-1] / 3:
         labels = [rule_label(curves.limit, f" MCD's limit, {curves.limit:.0%}")]
     if marker is not None:
         shapes.append(rule(marker, "x", INK, "solid", 1))
-        side = "left" if marker < 0.45 else "right"
+        side = "left" if marker < 0.75 * levels[-1] else "right"
         # A line lower than the limit's label, which it would run into on a narrow screen.
-        labels.append(rule_label(marker, f" now {marker:.0%} ", INK, side, 0.9))
+        labels.append(rule_label(marker, f" now {percent(marker)} ", INK, side, 0.9))
     return figure(
         traces,
-        xaxis=axis("Contamination", tickformat=".0%", range=[0, levels[-1] * 1.02]),
+        xaxis=axis(
+            "Wrong cells" if curves.cellwise else "Contamination",
+            tickformat=".0%",
+            hoverformat=".1~%",
+            range=[0, levels[-1] * 1.02],
+        ),
         yaxis=y_axis,
         hovermode="x unified",
         shapes=shapes,

@@ -26,7 +26,7 @@ def false_alarm_curves(rates: FalseAlarms, n: int) -> Chart:
         line(sizes, rates.calibrated, TRUTH, 2.5, "dash", name="calibrated", hovertemplate=hover),
     ]
     return Chart(
-        f"With {sizes[at]:,} rows, the textbook cut-off flags {rates.textbook[at]:.0%}"
+        f"On average, with {sizes[at]:,} rows, the textbook cut-off flags {rates.textbook[at]:.0%}"
         f" and the calibrated one {rates.calibrated[at]:.0%}",
         figure(
             traces,

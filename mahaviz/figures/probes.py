@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mahaviz.experiments.probes import Probed
+from mahaviz.experiments.probes import ProbedCloud
 from mahaviz.figures.points import Span
 from mahaviz.figures.style import (
     COLOURS,
@@ -30,7 +30,9 @@ _HOW = {
 }
 
 
-def probe_plot(probed: Probed, side: str, names: list[str], window: tuple[Span, Span]) -> Chart:
+def probe_plot(
+    probed: ProbedCloud, side: str, names: list[str], window: tuple[Span, Span]
+) -> Chart:
     """Probes that a ruler finds equally far from the origin."""
     circle = ellipse(Estimate(probed.origin, np.eye(2)), probed.ruler.a)
     ruler = line(circle[:, 0], circle[:, 1], INK, 1.5, "dot")
@@ -38,7 +40,7 @@ def probe_plot(probed: Probed, side: str, names: list[str], window: tuple[Span, 
     return Chart(title, _figure(probed, COLOURS[side], names, window, [ruler]), _HOW[side])
 
 
-def whitening_plot(probed: Probed, names: list[str], window: tuple[Span, Span]) -> Chart:
+def whitening_plot(probed: ProbedCloud, names: list[str], window: tuple[Span, Span]) -> Chart:
     ruler, true = probed.ruler, probed.mahalanobis
     title = (
         f"The ruler reads {ruler.a:.2f} for A and {ruler.b:.2f} for B;"
@@ -49,7 +51,7 @@ def whitening_plot(probed: Probed, names: list[str], window: tuple[Span, Span]) 
 
 
 def _figure(
-    probed: Probed, colour: str, names: list[str], window: tuple[Span, Span], more: list[Json]
+    probed: ProbedCloud, colour: str, names: list[str], window: tuple[Span, Span], more: list[Json]
 ) -> Json:
     estimate, (a, b) = probed.estimate, probed.probes
     x, y = probed.cloud.round(3).T

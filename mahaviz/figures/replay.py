@@ -17,7 +17,7 @@ from mahaviz.figures.style import (
     line,
     rule,
 )
-from mahaviz.findings.replay import determinant_finding, stage_finding
+from mahaviz.findings.replay import determinant_finding, is_last_step, stage_finding
 from mahaviz.findings.words import number
 from mahaviz.stats.ellipses import ellipse
 
@@ -46,6 +46,8 @@ def stage_plot(
         name = f"the {replay.fit.h} nearest"
         traces.append(line(near[:, 0], near[:, 1], INK, 1.5, "dash", name=name))
         how = "The rows within the dashed line are the next ones to be fitted."
+        if is_last_step(stages, at):
+            how = "The dashed line holds just the rows that were fitted, so nothing would change."
     x_axis, y_axis = (axis(name, range=span) for name, span in zip(names, window, strict=True))
     return Chart(stage_finding(stages, at), figure(traces, xaxis=x_axis, yaxis=y_axis), how)
 

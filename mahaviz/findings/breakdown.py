@@ -1,32 +1,69 @@
 """What the error curves show."""
 
-import numpy as np
+import math
 
 from mahaviz.experiments.curves import Curves
-from mahaviz.findings.words import count, number
+from mahaviz.findings.words import count, number, percent
 from mahaviz.spec import KINDS, Recipe
+
+_ESTIMATES = {"classical": "the MLE", "robust": "the MCD", "cellwise": "the cellwise MCD"}
+_EARLY = 0.94  # a failure before this part of the limit is not just the limit, seen between levels
 
 
 def breakdown_headline(curves: Curves) -> str:
-    classical, robust = curves.classical_fails_at, curves.robust_fails_at
-    last = f"{curves.levels[-1]:.0%}"
+    classical, robust = curves.fails_at("classical"), curves.fails_at("robust")
+    last, what = percent(curves.levels[-1]), "wrong cells" if curves.cellwise else "contamination"
+    if "cellwise" in curves.found:
+        return (
+            f"Classical distances {_fate(curves, 'classical')} {what}; the row-wise MCD's"
+            f" {_fate(curves, 'robust')}; the cellwise MCD's {_fate(curves, 'cellwise')}."
+        )
     if classical is None and robust is None:
-        return f"Both distances find most of these outliers, even at {last} contamination."
-    if classical == robust:
-        return f"Both distances lose most of these outliers from {classical:.0%} contamination."
-    first = f"hold to {last}" if classical is None else f"fail at {classical:.0%} contamination"
-    second = f"still hold at {last}" if robust is None else f"fail at {robust:.0%}"
-    return f"Classical distances {first}; robust distances {second}."
+        return f"Both distances find most of these outliers, even at {last} {what}."
+    if classical is not None and classical == robust:
+        return f"Both distances lose most of these outliers at {percent(classical)} {what}."
+    return (
+        f"Classical distances {_fate(curves, 'classical')} {what};"
+        f" robust distances {_fate(curves, 'robust')}."
+    )
+
+
+def _fate(curves: Curves, estimate: str) -> str:
+    level = curves.fails_at(estimate)
+    if level is None:
+        return f"still hold at {percent(curves.levels[-1])}"
+    return f"fail at {percent(level)}"
 
 
 def limit_words(curves: Curves) -> str:
+    """The MCD's limit and, if the robust distance fails before it, the cause."""
     text = (
         "To fail is to find under half of the outliers."
         f" Past {curves.limit:.0%}, the MCD's subset must take in outliers."
     )
-    if curves.robust_fails_at is not None and curves.robust_fails_at < curves.limit - 0.03:
-        text += " These outliers defeat it sooner: that limit is no promise of finding them."
-    return text
+    if curves.cellwise:
+        text = (
+            "To fail is to find under half of the rows with a wrong cell. Past about"
+            f" {curves.limit:.0%} wrong cells, too few rows are clean to fill the MCD's subset."
+        )
+    level = curves.fails_at("robust")
+    if level is None or level >= _EARLY * curves.limit:
+        return text
+    if curves.found["oracle"].middle[curves.nearest(level)] < 0.5:
+        return (
+            f"{text} The estimate is not to blame for failing sooner: at this cut-off, a fit to"
+            " the clean rows misses them too."
+        )
+    return f"{text} These outliers defeat it sooner: that limit is no promise of finding them."
+
+
+def quota_words(share: float, instead: str) -> str:
+    """Why the curves do not follow a threshold that flags a fixed share of the rows."""
+    return (
+        f"Your threshold is a quota of {percent(share)} of the rows. With more than twice as many"
+        " outliers it misses most of them, however good the estimate. So these curves use a"
+        f" cut-off of {instead}."
+    )
 
 
 def setting_words(curves: Curves, recipe: Recipe, table: str | None) -> str:
@@ -34,28 +71,32 @@ def setting_words(curves: Curves, recipe: Recipe, table: str | None) -> str:
     clean = f"{curves.n:,} Gaussian rows of {count(recipe.p, 'column')}"
     if table is not None:
         clean = f"{curves.n:,} unflagged rows of {table}"
+    distance = number(recipe.distance)
+    change = f"rows are replaced by outliers ({KINDS[recipe.kind].lower()}, at distance {distance})"
+    best = "on the true inliers"
+    if curves.cellwise:
+        change = f"cells are set to about {distance} standard deviations above their column's mean"
+        best = "of the table before that"
     sampled = " To bound the work, this is a sample of the rows." if curves.sampled else ""
     return (
-        f"Starting from {clean}, more and more rows are replaced by outliers"
-        f" ({KINDS[recipe.kind].lower()}, at distance {number(recipe.distance)}), and each estimate"
-        f" is fitted again, {curves.repeats} times at each of {len(curves.levels)} levels.{sampled}"
-        " The MLE on the true inliers is the best that any method could hope for."
+        f"Starting from {clean}, more and more {change}, and each estimate is fitted again,"
+        f" {curves.repeats} times at each of {len(curves.levels)} levels.{sampled}"
+        f" The MLE {best} is the best that any method could hope for."
     )
 
 
 def error_finding(curves: Curves, part: str, at: float | None) -> str:
-    level = curves.limit / 2 if at is None else at
+    """The median errors at the computed level nearest to `at`, or else to half the MCD's limit."""
+    k = curves.nearest(curves.limit / 2 if at is None else at)
     bands = curves.location if part == "location" else curves.covariance
-    classical, robust = (
-        number(float(np.interp(level, curves.levels, bands[side].middle)), 2)
-        for side in ("classical", "robust")
-    )
-    return (
-        f"{part.capitalize()} error at {level:.0%}: {classical} for the MLE, {robust} for the MCD"
-    )
+    medians = {words: bands[key].middle[k] for key, words in _ESTIMATES.items() if key in bands}
+    told = [f"{number(m, 2)} for {words}" for words, m in medians.items() if not math.isnan(m)]
+    start = f"{part.capitalize()} error at {percent(curves.levels[k])}"
+    return f"{start}: {', '.join(told) or 'the rows are too tied to be fitted'}"
 
 
 def found_finding(curves: Curves) -> str:
-    if curves.robust_fails_at is None:
-        return "The robust distance finds most outliers at every level"
-    return f"The robust distance loses most outliers from {curves.robust_fails_at:.0%}"
+    estimate = "cellwise" if "cellwise" in curves.found else "robust"
+    if (level := curves.fails_at(estimate)) is None:
+        return f"The {estimate} distance finds most outliers at every level"
+    return f"The {estimate} distance first loses most outliers at {percent(level)}"

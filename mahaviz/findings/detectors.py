@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mahaviz.experiments.clouds import Cloud
 from mahaviz.experiments.detectors import DETECTORS, ELLIPSES
-from mahaviz.experiments.flagging import Decision
+from mahaviz.experiments.flagging import Flags
 from mahaviz.findings.words import count, listing, number
 
 # Each cloud's title, and what to notice in it.
@@ -33,30 +34,44 @@ CLOUDS = {
 }
 
 
+def cloud_note(cloud: Cloud, without_cells: int) -> str:
+    """Which of a table's rows the pictures leave out, or do not show in their place."""
+    notes = []
+    if without_cells:
+        notes.append(f"Left out for lack of a value: {count(without_cells)}.")
+    if len(cloud.points) < cloud.total:
+        notes.append(f"This is a random sample of {len(cloud.points):,} of {cloud.total:,} rows.")
+    if far := int(cloud.far.sum()):
+        notes.append(f"Beyond the picture, and marked at its edge: {count(far)}.")
+    return " ".join(notes)
+
+
 def duration(seconds: float) -> str:
     return f"{number(1000 * seconds, 2)} ms"
 
 
-def cell_finding(decision: Decision) -> str:
-    if decision.caught is None:
-        return f"flags {count(decision.count)}"
-    precision, recall = decision.caught / decision.count, decision.caught / decision.outliers
+def cell_finding(flags: Flags) -> str:
+    if flags.caught is None:
+        return f"flags {count(flags.count)}"
+    precision, recall = flags.caught / flags.count, flags.caught / flags.outliers
     return f"precision {precision:.0%}, recall {recall:.0%}"
 
 
-def row_finding(decisions: Mapping[str, Decision]) -> str:
+def row_finding(flags_of: Mapping[str, Flags]) -> str:
     """The best ellipse against the best other detector or, without the truth, their agreement."""
-    caught = {name: d.caught for name, d in decisions.items() if d.caught is not None}
-    if not decisions:
+    caught = {name: d.caught for name, d in flags_of.items() if d.caught is not None}
+    if not flags_of:
         return "No detector can fit these two columns."
-    first = next(iter(decisions.values()))
+    first = next(iter(flags_of.values()))
     if not caught:
-        agreed = int(np.all([d.flagged for d in decisions.values()], axis=0).sum())
+        agreed = int(np.all([d.flagged for d in flags_of.values()], axis=0).sum())
         return f"Each flags {count(first.count)}, and all agree on {agreed or 'none'} of them."
     best = max(caught.values())
     winners = [DETECTORS[name] for name, each in caught.items() if each == best]
+    score = f"{best or 'none'} of {count(first.outliers, 'true outlier')}"
+    if len(winners) == len(caught) > 1:
+        return f"All {len(winners)} detectors tie: each catches {score}."
     who = listing(winners) if len(winners) <= 2 else f"{len(winners)} detectors"
-    verb = "leads" if len(winners) == 1 else "lead"
-    text = f"{who} {verb} with {best:,} of {count(first.outliers, 'true outlier')}"
+    text = f"{who} {'leads' if len(winners) == 1 else 'tie for the lead'} with {score}"
     ellipse = max((caught[name] for name in ELLIPSES if name in caught), default=best)
     return f"{text}." if ellipse == best else f"{text}; the best ellipse catches {ellipse:,}."

@@ -23,10 +23,14 @@ def stage_finding(stages: Sequence[Stage], at: int) -> str:
         return f"{name}: the core is too tight, so multiply its covariance by {number(factor, 2)}"
     if stage.kind == "reweighted":
         return f"{name}: fit once more, to the {rows} rows that were inside"
-    if at + 1 == len(stages) or stages[at + 1].kind != "step":
-        return f"{name}: the same {rows} rows are nearest again, so the search stops"
     new = int((stage.rows & ~stages[at - 1].rows).sum())
-    return f"{name}: fit the {rows} nearest rows, {new} of them new"
+    fit = f"{name}: fit the {rows} nearest rows, {new} of them new"
+    return f"{fit}. They stay nearest, so the search stops" if is_last_step(stages, at) else fit
+
+
+def is_last_step(stages: Sequence[Stage], at: int) -> bool:
+    """Whether another C-step would fit the same rows."""
+    return stages[at].kind == "step" and all(stage.kind != "step" for stage in stages[at + 1 :])
 
 
 def determinant_finding(stages: Sequence[Stage], at: int) -> str:

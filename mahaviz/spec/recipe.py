@@ -10,6 +10,7 @@ KINDS = {
     "wide": "Wide scatter",
     "against": "Against the correlation",
     "uniform": "Uniform background",
+    "cells": "Scattered wrong cells",
 }
 
 
@@ -22,6 +23,12 @@ class Recipe(Settings):
     correlation: float = setting(0.7, Number(-0.99, 0.99))
     contamination: float = setting(0.2, Number(0, 0.6))
     kind: str = setting("shifted", Choice(KINDS))
-    # How far the outliers lie, as a Mahalanobis distance under the inliers' true law.
+    # How far the outliers lie, as a Mahalanobis distance from the inliers. For wrong cells, it
+    # is in standard deviations of their column.
     distance: float = setting(7.0, Number(0, 100))
     seed: int = setting(0, SEED)
+
+    @property
+    def cellwise(self) -> bool:
+        """Whether `contamination` is a share of the cells, and not of the rows."""
+        return self.kind == "cells"

@@ -17,6 +17,15 @@ def test_the_grid_fills_in_and_follows_the_slider(visit, barriers):
     assert barriers(page) == []
 
 
+def test_the_users_table_comes_first_with_a_choice_of_columns(visit):
+    page = visit("/compare?dataset=hbk&x=X1&y=X2")
+    expect(page.locator("#own-robust")).to_be_in_viewport(ratio=1)
+    page.get_by_label("Across").select_option("X2")
+    expect(page.locator("#own-notice")).to_contain_text("X1 against X2")
+    page.get_by_label("Up", exact=True).select_option("X3")
+    expect(page.locator("#own-notice")).to_contain_text("X3 against X2")
+
+
 def test_it_fits_a_phone_in_the_dark(visit, barriers):
     page = visit("/compare", viewport=PHONE, color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

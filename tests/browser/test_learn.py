@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import PHONE, settle
-from benchmarks.dragging import pixels
+from benchmarks.dragging import pixels, ringed
 from mahaviz.web.lessons import STEPS
 
 # One step of each layout, as axe-core is slow.
@@ -23,12 +23,12 @@ def table_row(page, name):
 
 
 def test_a_class_on_a_projector_needs_the_right_arrow_and_no_scrolling(visit, barriers):
-    page = visit("/learn")
+    page = visit("/learn", viewport={"width": 1366, "height": 657})
     for step in STEPS:
         assert step is STEPS[0] or page.url.endswith(step.path)
         assert page.locator(".note").count() == 0
         assert page.locator("#lesson-plots .scatterlayer .trace").count() > 1
-        assert page.evaluate("document.documentElement.scrollHeight <= innerHeight"), step.name
+        assert page.evaluate("document.documentElement.scrollHeight") <= 657, step.name
         if step.name in DISTINCT:
             assert barriers(page) == [], step.name
         turn(page)
@@ -101,14 +101,50 @@ def test_a_probe_moves_by_keys(visit):
     assert 38 < table_row(page, "Ruler")[0] < 43
 
 
+def test_an_arrow_after_add_moves_the_new_point_and_turning_back_keeps_it(visit):
+    page = visit("/learn/one-point")
+    page.get_by_role("button", name="Add").click()
+    settle(page)
+    added = ringed(page, "#first-plot")
+    turn(page)
+    assert ringed(page, "#first-plot")[0] > added[0]
+    page.mouse.click(*pixels(page, "#first-plot", 15, -8))
+    settle(page)
+    turn(page)
+    expect(page.locator("#now")).to_contain_text("202 points")
+    page.keyboard.press("Escape")
+    turn(page)
+    assert page.url.endswith("/learn/masking")
+    turn(page, "ArrowLeft")
+    expect(page.locator("#now")).to_contain_text("202 points")
+
+
+def test_the_cut_off_line_follows_a_drag(visit):
+    page = visit("/learn/cut-off")
+
+    def cutoff():
+        return float(re.search(r"cut-off of ([\d.]+)", page.locator("#now").inner_text())[1])
+
+    for target in (4, 2):
+        page.mouse.move(*pixels(page, "#second-plot", cutoff(), 10))
+        page.mouse.down()
+        page.mouse.move(*pixels(page, "#second-plot", target, 12), steps=5)
+        page.mouse.up()
+        settle(page)
+        assert cutoff() == pytest.approx(target, abs=0.05)
+    expect(page.locator("#set-alpha")).to_have_attribute("aria-valuetext", re.compile(r"in \d "))
+
+
 def test_the_search_steps_and_plays_to_its_end(visit):
     page = visit("/learn/c-steps")
+    entries = page.evaluate("history.length")
     page.get_by_role("button", name="One step").click()
     expect(page.locator("#first-plot h3")).to_contain_text("C-step 1")
     page.get_by_role("button", name="Play").click()
     expect(page.locator("#play")).to_have_text("Pause")
     expect(page.locator("#first-plot h3")).to_contain_text("Reweighting", timeout=30_000)
     expect(page.locator("#play")).to_have_text("Play")
+    assert page.evaluate("history.length") == entries
 
 
 def test_turning_the_page_stops_the_player(visit):

@@ -16,7 +16,7 @@ def squared_distances(rows, made):
     return np.einsum("ij,jk,ik->i", rows, np.linalg.inv(made.covariance), rows)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"cells"}))
 def test_more_contamination_moves_only_the_new_outliers(kind):
     recipe = Recipe(n=150, p=3, kind=kind, seed=4)
     less, more = (generate(replace(recipe, contamination=c)) for c in (0.1, 0.6))
@@ -33,7 +33,7 @@ def test_the_seed_decides_the_table():
 
 
 @pytest.mark.parametrize(("p", "correlation"), [(1, 0.5), (2, 0.7), (6, -0.9), (50, -0.99)])
-def test_inliers_follow_the_stated_law(p, correlation):
+def test_inliers_follow_the_stated_distribution(p, correlation):
     made = generate(Recipe(n=20_000, p=p, correlation=correlation))
     inliers = values(made)[~made.truth]
     np.testing.assert_allclose(np.cov(inliers.T), made.covariance, atol=0.05)
@@ -66,3 +66,13 @@ def test_a_uniform_background_fills_its_box():
     made = generate(Recipe(n=5000, kind="uniform", distance=6))
     for column in values(made)[made.truth].T:
         assert stats.kstest(column, stats.uniform(-6, 12).cdf).pvalue > 0.001
+
+
+def test_wrong_cells_are_a_share_of_the_cells_and_spoil_most_rows():
+    recipe = Recipe(n=2000, p=10, kind="cells", distance=5)
+    clean, less, more = (generate(replace(recipe, contamination=c)) for c in (0, 0.05, 0.1))
+    assert np.array_equal(values(more) != values(clean), more.planted)
+    assert np.array_equal(values(more) != values(less), more.planted & ~less.planted)
+    assert more.planted.mean() == 0.1
+    assert more.truth.mean() == pytest.approx(1 - 0.9**10, abs=0.03)
+    assert values(more)[more.planted].mean() == pytest.approx(5, abs=0.05)

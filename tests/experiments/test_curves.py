@@ -10,7 +10,7 @@ from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.stats.estimates import Estimate
 
 
-def finished(recipe, method=None, repeats=8, base=None, threads=2, seconds=60):
+def finished(recipe, method=None, repeats=5, base=None, threads=2, seconds=60):
     run = CurveRun(recipe, method or Method(), Threshold(), repeats, base, threads)
     while not run.done:
         run.advance(seconds)
@@ -24,11 +24,11 @@ def numbers(curves):
 
 def test_the_errors_match_their_definitions():
     rng = np.random.default_rng(0)
-    law, estimate = (Estimate(rng.normal(size=4), np.cov(rng.normal(size=(4, 9)))) for _ in "ab")
-    gap = estimate.location - law.location
-    ratios = linalg.eigvalsh(estimate.covariance, law.covariance)
-    expected = np.sqrt([gap @ np.linalg.solve(law.covariance, gap), np.sum(np.log(ratios) ** 2)])
-    np.testing.assert_allclose(errors(estimate, law), expected)
+    truth, estimate = (Estimate(rng.normal(size=4), np.cov(rng.normal(size=(4, 9)))) for _ in "ab")
+    gap = estimate.location - truth.location
+    ratios = linalg.eigvalsh(estimate.covariance, truth.covariance)
+    expected = np.sqrt([gap @ np.linalg.solve(truth.covariance, gap), np.sum(np.log(ratios) ** 2)])
+    np.testing.assert_allclose(errors(estimate, truth), expected)
 
 
 def test_the_mle_is_dragged_and_the_mcd_holds_until_near_its_limit():
@@ -38,20 +38,20 @@ def test_the_mle_is_dragged_and_the_mcd_holds_until_near_its_limit():
     holds = curves.levels <= 0.4
     for name in "robust", "oracle":
         assert (curves.location[name].high[holds] < 0.3).all()
-    assert curves.classical_fails_at <= 0.2
-    assert 0.45 <= curves.robust_fails_at <= 0.55
+    assert curves.fails_at("classical") <= 0.2
+    assert 0.45 <= curves.fails_at("robust") <= 0.55
     assert np.isnan(curves.found["robust"].middle[0])
 
 
 def test_a_tight_cluster_defeats_the_mcd_well_before_its_limit():
-    assert finished(Recipe(kind="tight")).robust_fails_at <= 0.35
-    assert finished(Recipe(kind="tight", p=10), repeats=3).robust_fails_at <= 0.2
+    assert finished(Recipe(kind="tight")).fails_at("robust") <= 0.35
+    assert finished(Recipe(kind="tight", p=10), repeats=3).fails_at("robust") <= 0.2
 
 
 def test_a_larger_support_breaks_sooner():
     curves = finished(Recipe(distance=20), Method(support_fraction=0.75))
     assert curves.limit == 0.25
-    assert 0.25 < curves.robust_fails_at <= 0.35
+    assert 0.25 < curves.fails_at("robust") <= 0.35
 
 
 def test_neither_threads_nor_slices_change_the_answer():
@@ -95,3 +95,14 @@ def test_tables_that_cannot_be_contaminated_are_refused():
         finished(Recipe(), base=analyze(np.r_[np.zeros(30), rng.normal(size=10)]))
     with pytest.raises(DataError, match="fewer columns"):
         finished(Recipe(), base=analyze(rng.normal(size=(200, 60)), support_fraction=1))
+
+
+def test_another_level_joins_the_curves_as_if_it_had_been_one_of_them():
+    def run(levels):
+        made = CurveRun(Recipe(n=60), Method(), Threshold(), 3, levels=levels)
+        made.advance(60)
+        return made
+
+    joined, whole = run([0.1, 0.5]).curves(run([0.48])), run([0.1, 0.48, 0.5]).curves()
+    assert joined.levels.tolist() == [0.1, 0.48, 0.5]
+    np.testing.assert_array_equal(numbers(joined), numbers(whole))

@@ -12,13 +12,13 @@ from scipy.interpolate import RegularGridInterpolator
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import precision_score, recall_score
 
-from mahaviz.experiments.clouds import SHAPES, Cloud, shaped_cloud, table_cloud
+from mahaviz.experiments.clouds import SHAPES, Cloud, Column, shaped_cloud, table_cloud
 from mahaviz.experiments.detectors import DETECTORS, ELLIPSES, detect
-from mahaviz.experiments.flagging import decide
-from mahaviz.figures.decision import decision_svg
-from mahaviz.findings.detectors import cell_finding
+from mahaviz.experiments.flagging import flag_share
+from mahaviz.figures.boundary import boundary_svg, ticks
+from mahaviz.findings.detectors import cell_finding, cloud_note, row_finding
 from mahaviz.spec import ServerConfig
-from mahaviz.web.pages.compare import PAGE
+from mahaviz.web.pages import compare
 from mahaviz.web.replies import main_reply, slow_reply
 from mahaviz.web.workbench import Workbench
 
@@ -30,25 +30,35 @@ def detection(shape, name):
     return detect(name, cloud_of(shape))
 
 
-def decision(shape, name, share=0.2):
-    return decide(cloud_of(shape), detection(shape, name), share)
+def flags(shape, name, share=0.2):
+    return flag_share(cloud_of(shape), detection(shape, name), share)
 
 
 def best(shape, names):
-    return max(decision(shape, name).caught for name in names)
+    return max(flags(shape, name).caught for name in names)
 
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
-    return Workbench(ServerConfig(upload_dir=tmp_path_factory.mktemp("uploads")))
+    """The page takes its generated clouds' detections from those that the other tests need."""
+    shapes = {cloud_of(shape): shape for shape in SHAPES}
+
+    def detect_once(name, cloud):
+        return detection(shapes[cloud], name) if cloud in shapes else detect(name, cloud)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compare, "shaped_cloud", cloud_of)
+        patch.setattr(compare, "detect", detect_once)
+        patch.setattr(compare, "_SLICE_SECONDS", 0.01)
+        yield Workbench(ServerConfig(upload_dir=tmp_path_factory.mktemp("uploads")))
 
 
 def fill(bench, query=""):
     """The finished page, and the share done after each request."""
     request, shares = {"query": query, "client": "test", "serial": 1}, [0]
-    parts = main_reply(bench, PAGE, request)["parts"]
+    parts = main_reply(bench, compare.PAGE, request)["parts"]
     while shares[-1] < 1:
-        reply = slow_reply(bench, PAGE, request)
+        reply = slow_reply(bench, compare.PAGE, request)
         parts |= reply["parts"]
         shares.append(reply["share"])
     return {name: json.loads(text) for name, text in parts.items()}, shares
@@ -56,20 +66,20 @@ def fill(bench, query=""):
 
 @pytest.mark.parametrize("share", [0.01, 0.2, 0.5])
 def test_all_detectors_flag_the_same_share(share):
-    counts = {decision(shape, name, share).count for shape in SHAPES for name in DETECTORS}
+    counts = {flags(shape, name, share).count for shape in SHAPES for name in DETECTORS}
     assert counts == {round(300 * share)}
 
 
 @pytest.mark.parametrize("name", DETECTORS)
 def test_the_boundary_agrees_with_the_flags(name):
     for shape in SHAPES:
-        made = decision(shape, name)
+        made = flags(shape, name)
         surface = RegularGridInterpolator(made.cloud.grid, made.detection.surface.T)
         assert np.mean((surface(made.cloud.points) > made.cutoff) == made.flagged) > 0.95
 
 
 def test_flags_precision_and_recall_are_those_of_scikit_learn():
-    made = decision("moons", "forest", 0.1)
+    made = flags("moons", "forest", 0.1)
     points, truth = made.cloud.points, made.cloud.truth
     flagged = IsolationForest(contamination=0.1, random_state=0).fit_predict(points) == -1
     np.testing.assert_array_equal(made.flagged, flagged)
@@ -90,19 +100,64 @@ def test_an_ellipse_is_the_wrong_tool_elsewhere(shape):
 def test_only_the_local_outlier_factor_hugs_the_dense_blob():
     cloud = cloud_of("unequal")
     near = cloud.truth & (np.hypot(*(cloud.points - [2.8, 1.6]).T) < 1.6)
-    missed = {name: (near & ~decision("unequal", name).flagged).sum() for name in DETECTORS}
+    missed = {name: (near & ~flags("unequal", name).flagged).sum() for name in DETECTORS}
     assert missed.pop("lof") == 0 < min(missed.values())
 
 
 def test_a_picture_has_one_mark_for_each_row():
-    made = decision("blobs", "robust")
-    paths = [path.get("d") for path in ElementTree.fromstring(decision_svg(made, "robust"))]
+    made = flags("blobs", "robust")
+    paths = [path.get("d") for path in ElementTree.fromstring(boundary_svg(made, "robust"))]
     missed = made.outliers - made.caught
-    assert [d.count("M") for d in paths[1:]] == [300 - made.count - missed, missed, made.count]
+    assert [d.count("M") for d in paths[1:]] == [
+        300 - made.count - missed,
+        missed,
+        made.count,
+        0,
+        0,
+    ]
     diamonds = np.array(re.findall(r"M(\d+) (\d+)", paths[3]), dtype=float)
     across, up = made.cloud.points[made.flagged].T
     assert np.corrcoef(diamonds[:, 0], across)[0, 1] > 0.999
     assert np.corrcoef(diamonds[:, 1], up)[0, 1] < -0.999
+
+
+def test_a_far_row_is_marked_at_the_edge_and_every_boundary_is_drawn_around_the_bulk():
+    points = np.random.default_rng(0).normal([50, 100], 5, (200, 2))
+    points[7, 0] = 9999
+    columns = [Column("<b>\x00temp", points[:, 0]), Column("pressure", points[:, 1])]
+    cloud = table_cloud(points, None, columns)
+    assert np.flatnonzero(cloud.far).tolist() == [7]
+    assert "marked at its edge: 1 row" in cloud_note(cloud, 0)
+    for name in DETECTORS:
+        made = flag_share(cloud, detect(name, cloud), 0.1)
+        assert 0.05 < np.mean(made.detection.surface < made.cutoff) < 0.95
+        axes, *paths = ElementTree.fromstring(boundary_svg(made, name))
+        (tip,) = re.findall(r"M(\d+) ", paths[4].get("d") + paths[5].get("d"))
+        assert tip == "800"
+        assert {"<b> temp", "pressure", "50", "100"} <= set(axes.itertext())
+
+
+@pytest.mark.parametrize("scale", [lambda v: 3 * v - 1, np.log, np.sqrt])
+@pytest.mark.parametrize("unit", [1e-4, 1, 3e6])
+def test_ticks_are_round_values_at_their_own_places(scale, unit):
+    values = unit * np.random.default_rng(0).lognormal(size=1000)
+    scores = scale(values) / scale(values).std()
+    places, chosen = np.transpose(ticks(scores, values, -np.inf, np.inf))
+    assert 2 <= len(set(chosen)) == len(chosen) <= 6
+    np.testing.assert_allclose(chosen, [float(f"{value:.2g}") for value in chosen])
+    np.testing.assert_allclose(
+        places, scale(chosen) / scale(values).std(), atol=0.005 * np.ptp(scores)
+    )
+
+
+def test_a_tie_is_called_a_tie():
+    def finding(shape, share):
+        return row_finding({name: flags(shape, name, share) for name in DETECTORS})
+
+    assert finding("blob", 0.01) == "All 7 detectors tie: each catches 3 of 60 true outliers."
+    said = {finding(shape, k / 20) for shape in SHAPES[:-1] for k in range(1, 11)}
+    assert any("tie for the lead" in each for each in said)
+    assert all(" tie" in each or " leads " in each for each in said)
 
 
 def test_the_units_of_a_table_do_not_matter():
@@ -133,7 +188,7 @@ def test_cells_fill_in_a_few_at_a_time_and_are_kept(bench):
 
 def test_a_large_table_is_sampled_with_a_note(bench):
     parts, _ = fill(bench, "n=20000")
-    assert "sample of 1,000 of its 20,000 rows" in parts["own-notice"]["children"]
+    assert "sample of 1,000 of 20,000 rows" in parts["own-notice"]["children"]
 
 
 @pytest.mark.parametrize(
@@ -141,11 +196,12 @@ def test_a_large_table_is_sampled_with_a_note(bench):
     [
         ("dataset=animals", "brain_g"),
         ("dataset=penguins&level=Gentoo", "Palmer penguins"),
+        ("dataset=hbk&x=X3&y=X1", "X1 against X3"),
         ("n=10", "x2 against x1"),
         ("contamination=0", "x2 against x1"),
     ],
 )
-def test_the_last_row_is_the_users_table(bench, query, words):
+def test_the_first_row_is_the_users_table(bench, query, words):
     parts, _ = fill(bench, query)
     assert words in parts["own-notice"]["children"]
     assert not any(parts[f"own-{name}"]["hidden"] for name in DETECTORS)

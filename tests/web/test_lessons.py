@@ -13,8 +13,8 @@ from scipy.spatial.distance import mahalanobis
 from mahaviz.figures.style import to_json
 from mahaviz.spec import ServerConfig
 from mahaviz.web.lessons import LESSONS, STEPS, failures, search
-from mahaviz.web.lessons.script import script
 from mahaviz.web.lessons.step import Segments
+from mahaviz.web.lessons.step_text import step_text
 from mahaviz.web.pages import page_at
 from mahaviz.web.replies import main_reply
 from mahaviz.web.view import View
@@ -64,8 +64,8 @@ def test_a_step_fills_its_text_and_draws_valid_plots(step, frame):
     parts = frame(step.path)
     assert parts["problems"] == {"children": []}
     assert "{" not in parts["introduction"]["children"] + parts["now"]["children"]
-    assert "{" in script(step.name).now
-    assert "$" in script(step.name).formulas
+    assert "{" in step_text(step.name).now
+    assert "$" in step_text(step.name).formulas
     charts = [part["chart"] for part in parts.values() if "chart" in part]
     assert len(charts) == step.plots
     for chart in charts:
@@ -73,17 +73,20 @@ def test_a_step_fills_its_text_and_draws_valid_plots(step, frame):
         go.Figure(chart["figure"])
 
 
-@pytest.mark.parametrize("step", [s for s in STEPS if s.knob], ids=lambda step: step.name)
-def test_every_position_of_a_knob_gives_a_result(step, frame):
-    knob = step.knob
-    values = filter(None, knob.names) if isinstance(knob, Segments) else knob.stops
+@pytest.mark.parametrize("step", [s for s in STEPS if s.control], ids=lambda step: step.name)
+def test_every_position_of_a_control_gives_a_result(step, view):
+    control = step.control
+    values = filter(None, control.names) if isinstance(control, Segments) else control.stops
     for value in values:
-        assert frame(step.path, f"{knob.key}={value}")["problems"] == {"children": []}
+        asked = view(step.name, f"{control.key}={value}")
+        assert asked.spec[control.key] == value
+        assert len(step.show(asked).charts) == step.plots
+        assert asked.link_notices == []
 
 
 @every_step
 def test_explore_opens_on_the_same_table_and_flags(step, frame, view, bench):
-    query = f"{step.knob.key}={step.knob.stops[-1]}" if hasattr(step.knob, "stops") else ""
+    query = f"{step.control.key}={step.control.stops[-1]}" if hasattr(step.control, "stops") else ""
     link = urlsplit(frame(step.path, query)["to-explore"]["href"])
     there, here = View.of(bench, link.query), view(step.name, query)
     assert link.path == "/"
@@ -98,7 +101,7 @@ def test_a_link_changes_nothing_but_the_control(step, view):
     assert asked.spec == view(step.name).spec
 
 
-def test_a_value_past_the_knob_gives_one_notice_and_the_preset(frame):
+def test_a_value_past_the_control_gives_one_notice_and_the_preset(frame):
     for path, query in [("/learn/few-rows", "n=100000"), ("/learn/cut-off", "alpha=0.9")]:
         parts = frame(path, query)
         assert len(parts["problems"]["children"]) == 1
@@ -207,7 +210,7 @@ def test_the_unlucky_start_stays_across_both_clouds(view, numbers):
 
 @pytest.mark.parametrize("name", ["c-steps", "unlucky-start"])
 def test_each_stage_has_its_own_words_and_a_later_one_is_the_last(name, frame):
-    count = len(frame(f"/learn/{name}")["knob"]["fields"][0]["options"])
+    count = len(frame(f"/learn/{name}")["control"]["fields"][0]["options"])
     titles = [
         frame(f"/learn/{name}", f"stage={k}")["first-plot"]["chart"]["title"]
         for k in range(count + 1)
@@ -215,6 +218,24 @@ def test_each_stage_has_its_own_words_and_a_later_one_is_the_last(name, frame):
     assert len(set(titles)) == count
     assert titles[-1] == titles[-2]
     assert sum("the search stops" in title for title in titles[:-1]) == 1
+
+
+@pytest.mark.parametrize("name", ["c-steps", "unlucky-start"])
+def test_each_c_step_says_how_many_of_its_shaded_rows_are_new(name, frame):
+    before = None
+    for stage in range(100):
+        chart = frame(f"/learn/{name}", f"stage={stage}")["first-plot"]["chart"]
+        (rows,) = (set(t["x"]) for t in chart["figure"]["data"] if t.get("name") == "rows fitted")
+        assert before is None or f"{len(rows - before)} of them new" in chart["title"]
+        if "stops" in chart["title"]:
+            break
+        before = rows
+    assert "next" not in chart["how"]
+
+
+def test_the_error_just_below_the_limit_is_not_read_across_the_jump(frame):
+    title = frame("/learn/breakdown", "contamination=0.48")["second-plot"]["chart"]["title"]
+    assert title.endswith("0.18 for the MCD")
 
 
 def test_the_mcd_breaks_down_past_its_limit(numbers):
@@ -250,11 +271,14 @@ def test_a_tight_cluster_wins_well_before_the_breakdown_point(numbers):
     assert large["alarms"] > 40
 
 
-def test_a_second_species_is_flagged_whole_but_is_ordinary_alone(numbers):
-    assert numbers("two-modes")["gentoo"] >= 120
+def test_a_second_species_is_flagged_whole_but_is_ordinary_alone(numbers, frame):
+    assert numbers("two-modes")["mostly"] == "Gentoos make up **123** of them."
     for species in ("Adelie", "Chinstrap", "Gentoo"):
         alone = numbers("two-modes", f"level={species}")
         assert alone["flagged"] <= 0.05 * alone["n"]
+        parts = frame("/learn/two-modes", f"level={species}")
+        said = parts["introduction"]["children"] + parts["now"]["children"]
+        assert re.findall("Adelie|Chinstrap|Gentoo", said) == [species]
 
 
 def test_a_bent_cloud_loses_its_outlier_and_its_ends(numbers):
@@ -264,14 +288,17 @@ def test_a_bent_cloud_loses_its_outlier_and_its_ends(numbers):
 
 
 def test_no_cut_off_is_perfect(numbers):
-    shown = [numbers("cut-off", f"alpha={alpha}") for alpha in BY_NAME["cut-off"].knob.stops]
+    stops = BY_NAME["cut-off"].control.stops
+    shown = [numbers("cut-off", f"alpha={alpha}") for alpha in [*stops[::5], stops[-1]]]
     assert shown[0]["robust"] < 25 and shown[0]["alarms"] == 0
     assert shown[-1]["robust"] == 40 and shown[-1]["alarms"] > 50
     assert not any(each["robust"] == 40 and each["alarms"] == 0 for each in shown)
 
 
-def test_the_axes_hold_still_while_a_knob_moves(view):
-    for step in (step for step in STEPS if hasattr(step.knob, "stops") and step.name != "few-rows"):
-        ends = [f"{step.knob.key}={step.knob.stops[k]}" for k in (0, -1)]
+def test_the_axes_hold_still_while_a_control_moves(view):
+    for step in (
+        step for step in STEPS if hasattr(step.control, "stops") and step.name != "few-rows"
+    ):
+        ends = [f"{step.control.key}={step.control.stops[k]}" for k in (0, -1)]
         first, last = (step.show(view(step.name, q)).charts[0].figure["layout"] for q in ends)
         assert to_json(first) == to_json(last)

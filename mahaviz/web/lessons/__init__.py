@@ -1,12 +1,21 @@
 """The lessons of Learn, in order."""
 
-from mahaviz.web.lessons import breakdown, breaking, cutoff, distance, failures, search
+from mahaviz.web.lessons import (
+    breakdown,
+    cutoff,
+    distance,
+    failures,
+    masking,
+    one_point,
+    search,
+    whitening,
+)
 
 LESSONS = {
     "Distance": [distance.PROBES],
-    "Whitening": [distance.WHITENING],
-    "One point": [breaking.ONE_POINT],
-    "Masking": [breaking.MASKING, breaking.HBK],
+    "Whitening": [whitening.WHITENING],
+    "One point": [one_point.ONE_POINT],
+    "Masking": [masking.MASKING, masking.HBK],
     "The search": [search.LUCKY, search.UNLUCKY],
     "Breakdown": [breakdown.BREAKDOWN, breakdown.SUPPORT],
     "Failures": [failures.FEW_ROWS, failures.TIGHT, failures.TWO_MODES, failures.CURVED],

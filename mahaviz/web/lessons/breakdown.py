@@ -1,4 +1,4 @@
-"""How many outliers the MCD can take, and what that costs."""
+"""Lesson 6: how many outliers the MCD can take, and what that costs."""
 
 import math
 
@@ -10,19 +10,20 @@ from mahaviz.figures.support import support_curves
 from mahaviz.findings.words import percent
 from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.pieces import found, held
-from mahaviz.web.lessons.step import Shown, Slider, Step, once
+from mahaviz.web.lessons.shared import found_counts, with_fixed_axes
+from mahaviz.web.lessons.step import Slider, Step, StepResult, once
 from mahaviz.web.view import View
 
 _RECIPE = Recipe(n=100, distance=14)
 _PRESET = vars(_RECIPE) | {"subset": True, "overlay": True}
 _WINDOW = ((-10, 20), (-4.5, 4.5))
+_SHARES = steps(0.01, 0.6, 0.01)
 _SUPPORTS = steps(0.51, 1, 0.01)
 
 
 @once
 def _curves() -> Curves:
-    run = CurveRun(_RECIPE, Method(), Threshold(), repeats=10)
+    run = CurveRun(_RECIPE, Method(), Threshold(), repeats=10, levels=[0, *_SHARES])
     run.advance(math.inf)
     return run.curves()
 
@@ -32,30 +33,35 @@ def _numbers(view: View) -> dict[str, object]:
     n, h = len(analysis.values), analysis.h
     taken = int(analysis.support[analysis.truth].sum())
     limit = percent((n - h) / n)
-    return found(view, analysis.truth) | {"n": n, "h": h, "limit": limit, "taken": taken or "none"}
+    return found_counts(view, analysis.truth) | {
+        "n": n,
+        "h": h,
+        "limit": limit,
+        "taken": taken or "none",
+    }
 
 
-def _breakdown(view: View) -> Shown:
+def _breakdown(view: View) -> StepResult:
     curves = error_curves(_curves(), "location", view.spec.recipe.contamination)
-    return Shown([held(overlay(view.scene), *_WINDOW), curves], _numbers(view))
+    return StepResult([with_fixed_axes(overlay(view.scene), *_WINDOW), curves], _numbers(view))
 
 
-def _support(view: View) -> Shown:
+def _support(view: View) -> StepResult:
     recipe = view.spec.recipe
     now = support_tradeoff(recipe.n, recipe.p, view.spec["support_fraction"])
     tradeoffs = [support_tradeoff(recipe.n, recipe.p, fraction) for fraction in _SUPPORTS]
     charts = [
-        held(overlay(view.scene), *_WINDOW),
+        with_fixed_axes(overlay(view.scene), *_WINDOW),
         support_curves(tradeoffs, now, recipe.contamination),
     ]
-    return Shown(charts, _numbers(view) | {"share": percent(recipe.contamination)})
+    return StepResult(charts, _numbers(view) | {"share": percent(recipe.contamination)})
 
 
 BREAKDOWN = Step(
     "breakdown",
     _PRESET | {"contamination": 0.3},
     _breakdown,
-    Slider("contamination", "Contamination", steps(0.01, 0.6, 0.01), percent),
+    Slider("contamination", "Contamination", _SHARES, percent),
 )
 SUPPORT = Step(
     "support",

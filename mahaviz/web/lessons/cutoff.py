@@ -1,30 +1,49 @@
-"""Choosing a cut-off."""
+"""Lesson 8: choosing a cut-off."""
 
 from functools import partial
 
-from mahaviz.figures.histogram import distance_histogram
-from mahaviz.figures.spread import histogram
+import numpy as np
+from dash import html
+
+from mahaviz.figures.histogram import distance_histogram, histogram
+from mahaviz.figures.style import PAPER, ROBUST, Json
 from mahaviz.findings.headline import threshold_words
-from mahaviz.web.lessons.pieces import found, robust_plot
-from mahaviz.web.lessons.step import Shown, Slider, Step
+from mahaviz.web.lessons.shared import found_counts, robust_plot
+from mahaviz.web.lessons.step import Slider, Step, StepResult
+from mahaviz.web.panels.editing import tool
 from mahaviz.web.view import View
 
-_ONE_IN = [100_000, 30_000, 10_000, 3000, 1000, 500, 200, 100, 70, 40, 30, 20, 15, 10, 7, 5, 4]
+# False-alarm rates of "1 in" a round number, so close together that a dragged line glides.
+_ALPHAS = sorted({1 / float(f"{n:.2g}") for n in [40, *np.geomspace(4, 100_000, 100)]})
 
 
-def _cutoff(view: View) -> Shown:
+def _cutoff(view: View) -> StepResult:
     analysis, robust = view.analysis, view.analysis.robust
-    charts = [
-        robust_plot(view.scene, (-5.2, 6), (-5.2, 5.2)),
-        distance_histogram(histogram(analysis, robust), "robust", robust),
-    ]
+    rows = robust_plot(view.scene, (-5.2, 6), (-5.2, 5.2))
+    bars = distance_histogram(histogram(analysis, robust), "robust", robust)
+    # Beside a plot that is painted on a canvas, the dragged line would be redrawn too seldom.
+    rows.figure["layout"].pop("meta", None)
+    bars.figure["layout"]["annotations"].append(_grip(robust.cutoff))
     alarms = robust.count - int(robust.flagged[analysis.truth].sum())
-    return Shown(charts, found(view, analysis.truth) | {"cutoff": robust.cutoff, "alarms": alarms})
+    numbers = found_counts(view, analysis.truth) | {"cutoff": robust.cutoff, "alarms": alarms}
+    if view.live:
+        return StepResult([rows, bars], numbers)
+    stops = [(robust.law.cutoff(alpha), alpha) for alpha in _ALPHAS]
+    editor = tool("cutoff", "second-plot", cutoff=robust.cutoff, stops=stops)
+    return StepResult([rows, bars], numbers, {"editor": editor})
+
+
+def _grip(cutoff: float) -> Json:
+    """A handle on the line, to show that it can be dragged."""
+    box = {"bgcolor": ROBUST, "borderpad": 3, "font": {"color": PAPER, "size": 14}}
+    return {"x": cutoff, "y": 0.6, "yref": "paper", "xanchor": "center", "text": "‹ drag ›", **box}
 
 
 CUTOFF = Step(
     "cut-off",
     {"n": 500, "contamination": 0.08, "distance": 4},
     _cutoff,
-    Slider("alpha", "Accept", [1 / n for n in _ONE_IN], partial(threshold_words, "calibrated")),
+    Slider("alpha", "Accept", _ALPHAS, partial(threshold_words, "calibrated")),
+    tools=lambda: [html.Div(id="editor", hidden=True)],
+    continues_in="Threshold",
 )

@@ -1,4 +1,4 @@
-"""Where the MCD fails."""
+"""Lesson 7: where the MCD fails."""
 
 from dataclasses import replace
 
@@ -12,8 +12,8 @@ from mahaviz.figures.false_alarms import false_alarm_curves
 from mahaviz.findings.words import about, percent
 from mahaviz.spec import Spec, Threshold
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.pieces import found, held, robust_plot
-from mahaviz.web.lessons.step import Segments, Shown, Slider, Step, once
+from mahaviz.web.lessons.shared import found_counts, robust_plot, with_fixed_axes
+from mahaviz.web.lessons.step import Segments, Slider, Step, StepResult, once
 from mahaviz.web.view import View
 
 _COLUMNS = 10
@@ -26,7 +26,7 @@ def _false_alarms() -> FalseAlarms:
     return false_alarms(_SIZES, _COLUMNS, Threshold().alpha)
 
 
-def _few_rows(view: View) -> Shown:
+def _few_rows(view: View) -> StepResult:
     n, textbook = view.spec.recipe.n, view.analysis.robust
     rows = replace(
         by_row(view.points, "robust"),
@@ -42,35 +42,37 @@ def _few_rows(view: View) -> Shown:
         "textbook": textbook.count,
         "calibrated": judge(view.fitted, Threshold()).robust.count,
     }
-    return Shown([rows, false_alarm_curves(_false_alarms(), n)], numbers)
+    return StepResult([rows, false_alarm_curves(_false_alarms(), n)], numbers)
 
 
-def _tight(view: View) -> Shown:
+def _tight(view: View) -> StepResult:
     analysis = view.analysis
     chart = robust_plot(view.scene, (-5, 11), (-3.8, 3.8))
-    numbers = found(view, analysis.truth)
+    numbers = found_counts(view, analysis.truth)
     numbers["taken"] = int(analysis.support[analysis.truth].sum()) or "none"
     numbers["alarms"] = analysis.robust.count - int(analysis.robust.flagged[analysis.truth].sum())
     how = "The shaded rows are the MCD's subset. The cluster is the small knot on the right."
-    return Shown([replace(chart, how=how)], numbers)
+    return StepResult([replace(chart, how=how)], numbers)
 
 
-def _two_modes(view: View) -> Shown:
+def _two_modes(view: View) -> StepResult:
     analysis = view.analysis
-    gentoo = (view.table.frame["species"] == "Gentoo").to_numpy()
+    species = view.table.frame["species"][analysis.robust.flagged].value_counts()
+    level = view.selection.level
     numbers = {
         "n": int(analysis.scored.sum()),
         "flagged": analysis.robust.count,
-        "gentoo": int(analysis.robust.flagged[gentoo].sum()),
+        "birds": f"{level} penguins" if level else "penguins",
+        "mostly": "" if level else f"{species.index[0]}s make up **{species.iloc[0]}** of them.",
         "chance": about(analysis.robust.expected_by_chance),
     }
-    return Shown([robust_plot(view.scene, (165, 238), (12, 23))], numbers)
+    return StepResult([robust_plot(view.scene, (165, 238), (12, 23))], numbers)
 
 
-def _curved(view: View) -> Shown:
+def _curved(view: View) -> StepResult:
     classical, robust = view.analysis.classical, view.analysis.robust
     stray = len(robust.distances) - 1
-    chart = held(overlay(replace(view.scene, chosen=stray)), (-3.2, 3.2), (-14, 27))
+    chart = with_fixed_axes(overlay(replace(view.scene, chosen=stray)), (-3.2, 3.2), (-14, 27))
     numbers = {
         "verdict": "flags" if classical.flagged[stray] else "misses",
         "alarms": np.count_nonzero(robust.flagged[:stray]),
@@ -78,7 +80,7 @@ def _curved(view: View) -> Shown:
     }
     chart.figure["layout"]["showlegend"] = False  # these rows are not "masked", but normal
     how = "Only the ringed point is an outlier. Every other flag is a false alarm."
-    return Shown([replace(chart, how=how)], numbers)
+    return StepResult([replace(chart, how=how)], numbers)
 
 
 def _bent(spec: Spec) -> str:

@@ -1,4 +1,4 @@
-"""How the MCD finds the core of the data."""
+"""Lesson 5: how C-steps find the MCD's subset."""
 
 import math
 from functools import partial
@@ -12,7 +12,7 @@ from mahaviz.findings.replay import power_of_ten, stage_name
 from mahaviz.spec import Recipe
 from mahaviz.web.controls import fields, slider
 from mahaviz.web.elements import action_button
-from mahaviz.web.lessons.step import Shown, Step, once
+from mahaviz.web.lessons.step import Step, StepResult, once
 from mahaviz.web.view import View
 
 _RECIPE = Recipe(n=100, contamination=0.3, seed=14)
@@ -26,11 +26,11 @@ def _replay() -> Replay:
     return replay(made.table.frame[_COLUMNS].to_numpy(), made.truth)
 
 
-def _stage(lucky: bool, view: View) -> Shown:
+def _stage(lucky: bool, view: View) -> StepResult:
     search = _replay()
     stages, n, h = search.lucky if lucky else search.unlucky, len(search.values), search.fit.h
     at = min(view.spec.lesson.stage, len(stages) - 1)
-    knob = slider(
+    control = slider(
         "stage", "Stage", "", range(len(stages)), at, lambda k: stage_name(stages, int(k))
     )
     charts = [
@@ -45,7 +45,7 @@ def _stage(lucky: bool, view: View) -> Shown:
         "starts": STARTS,
         "clean": search.clean_ends,
     }
-    return Shown(charts, numbers, {"knob": fields(knob)})
+    return StepResult(charts, numbers, {"control": fields(control)})
 
 
 def _player() -> list[html.Div]:

@@ -1,4 +1,4 @@
-"""What a step of a lesson is: a preset, one thing to touch, and what follows from them."""
+"""A step of a lesson: preset settings, one control, and a function that draws the result."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Slider:
+    """A control that sets a query key to a number. `words` formats the number."""
+
     key: str
     label: str
     stops: Sequence[float]
@@ -36,6 +38,8 @@ class Slider:
 
 @dataclass(frozen=True)
 class Segments:
+    """A control that sets a query key from a row of buttons. `names` gives their labels."""
+
     key: str
     label: str
     names: Mapping[str | None, str]
@@ -52,8 +56,8 @@ class Segments:
 
 
 @dataclass(frozen=True)
-class Shown:
-    """`numbers` fill the gaps in the step's text; `more` is for the elements in `Step.tools`."""
+class StepResult:
+    """A step's plots, the values of its text's placeholders, and an update of other elements."""
 
     charts: Sequence[Chart]
     numbers: Mapping[str, object]
@@ -62,16 +66,17 @@ class Shown:
 
 @dataclass(frozen=True)
 class Step:
-    """A link can change only the knob's key and `keys`, so the preset bounds the work."""
+    """One page of Learn. To bound the work, a link sets only the control's key and `keys`."""
 
     name: str  # of its path, and of its file in text/
     preset: Mapping[str, object]
-    show: Callable[[View], Shown]
-    knob: Slider | Segments | None = None
+    show: Callable[[View], StepResult]
+    control: Slider | Segments | None = None
     keys: Sequence[str] = ()
     plots: int = 2
     tools: Callable[[], list[Any]] = list
-    edits: Callable[[Spec], str | None] | None = None  # where the knob changes the table
+    edits: Callable[[Spec], str | None] | None = None  # where the control changes the table
+    continues_in: str | None = None  # the name of a page, besides Explore, that takes it further
 
     @property
     def path(self) -> str:
@@ -79,20 +84,20 @@ class Step:
 
     def view(self, asked: View) -> View:
         """The preset, with what the link may change of it."""
-        given, knob = parse_qs(asked.query.removeprefix("?")), self.knob
+        given, control = parse_qs(asked.query.removeprefix("?")), self.control
         values = {key: asked.spec[key] for key in self.keys if key in given}
-        if knob and knob.key in given:
-            if knob.allows(asked.spec[knob.key]):
-                values[knob.key] = asked.spec[knob.key]
+        if control and control.key in given:
+            if control.allows(asked.spec[control.key]):
+                values[control.key] = asked.spec[control.key]
             else:
-                text = given[knob.key][-1]
-                asked.link_notices.append(bad_setting(knob.key, text, knob.describe()))
+                text = given[control.key][-1]
+                asked.link_notices.append(bad_setting(control.key, text, control.describe()))
         spec = Spec().changed(**{**self.preset, **values})
         return replace(asked, spec=spec.changed(edits=self.edits(spec)) if self.edits else spec)
 
 
 def once(compute: Callable[[], T]) -> Callable[[], T]:
-    """For an experiment without settings. A class that opens it together waits for one run."""
+    """Cache a function without arguments. Concurrent first calls wait for one run."""
     lock, cached = Lock(), cache(compute)
 
     def result() -> T:

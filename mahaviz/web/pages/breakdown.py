@@ -1,14 +1,14 @@
 """Breakdown: how each estimate fares as the contamination grows."""
 
-from functools import partial
-
 from dash import html
 
 from mahaviz.figures.error_curves import error_curves, found_curves
-from mahaviz.findings.breakdown import breakdown_headline, limit_words, setting_words
+from mahaviz.findings.breakdown import breakdown_headline, limit_words, quota_words, setting_words
+from mahaviz.findings.headline import threshold_words
+from mahaviz.spec import Threshold
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, fields, slider
-from mahaviz.web.elements import chart, columns, progress_bar
+from mahaviz.web.elements import chart, columns, progress_bar, setting_button
 from mahaviz.web.page import Page, Progress, Update
 from mahaviz.web.panels.curves import curve_run, marker
 from mahaviz.web.panels.workspace import heading, workspace, workspace_controls
@@ -40,16 +40,33 @@ def _results(view: View) -> Update:
     view.analysis  # noqa: B018 (settings that cannot be fitted are refused here, not in the run)
     help = "More repeats give smoother bands, and take longer."
     repeats = slider("repeats", "Repeats", help, _REPEATS, view.spec.display.repeats)
-    return {"repeat-controls": fields(repeats)}
+    return {"repeat-controls": fields(repeats), "notices": _notes(view)}
+
+
+def _notes(view: View) -> list[html.Div]:
+    if not _has_quota(view):
+        return []
+    usual = Threshold()
+    words = quota_words(view.threshold.alpha, threshold_words(usual.rule, usual.alpha))
+    button = setting_button("Drop the quota", dict.fromkeys(["rule", "alpha", "unit"]))
+    return [html.Div([html.P(words), button], className="note")]
+
+
+def _has_quota(view: View) -> bool:
+    return view.spec.threshold.rule == "share"
+
+
+def _controls(view: View) -> Update:
+    return workspace_controls(view, threshold=not _has_quota(view), planting=True)
 
 
 def _slow(view: View) -> Progress:
-    run = curve_run(view, view.threshold)
+    run = curve_run(view, Threshold() if _has_quota(view) else view.threshold)
     if not run.done:
         return Progress({}, run.progress)
     curves, at = run.curves(), marker(view)
     own = None if view.spec.source.dataset == GENERATED else view.table.name
-    update = {
+    update: Update = {
         "headline": breakdown_headline(curves),
         "subline": limit_words(curves),
         "location-error": error_curves(curves, "location", at),
@@ -60,6 +77,4 @@ def _slow(view: View) -> Progress:
     return Progress(update, 1)
 
 
-PAGE = Page(
-    "/breakdown", "Breakdown", _layout, _results, partial(workspace_controls, planting=True), _slow
-)
+PAGE = Page("/breakdown", "Breakdown", _layout, _results, _controls, _slow)

@@ -4,37 +4,44 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
-from typing import Any
 
+import numpy as np
 from dash import html
 
+from mahaviz.analysis.planes import best_pair
 from mahaviz.errors import DataError
-from mahaviz.experiments.clouds import SHAPES, Cloud, shaped_cloud, table_cloud
+from mahaviz.experiments.clouds import SHAPES, Cloud, Column, shaped_cloud, table_cloud
 from mahaviz.experiments.detectors import DETECTORS, Detection, detect
-from mahaviz.experiments.flagging import Decision, decide
-from mahaviz.figures.decision import decision_svg
-from mahaviz.findings.detectors import CLOUDS, cell_finding, duration, row_finding
+from mahaviz.experiments.flagging import Flags, flag_share
+from mahaviz.figures.boundary import boundary_svg
+from mahaviz.findings.detectors import CLOUDS, cell_finding, cloud_note, duration, row_finding
 from mahaviz.findings.words import percent
-from mahaviz.web.controls import Controls, fields, slider, steps
+from mahaviz.web.controls import Controls, Field, Option, fields, pick, slider, steps
 from mahaviz.web.elements import progress_bar
-from mahaviz.web.page import Page, Progress, Update
+from mahaviz.web.page import Page, Progress, Props, Update
 from mahaviz.web.view import View
 
 _OWN = "own"
 _SLICE_SECONDS = 0.25
+_FEWEST_ROWS = 4  # for an ellipse that can leave a row out
 _ROW_BYTES = 500_000  # seven surfaces, with a cloud of the largest size
 
 
 @dataclass(frozen=True, eq=False)
 class _Row:
-    """Shared by all who look at this cloud. It fills in while any of them waits for it."""
+    """A cloud and the detectors fitted to it so far. All visitors who ask for it share one."""
 
     cloud: Cloud
     done: dict[str, Detection | None] = field(default_factory=dict)
 
 
 def _layout() -> html.Main:
-    keys = [("diamond", "flagged"), ("ring", "missed outlier"), ("region", "taken for normal")]
+    keys = [
+        ("diamond", "flagged"),
+        ("ring", "missed outlier"),
+        ("triangle", "beyond the picture"),
+        ("region", "taken for normal"),
+    ]
     introduction = [
         html.H1("When is an ellipse the wrong tool?"),
         html.P(
@@ -44,7 +51,7 @@ def _layout() -> html.Main:
         ),
     ]
     legend = html.Ul([html.Li(words, className=kind) for kind, words in keys], className="legend")
-    rows = [_row_layout(name) for name in (*SHAPES, _OWN)]
+    rows = [_row_layout(name) for name in (_OWN, *SHAPES)]
     bar = html.Div([Controls("share-controls"), legend, progress_bar()], className="bar")
     return html.Main(
         [html.Div(id="problems"), html.Div([*introduction, bar, *rows], className="results")],
@@ -68,54 +75,95 @@ def _row_layout(name: str) -> html.Section:
     sentence = html.P(
         [html.Span(notice, id=f"{name}-notice"), " ", html.Span(id=f"{name}-finding")]
     )
-    return html.Section(
-        [html.H2(title), html.Div(cells, id=f"{name}-cells", className="cells"), sentence]
-    )
+    grid = html.Div(cells, id=f"{name}-cells", className="cells")
+    if name != _OWN:
+        return html.Section([html.H2(title), grid, sentence])
+    head = html.Div([html.H2(title), Controls("pair-controls")], className="head")
+    return html.Section([head, sentence, grid], className=_OWN)
+
+
+def _pair(view: View) -> tuple[str, str]:
+    """The two columns that the link names, or else those that show the flagged rows best."""
+    names, display = view.analysis.columns, view.spec.display
+    if len(names) < 2:
+        raise DataError("This needs two columns, and one is chosen.")
+    if display.x in names and display.y in names and display.x != display.y:
+        return display.x, display.y
+    across, up = best_pair(view.analysis)
+    return names[across], names[up]
+
+
+def _pair_fields(view: View) -> list[Field]:
+    """A choice of the column on each axis. To choose the other axis's column swaps the two."""
+    (x, y), names = _pair(view), view.analysis.columns
+
+    def choice(key: str, label: str, chosen: str, other_key: str, other: str) -> Field:
+        options: list[Option] = [
+            (name, {"axes": "pair", key: name, other_key: chosen if name == other else other})
+            for name in names
+        ]
+        return pick("select", key, label, "", options, names.index(chosen))
+
+    return [choice("x", "Across", x, "y", y), choice("y", "Up", y, "x", x)]
+
+
+def _own_row(view: View, pair: tuple[str, str]) -> _Row:
+    """The scored rows that have both cells, as the model transformed them."""
+    analysis = view.analysis
+    points = analysis.values[:, [analysis.columns.index(name) for name in pair]]
+    written = analysis.table.frame[list(pair)].to_numpy(dtype=float)
+    rows = analysis.scored & np.isfinite(points).all(axis=1) & np.isfinite(written).all(axis=1)
+    if rows.sum() < _FEWEST_ROWS:
+        return _Row(Cloud(points[:0], None, 0))
+    columns = [Column(name, written[rows, k]) for k, name in enumerate(pair)]
+    truth = None if analysis.truth is None else analysis.truth[rows]
+    return _Row(table_cloud(points[rows], truth, columns))
 
 
 def _rows(view: View) -> tuple[dict[str, _Row], str]:
-    """Every row that has a cloud, and what to say of the user's."""
+    """Every row of pictures that has a cloud, the user's first, and what to say of that one."""
     get = partial(view.bench.cache.get, size=lambda _: _ROW_BYTES)
     rows = {s: get(("compare", s), partial(lambda s: _Row(shaped_cloud(s)), s)) for s in SHAPES}
     try:
-        analysis, plane = view.analysis, view.scene.plane
+        x, y = pair = _pair(view)
     except DataError as error:
-        return rows, f"{error} Its settings are on the Explore page."
-    if plane is None:
-        return rows, "This needs two columns, and one is chosen. Choose another in Explore."
-
-    def own() -> _Row:
-        truth = None if analysis.truth is None else analysis.truth[analysis.scored]
-        return _Row(table_cloud(plane.points[analysis.scored], truth))
-
-    rows[_OWN] = get((*view.fit_key, "compare", plane.names), own)
-    cloud = rows[_OWN].cloud
-    words = f"{view.table.name}: {plane.names[1]} against {plane.names[0]}, as in Explore."
-    if len(cloud.points) < cloud.total:
-        words += f" This is a random sample of {len(cloud.points):,} of its {cloud.total:,} rows."
-    return rows, words
+        return rows, f"{error} The table's settings are on the Explore page."
+    own = get((*view.fit_key, "compare", pair), partial(_own_row, view, pair))
+    if not own.cloud.total:
+        return rows, f"Fewer than {_FEWEST_ROWS} rows have both {x} and {y}. Choose another pair."
+    selection = view.analysis.selection
+    name = view.table.name if selection.level is None else f"{view.table.name}, {selection.level}"
+    words = [f"{name}: {y} against {x}."]
+    if selection.group and selection.level is None:
+        words.append("The detectors see all the groups together.")
+    if own.cloud.transformed:
+        words.append("The columns are transformed as in Explore, so an axis is uneven.")
+    words.append(cloud_note(own.cloud, int(view.analysis.scored.sum()) - own.cloud.total))
+    return {_OWN: own} | rows, " ".join(filter(None, words))
 
 
 def _grid(view: View, rows: dict[str, _Row]) -> Update:
     update: Update = {}
     for name, row in rows.items():
         done, share = dict(row.done), view.spec.comparison.share
-        decisions = {key: decide(row.cloud, each, share) for key, each in done.items() if each}
+        flags_of = {key: flag_share(row.cloud, each, share) for key, each in done.items() if each}
         for detector in DETECTORS:
             cell = f"{name}-{detector}"
-            if decision := decisions.get(detector):
-                update[cell] = partial(_picture, decision, detector)
-                time = duration(decision.detection.seconds)
-                update[f"{cell}-words"] = f"{cell_finding(decision)}\n{time}"
+            if flags := flags_of.get(detector):
+                update[cell] = partial(_picture, flags, detector)
+                time = duration(flags.detection.seconds)
+                update[f"{cell}-words"] = (
+                    cell_finding(flags) + ("; " if name == _OWN else "\n") + time
+                )
             else:
                 update[cell] = {"hidden": True}
                 update[f"{cell}-words"] = "cannot fit these rows" if detector in done else ""
-        update[f"{name}-finding"] = row_finding(decisions) if len(done) == len(DETECTORS) else ""
+        update[f"{name}-finding"] = row_finding(flags_of) if len(done) == len(DETECTORS) else ""
     return update
 
 
-def _picture(decision: Decision, detector: str) -> dict[str, Any]:
-    svg = b64encode(decision_svg(decision, detector).encode()).decode()
+def _picture(flags: Flags, detector: str) -> Props:
+    svg = b64encode(boundary_svg(flags, detector).encode()).decode()
     words = f"The boundary of {DETECTORS[detector]}"
     return {"src": f"data:image/svg+xml;base64,{svg}", "alt": words, "hidden": False}
 
@@ -125,15 +173,18 @@ def _results(view: View) -> Update:
     share = slider(
         "share", "Rows to flag", "", steps(0.01, 0.5, 0.01), view.spec.comparison.share, percent
     )
-    return (
-        {f"{_OWN}-finding": ""}
-        | _grid(view, rows)
-        | {
-            "share-controls": fields(share),
-            f"{_OWN}-notice": words,
-            f"{_OWN}-cells": {"hidden": _OWN not in rows},
-        }
-    )
+    try:
+        pair = _pair_fields(view)
+    except DataError:  # `words` says why
+        pair = []
+    return {
+        f"{_OWN}-finding": "",
+        **_grid(view, rows),
+        "share-controls": fields(share),
+        "pair-controls": fields(*pair),
+        f"{_OWN}-notice": words,
+        f"{_OWN}-cells": {"hidden": _OWN not in rows},
+    }
 
 
 def _slow(view: View) -> Progress:

@@ -11,8 +11,8 @@ from mahaviz.spec.lesson import Lesson
 from mahaviz.web.controls import Controls, fields
 from mahaviz.web.elements import aria, chart, fold
 from mahaviz.web.lessons import LESSONS, STEPS
-from mahaviz.web.lessons.script import script
 from mahaviz.web.lessons.step import Step
+from mahaviz.web.lessons.step_text import step_text
 from mahaviz.web.page import Page, Update
 from mahaviz.web.view import View
 
@@ -20,12 +20,12 @@ _PLOTS = ("first-plot", "second-plot")
 
 
 def _layout(step: Step) -> html.Main:
-    words = script(step.name)
+    words = step_text(step.name)
     story = [
         html.P(_place(step), className="place"),
         html.H1(words.title),
         dcc.Markdown(id="introduction"),
-        html.Div([Controls("knob"), *step.tools()], className="touch"),
+        html.Div([Controls("control"), *step.tools()], className="touch"),
         html.Div(dcc.Markdown(id="now"), className="now", **aria(live="polite")),
     ]
     plots = [chart(name) for name in _PLOTS[: step.plots]]
@@ -35,16 +35,16 @@ def _layout(step: Step) -> html.Main:
     ]
     # Without an id of its own, Markdown would keep the last step's typeset formulas.
     formulas = dcc.Markdown(words.formulas, id=f"{step.name}-formulas", mathjax=True)
-    extras = [
-        fold("Formulas", formulas, id="formulas"),
-        html.A("Open this in Explore", id="to-explore"),
-    ]
+    links: list[Any] = [html.A("Open this in Explore", id="to-explore")]
+    if step.continues_in:
+        links += [" or ", html.A(step.continues_in, id="to-other-page")]
+    extras = [fold("Formulas", formulas, id="formulas"), html.P(links, className="open-in")]
     body = [
         html.Div(story, className="story"),
         html.Div(stage, className="stage"),
         html.Div(extras, className="extras"),
     ]
-    onward = "Threshold ›" if step is STEPS[-1] else "Next ›"
+    onward = f"{step.continues_in} ›" if step is STEPS[-1] else "Next ›"
     # tabIndex keeps the focus on a link while a new step has not yet given it an address.
     turn = [
         html.A(
@@ -70,15 +70,17 @@ def _place(step: Step) -> str:
 
 
 def _results(step: Step, asked: View) -> Update:
-    view, words = step.view(asked), script(step.name)
+    view, words = step.view(asked), step_text(step.name)
     shown = step.show(view)
     update: Update = dict(zip(_PLOTS, shown.charts, strict=False))
     for each in shown.charts:
         each.figure["layout"]["dragmode"] = False
-    if step.knob:
-        update["knob"] = fields(step.knob.field(view.spec[step.knob.key]))
+    if step.control:
+        update["control"] = fields(step.control.field(view.spec[step.control.key]))
     if not view.live:
-        update["to-explore"] = {"href": view.link("/", replace(view.spec, lesson=Lesson()))}
+        update["to-explore"] = {"href": _link_to("/", view)}
+        if step.continues_in:
+            update["to-other-page"] = {"href": _link_to(step.continues_in.lower(), view)}
     return update | {
         "introduction": words.introduction.format_map(shown.numbers),
         "now": words.now.format_map(shown.numbers),
@@ -86,9 +88,14 @@ def _results(step: Step, asked: View) -> Update:
     }
 
 
+def _link_to(path: str, view: View) -> str:
+    """Another page with the step's table and settings."""
+    return view.link(path, replace(view.spec, lesson=Lesson()))
+
+
 def _navigation(step: Step, view: View) -> Update:
     def to(other: Step) -> dict[str, Any]:
-        return {"href": view.link(other.path, Spec()), "title": script(other.name).title}
+        return {"href": view.link(other.path, Spec()), "title": step_text(other.name).title}
 
     lessons = [
         html.A(
@@ -99,9 +106,9 @@ def _navigation(step: Step, view: View) -> Update:
         for number, (name, steps) in enumerate(LESSONS.items(), 1)
     ]
     at = STEPS.index(step)
-    if step is STEPS[-1]:
-        spec = step.view(replace(view, link_notices=[])).spec
-        onward = {"href": view.link("/threshold", spec), "title": "Weigh the costs of a cut-off"}
+    if step is STEPS[-1] and (page := step.continues_in):
+        href = _link_to(page.lower(), step.view(replace(view, link_notices=[])))
+        onward = {"href": href, "title": f"Open this in {page}"}
     else:
         onward = to(STEPS[at + 1])
     return {"lessons": lessons, "previous": to(STEPS[max(at - 1, 0)]), "next": onward}
@@ -110,7 +117,7 @@ def _navigation(step: Step, view: View) -> Update:
 PAGES = [
     Page(
         step.path,
-        script(step.name).title,
+        step_text(step.name).title,
         partial(_layout, step),
         partial(_results, step),
         partial(_navigation, step),

@@ -11,8 +11,8 @@ from mahaviz.web.panels.counts import SIDES
 from mahaviz.web.view import View
 
 
-def held(chart: Chart, x: Span, y: Span) -> Chart:
-    """The chart on axes that fill its box, and stay put while the knob changes the rows."""
+def with_fixed_axes(chart: Chart, x: Span, y: Span) -> Chart:
+    """Fix the ranges of the axes, so that they do not move when the control changes the rows."""
     layout = chart.figure["layout"]
     layout["xaxis"]["range"], layout["yaxis"]["range"] = x, y
     layout["yaxis"].pop("scaleanchor", None)
@@ -20,12 +20,12 @@ def held(chart: Chart, x: Span, y: Span) -> Chart:
 
 
 def robust_plot(scene: Scene, x: Span, y: Span) -> Chart:
-    """The robust panel, under a title that holds even where the MCD is fooled."""
+    """The robust contour plot, titled with its count alone, as its flags may be wrong."""
     title = f"The robust distance flags {count(scene.analysis.robust.count)}"
-    return replace(held(contours(scene, "robust"), x, y), title=title)
+    return replace(with_fixed_axes(contours(scene, "robust"), x, y), title=title)
 
 
-def found(view: View, planted: Mask | None) -> dict[str, object]:
+def found_counts(view: View, planted: Mask | None) -> dict[str, object]:
     """How many of the planted rows each distance flags."""
     flags = {side: view.analysis.side(side).flagged[planted] for side in SIDES}
     numbers = {side: int(flagged.sum()) for side, flagged in flags.items()}

@@ -13,7 +13,7 @@ _FOLDER = Path(__file__).with_name("text")
 
 
 @dataclass(frozen=True)
-class Script:
+class StepText:
     title: str
     introduction: str
     now: str
@@ -21,7 +21,7 @@ class Script:
 
 
 @cache
-def script(name: str) -> Script:
+def step_text(name: str) -> StepText:
     title, body = (_FOLDER / f"{name}.md").read_text("utf-8").split("\n", 1)
     parts = re.split(r"^## (?:Now|Formulas)$", body, flags=re.MULTILINE)
-    return Script(title.removeprefix("# "), *(part.strip() for part in parts))
+    return StepText(title.removeprefix("# "), *(part.strip() for part in parts))

@@ -1,0 +1,53 @@
+"""Lesson 4: outliers hide each other from the classical distance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mahaviz.figures.contours import overlay, projection_note
+from mahaviz.figures.distance_distance import distance_distance
+from mahaviz.findings.words import percent
+from mahaviz.spec import Spec
+from mahaviz.web.controls import steps
+from mahaviz.web.lessons.shared import found_counts, with_fixed_axes
+from mahaviz.web.lessons.step import Slider, Step, StepResult
+from mahaviz.web.view import View
+
+_HBK_OUTLIERS = 14
+
+
+def _masking(view: View) -> StepResult:
+    charts = [
+        with_fixed_axes(overlay(view.scene), (-5.5, 9), (-4.5, 4.5)),
+        distance_distance(view.points),
+    ]
+    return StepResult(charts, found_counts(view, view.analysis.truth))
+
+
+def _hbk(view: View) -> StepResult:
+    rows = replace(
+        with_fixed_axes(overlay(view.scene), (-12, 17), (-24, 38)), how=projection_note(view.scene)
+    )
+    planted = np.arange(len(view.analysis.values)) < view.spec.lesson.planted
+    numbers = found_counts(view, planted) | {"all": _HBK_OUTLIERS}
+    return StepResult([rows, distance_distance(view.points)], numbers)
+
+
+def _fewer_planted(spec: Spec) -> str | None:
+    kept = spec.lesson.planted
+    return "0_1" + f"*r{kept + 1}" * (_HBK_OUTLIERS - kept) if kept < _HBK_OUTLIERS else None
+
+
+MASKING = Step(
+    "masking",
+    {"contamination": 0.01, "seed": 29, "overlay": True},
+    _masking,
+    Slider("contamination", "Share of rows in the cluster", steps(0.005, 0.3, 0.005), percent),
+)
+HBK = Step(
+    "masking-hbk",
+    {"dataset": "hbk", "axes": "pair", "x": "X1", "y": "X2", "overlay": True},
+    _hbk,
+    Slider("planted", "Planted outliers left in", range(1, _HBK_OUTLIERS + 1)),
+    edits=_fewer_planted,
+)

@@ -1,0 +1,56 @@
+"""What the Breakdown page says of its curves."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from mahaviz.data.generate import draw_inliers, draw_outliers, inlier_moments
+from mahaviz.estimator import MCDOutlierDetector
+from mahaviz.spec import Recipe
+
+
+@pytest.fixture
+def page(dashboard):
+    return lambda query, path="/breakdown": dashboard.frame(f"?repeats=5&{query}", path, slow=True)
+
+
+def words(parts):
+    return " ".join(json.dumps(parts[name]) for name in ("headline", "subline", "notices"))
+
+
+@pytest.mark.parametrize("path", ["/breakdown", "/"])
+def test_the_error_between_two_levels_is_computed_there(page, path):
+    recipe, errors = Recipe(n=100, distance=14), []
+    location, covariance = inlier_moments(recipe)
+    for repeat in range(5):
+        rng = np.random.default_rng(repeat)
+        rows = draw_inliers(100, location, covariance, rng)
+        rows[:48] = draw_outliers(recipe, 100, location, covariance, rng)[:48]
+        centre = MCDOutlierDetector().fit(rows).location_
+        errors.append(np.sqrt(centre @ np.linalg.solve(covariance, centre)))
+    chart = page("n=100&distance=14&contamination=0.48", path)["location-error"]["chart"]
+    stated = float(re.search(r"at 48%: .*, ([\d.]+) for the MCD", chart["title"])[1])
+    assert stated == pytest.approx(np.median(errors), abs=0.005)
+    (line,) = (trace for trace in chart["figure"]["data"] if trace.get("name") == "MCD")
+    assert np.interp(0.48, line["x"], line["y"]) == pytest.approx(stated, abs=0.005)
+
+
+def test_a_tables_own_error_is_stated_at_a_computed_level(page):
+    title = page("dataset=stars")["location-error"]["chart"]["title"]
+    assert title.startswith("Location error at 25%")
+
+
+@pytest.mark.parametrize("quota", ["rule=share&alpha=0.025", "rule=share&alpha=0.03&unit=rows"])
+def test_a_quota_is_named_and_the_outliers_are_not_blamed(page, quota):
+    parts = page(quota)
+    assert parts["headline"] == page("")["headline"]
+    assert "quota" in words(parts)
+    assert "defeat" not in words(parts)
+
+
+def test_an_early_failure_is_put_down_to_its_cause(page):
+    assert "defeat it sooner" in words(page("kind=tight&n=100"))
+    for query in ("rule=distance&cutoff=20&n=100", "distance=1&n=100"):
+        assert "estimate is not to blame" in words(page(query))
