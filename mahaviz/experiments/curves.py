@@ -39,6 +39,7 @@ class Curves:
     levels: Floats
     cellwise: bool  # the levels are shares of the cells, and not of the rows
     limit: float  # past this level, the MCD's subset must hold outliers
+    methods: dict[str, Method]  # of the robust estimates
     repeats: int
     n: int
     sampled: bool  # n is less than was asked for
@@ -122,6 +123,7 @@ class CurveRun:
             levels=levels,
             cellwise=experiment.recipe.cellwise,
             limit=experiment.limit,
+            methods=experiment.methods,
             repeats=len(results),
             n=experiment.n,
             sampled=experiment.n < experiment.population.size,

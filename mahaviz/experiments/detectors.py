@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from mahaviz.experiments.clouds import Cloud
-from mahaviz.stats.cutoffs import robust_scores
+from mahaviz.spec import Method
 from mahaviz.stats.estimates import Floats, fit_mle
-from mahaviz.stats.mcd import fit_mcd
+from mahaviz.stats.estimators import fit_robust
+from mahaviz.stats.reweighting import CALIBRATED
 
 DETECTORS = {
     "classical": "Classical (MLE)",
@@ -58,7 +59,7 @@ def detect(name: str, cloud: Cloud) -> Detection | None:
 def _own_fit(name: str, points: Floats) -> Scorer:
     if name == "classical":
         return fit_mle(points).distances
-    return robust_scores(points, fit_mcd(points), textbook=False).estimate.distances
+    return fit_robust(points, Method()).robust(CALIBRATED).estimate.distances
 
 
 def _scorer(model: Any) -> Scorer:

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mahaviz.stats.cutoffs import robust_scores
-from mahaviz.stats.mcd import fit_mcd
+from mahaviz.spec import Method
+from mahaviz.stats.estimators import fit_robust
+from mahaviz.stats.reweighting import CALIBRATED, TEXTBOOK
 
 _ROWS = 1200  # of each size, in as many tables as that takes
 
 
 @dataclass(frozen=True)
 class FalseAlarms:
+    """The share of rows that each rule flags, for each size of table."""
+
     p: int
     alpha: float
     sizes: Sequence[int]
@@ -33,6 +36,6 @@ def false_alarms(sizes: Sequence[int], p: int, alpha: float) -> FalseAlarms:
 
 def _rates(n: int, p: int, alpha: float, rng: np.random.Generator) -> list[float]:
     values = rng.standard_normal((n, p))
-    fit = fit_mcd(values)
-    robust = (robust_scores(values, fit, textbook) for textbook in (True, False))
-    return [float(np.mean(each.distances > each.law.cutoff(alpha))) for each in robust]
+    fit = fit_robust(values, Method())
+    metrics = map(fit.robust, (TEXTBOOK, CALIBRATED))
+    return [float(np.mean(m.estimate.distances(values) > m.law.cutoff(alpha))) for m in metrics]

@@ -7,7 +7,7 @@ import numpy as np
 from mahaviz.analysis import Analysis
 from mahaviz.data.generate import draw_inliers, inlier_moments
 from mahaviz.errors import DataError
-from mahaviz.spec import Recipe
+from mahaviz.spec import ESTIMATORS, Recipe
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.sampling import sample_among
 
@@ -40,16 +40,23 @@ def generated_population(recipe: Recipe) -> Population:
 
 def table_population(base: Analysis) -> Population:
     """The unflagged rows of an analysis, in the columns of its MCD search."""
-    structure = base.fitted.structure
-    if len(structure.free) > _MOST_COLUMNS:
+    training = base.fitted.training
+    assert training, "only a table that was fitted can be contaminated"
+    if ESTIMATORS[base.method.method].wide and base.model.row_count < 2 * len(base.columns):
         raise DataError(
-            f"Hundreds of fits to {len(structure.free)} columns would take too long. For the"
+            f"The curves refit the plain MCD, and {base.model.row_count:,} rows are too few for"
+            f" that in {len(base.columns):,} columns. Choose at most"
+            f" {min(base.model.row_count // 5, _MOST_COLUMNS) or 1} columns."
+        )
+    if len(training.free) > _MOST_COLUMNS:
+        raise DataError(
+            f"Hundreds of fits to {len(training.free)} columns would take too long. For the"
             f" curves, choose fewer columns: at most {_MOST_COLUMNS}."
         )
-    unflagged = structure.counted & ~base.robust.flagged[base.scored]
-    rows = structure.free_cells(sample_among(unflagged, _KEPT_ROWS))
+    unflagged = training.counted & ~base.robust.flagged
+    rows = base.fitted.free_cells(sample_among(unflagged, _KEPT_ROWS))
     _need_rows(*rows.shape)
-    if not structure.free or not _has_full_rank(rows):
+    if not training.free or not _has_full_rank(rows):
         raise DataError(
             "The unflagged rows have too many tied values to be contaminated on purpose."
             " Choose other columns, or flag fewer rows."

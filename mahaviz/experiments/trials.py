@@ -1,26 +1,25 @@
 """One contaminated table, fitted and measured against the truth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mahaviz.analysis.structure import search_with
 from mahaviz.caching import cached_property
 from mahaviz.data.generate import contaminate, draw_outliers
 from mahaviz.errors import DataError
 from mahaviz.experiments.population import Population
-from mahaviz.spec import Method, Recipe, Threshold
-from mahaviz.stats.cutoffs import cutoff_for, score
+from mahaviz.spec import ESTIMATORS, Method, Recipe, Threshold
+from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
+from mahaviz.stats.estimators import fit_robust
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.search.exact import most_subsets
+from mahaviz.stats.reweighting import reweighting_for
 
-# The oracle is the MLE of the clean rows, with the robust estimate's cut-off.
+# "robust" sets rows aside, and "cellwise" cells. "oracle" is the MLE of the clean rows.
 ESTIMATES = ("classical", "robust", "cellwise", "oracle")
 MEASURES = ("location", "covariance", "found")
-_MOST_ROWS = {"fast": 1000, "deterministic": 1000, "sklearn": 300}
-_EXACT_SHARE = 0.02  # of the subsets that one exact search may try
+_LONGEST_FIT_MS = 500  # a longer one would hold up the queue that experiments share
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +32,29 @@ class Experiment:
     threshold: Threshold
 
     @cached_property
-    def n(self) -> int:
-        """How many rows each table gets: all, unless the method would be slow on so many."""
-        size, p, method = self.population.size, self.population.p, self.method
-        if method.method != "exact":
-            return min(size, max(_MOST_ROWS[method.method], 5 * p))
-        n, most = p + 2, _EXACT_SHARE * most_subsets(p)
-        while n < min(size, _MOST_ROWS["fast"]) and math.comb(n + 1, self._h(n + 1)) <= most:
-            n += 1
-        return n
+    def methods(self) -> dict[str, Method]:
+        """The method of the "robust" estimate and, where cells matter, of the "cellwise" one."""
+        asked, chosen = self.method, ESTIMATORS[self.method.method]
+        usual = Method(assume_centered=asked.assume_centered)
+        methods = {"robust": asked if chosen.searches_rows else usual}
+        if chosen.stand_in and self._fit_milliseconds(asked) > _LONGEST_FIT_MS:
+            methods["robust"] = replace(methods["robust"], method=chosen.stand_in)
+        if chosen.cells:
+            methods["cellwise"] = asked
+        elif self.recipe.cellwise:
+            for name in [name for name, each in ESTIMATORS.items() if each.cells][:1]:
+                methods["cellwise"] = replace(usual, method=name)
+        return methods
 
     @property
     def estimates(self) -> list[str]:
         """Those of the ESTIMATES that a trial fits."""
-        return [name for name in ESTIMATES if name != "cellwise"]
+        return ["classical", *self.methods, "oracle"]
+
+    @cached_property
+    def n(self) -> int:
+        """How many rows each table gets: all, unless a method would be slow on so many."""
+        return min(map(self._rows, self.methods.values()))
 
     @property
     def limit(self) -> float:
@@ -54,14 +62,14 @@ class Experiment:
 
         Scattered cells reach it when the expected share of rows without one is h / n.
         """
-        n, h = self.n, self._h(self.n)
-        return 1 - math.pow(h / n, 1 / self.population.p) if self.recipe.cellwise else (n - h) / n
+        n, p = self.n, self.population.p
+        h = support_size(n, p, self.methods["robust"].support_fraction)
+        return 1 - math.pow(h / n, 1 / p) if self.recipe.cellwise else (n - h) / n
 
     @property
     def milliseconds(self) -> float:
         """Roughly how long a trial takes. A formula, so that every machine agrees."""
-        slow = self.method.method in ("exact", "sklearn")
-        return 2 + self.n * (self.population.p + 5) ** 2 / 20_000 + 50 * slow
+        return 1.5 + sum(map(self._fit_milliseconds, self.methods.values()))
 
     def trial(self, repeat: int, contamination: float) -> Floats:
         """Each of the MEASURES (rows) of each of the ESTIMATES (columns); NaN where there is none.
@@ -73,29 +81,42 @@ class Experiment:
         outliers = draw_outliers(self.recipe, n, truth.location, truth.covariance, rng)
         order = rng.permutation(inliers.size) if self.recipe.cellwise else np.arange(n)
         values, cells = contaminate(inliers, outliers, order, contamination)
-        planted, centred = cells.any(axis=1), self.method.assume_centered
-        results = np.full((len(MEASURES), len(ESTIMATES)), np.nan)
-        try:
-            fit = search_with(values, self.method)
-            sides = score(values, fit, self.threshold.rule == "chi2", centred)
-        except DataError:  # rows drawn from a table with ties can fall on a plane
-            return results
-        judged = {
-            name: (side.estimate, cutoff_for(side.distances, side.law, self.threshold))
-            for name, side in zip(ESTIMATES, sides, strict=False)
-        }
+        planted = cells.any(axis=1)
+        fits = self._fits(values)
         clean = inliers if self.recipe.cellwise else inliers[~planted]
-        if len(clean) > self.population.p + 1:
-            judged["oracle"] = fit_mle(clean, centred), judged["robust"][1]
-        for name, (estimate, cutoff) in judged.items():
+        if "robust" in fits and len(clean) > self.population.p + 1:
+            fits["oracle"] = fit_mle(clean, self.method.assume_centered), fits["robust"][1]
+        results = np.full((len(MEASURES), len(ESTIMATES)), np.nan)
+        for name, (estimate, cutoff) in fits.items():
             column = results[:, ESTIMATES.index(name)]
             column[:2] = errors(estimate, truth)
             if planted.any() and np.isfinite(column[1]):
                 column[2] = np.mean(estimate.distances(values[planted]) > cutoff)
         return results
 
-    def _h(self, n: int) -> int:
-        return support_size(n, self.population.p, self.method.support_fraction)
+    def _fits(self, values: Floats) -> dict[str, tuple[Estimate, float]]:
+        """Each estimate that can be fitted to these rows, with its cut-off."""
+        reweighting, metrics = reweighting_for(self.threshold), {}
+        for name, method in self.methods.items():
+            try:
+                fit = fit_robust(values, method)
+                metrics[name] = fit.robust(reweighting)
+                if name == "robust":
+                    metrics["classical"] = fit.classical(reweighting)
+            except DataError:  # rows drawn from a table with ties can fall on a plane
+                continue
+        return {
+            name: (m.estimate, cutoff_for(m.estimate.distances(values), m.law, self.threshold))
+            for name, m in metrics.items()
+        }
+
+    def _rows(self, method: Method) -> int:
+        most = max(ESTIMATORS[method.method].trial_rows, 5 * self.population.p)
+        return min(self.population.size, most)
+
+    def _fit_milliseconds(self, method: Method) -> float:
+        fast = 0.5 + self._rows(method) * (self.population.p + 5) ** 2 / 20_000
+        return ESTIMATORS[method.method].cost * fast
 
 
 def errors(estimate: Estimate, truth: Estimate) -> tuple[float, float]:

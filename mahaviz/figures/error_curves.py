@@ -28,7 +28,8 @@ _LINES = {
     "oracle": ("MLE, true inliers", TRUTH, "dot"),
 }
 _NAMES_FOR_CELLS = {"oracle": "MLE, clean table"}
-_HEADROOM = 1.28  # for the labels of the vertical lines
+_HEADROOM = 1.4  # for the labels of the vertical lines
+_MARKER_TOP = 0.87  # below the limit's label, which it would run into
 _HOW = {
     "location": "How far each estimate's centre is from the true one, in standard deviations.",
     "covariance": "How far each estimate's ellipse is from the true shape and size; 0 is exact.",
@@ -43,7 +44,7 @@ def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
     return Chart(
         error_finding(curves, part, marker),
         _figure(curves, bands, marker, y_axis, ".2f"),
-        f"{_HOW[part]} Lines are medians of {curves.repeats} tables, and bands span most of them.",
+        f"{_HOW[part]} Medians of {curves.repeats} tables; bands span most.",
     )
 
 
@@ -83,14 +84,13 @@ def _figure(
             ),
         ]
     shapes = [rule(curves.limit, "x", MUTED, "dot")]
-    labels = [rule_label(curves.limit, f"MCD's limit, {curves.limit:.0%} ", side="right")]
-    if curves.limit < levels[-1] / 3:
-        labels = [rule_label(curves.limit, f" MCD's limit, {curves.limit:.0%}")]
+    limit = f"{curves.limit:.0%}" if curves.cellwise else percent(curves.limit)
+    side = "left" if curves.limit < levels[-1] / 3 else "right"
+    labels = [rule_label(curves.limit, f" MCD's limit, {limit} ", side=side)]
     if marker is not None:
-        shapes.append(rule(marker, "x", INK, "solid", 1))
+        shapes.append(rule(marker, "x", INK, "solid", 1) | {"y1": _MARKER_TOP})
         side = "left" if marker < 0.75 * levels[-1] else "right"
-        # A line lower than the limit's label, which it would run into on a narrow screen.
-        labels.append(rule_label(marker, f" now {percent(marker)} ", INK, side, 0.9))
+        labels.append(rule_label(marker, f" now {percent(marker)} ", INK, side, _MARKER_TOP))
     return figure(
         traces,
         xaxis=axis(

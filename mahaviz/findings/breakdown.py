@@ -4,7 +4,7 @@ import math
 
 from mahaviz.experiments.curves import Curves
 from mahaviz.findings.words import count, number, percent
-from mahaviz.spec import KINDS, Recipe
+from mahaviz.spec import ESTIMATORS, KINDS, Method, Recipe
 
 _ESTIMATES = {"classical": "the MLE", "robust": "the MCD", "cellwise": "the cellwise MCD"}
 _EARLY = 0.94  # a failure before this part of the limit is not just the limit, seen between levels
@@ -39,7 +39,7 @@ def limit_words(curves: Curves) -> str:
     """The MCD's limit and, if the robust distance fails before it, the cause."""
     text = (
         "To fail is to find under half of the outliers."
-        f" Past {curves.limit:.0%}, the MCD's subset must take in outliers."
+        f" Past {percent(curves.limit)}, the MCD's subset must take in outliers."
     )
     if curves.cellwise:
         text = (
@@ -66,7 +66,7 @@ def quota_words(share: float, instead: str) -> str:
     )
 
 
-def setting_words(curves: Curves, recipe: Recipe, table: str | None) -> str:
+def setting_words(curves: Curves, recipe: Recipe, method: Method, table: str | None) -> str:
     """What was simulated. `table` names the user's table, if that is what was contaminated."""
     clean = f"{curves.n:,} Gaussian rows of {count(recipe.p, 'column')}"
     if table is not None:
@@ -77,10 +77,13 @@ def setting_words(curves: Curves, recipe: Recipe, table: str | None) -> str:
     if curves.cellwise:
         change = f"cells are set to about {distance} standard deviations above their column's mean"
         best = "of the table before that"
-    sampled = " To bound the work, this is a sample of the rows." if curves.sampled else ""
+    bounds = " To bound the work, this is a sample of the rows." if curves.sampled else ""
+    used = {name: ESTIMATORS[each.method].title for name, each in curves.methods.items()}
+    if (asked := ESTIMATORS[method.method].title) not in used.values():
+        bounds += f" {used['robust']} stands in for {asked}."
     return (
         f"Starting from {clean}, more and more {change}, and each estimate is fitted again,"
-        f" {curves.repeats} times at each of {len(curves.levels)} levels.{sampled}"
+        f" {curves.repeats} times at each of {len(curves.levels)} levels.{bounds}"
         f" The MLE {best} is the best that any method could hope for."
     )
 

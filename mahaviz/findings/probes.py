@@ -10,7 +10,9 @@ RINGS = 4
 
 
 def ring_words(distance: float) -> str:
-    """Ring k joins the points at distance k."""
+    """Ring k joins the points at distance k. A distance that reads k.0 is on it."""
+    if 1 <= round(distance) <= RINGS and round(distance, 1) == round(distance):
+        return f"on ring {round(distance)}"
     if distance > RINGS:
         return f"outside ring {RINGS}"
     return f"inside ring {max(math.ceil(distance), 1)}"

@@ -6,7 +6,7 @@ from mahaviz import DataError, analyze
 from mahaviz.experiments.curves import CurveRun
 from mahaviz.experiments.trials import errors
 from mahaviz.resources import DATASETS
-from mahaviz.spec import Method, Recipe, Threshold
+from mahaviz.spec import ESTIMATORS, Method, Recipe, Threshold
 from mahaviz.stats.estimates import Estimate
 
 
@@ -78,7 +78,7 @@ def test_a_tables_own_curves_do_not_depend_on_its_units():
     np.testing.assert_allclose(numbers(own), numbers(converted), atol=1e-6)
 
 
-@pytest.mark.parametrize("method", ["fast", "deterministic", "exact", "sklearn"])
+@pytest.mark.parametrize("method", ESTIMATORS)
 def test_the_largest_link_is_cut_down(method):
     run = CurveRun(Recipe(n=100_000, p=50), Method(method), Threshold(), 500)
     run.advance(0)

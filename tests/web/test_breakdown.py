@@ -50,6 +50,11 @@ def test_a_quota_is_named_and_the_outliers_are_not_blamed(page, quota):
     assert "defeat" not in words(parts)
 
 
+def test_a_search_that_is_too_slow_to_repeat_is_said_to_have_a_stand_in(page):
+    assert "FastMCD stands in for Exact MCD" in page("method=exact&n=15")["experiment"]["children"]
+    assert "stands in" not in page("method=deterministic&n=15")["experiment"]["children"]
+
+
 def test_an_early_failure_is_put_down_to_its_cause(page):
     assert "defeat it sooner" in words(page("kind=tight&n=100"))
     for query in ("rule=distance&cutoff=20&n=100", "distance=1&n=100"):

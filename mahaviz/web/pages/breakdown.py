@@ -2,6 +2,7 @@
 
 from dash import html
 
+from mahaviz.errors import DataError
 from mahaviz.figures.error_curves import error_curves, found_curves
 from mahaviz.findings.breakdown import breakdown_headline, limit_words, quota_words, setting_words
 from mahaviz.findings.headline import threshold_words
@@ -31,6 +32,7 @@ def _layout() -> html.Div:
             html.Div(
                 [html.H2("The experiment"), html.P(id="experiment"), Controls("repeat-controls")]
             ),
+            id="detection",
         ),
         name="breakdown",
     )
@@ -61,7 +63,11 @@ def _controls(view: View) -> Update:
 
 
 def _slow(view: View) -> Progress:
-    run = curve_run(view, Threshold() if _has_quota(view) else view.threshold)
+    try:
+        run = curve_run(view, Threshold() if _has_quota(view) else view.threshold)
+    except DataError as refusal:
+        words: Update = {"headline": "There are no curves for this table.", "subline": str(refusal)}
+        return Progress(words | _plots(hidden=True), 1)
     if not run.done:
         return Progress({}, run.progress)
     curves, at = run.curves(), marker(view)
@@ -72,9 +78,13 @@ def _slow(view: View) -> Progress:
         "location-error": error_curves(curves, "location", at),
         "covariance-error": error_curves(curves, "covariance", at),
         "found": found_curves(curves, at),
-        "experiment": setting_words(curves, view.spec.recipe, own),
+        "experiment": setting_words(curves, view.spec.recipe, view.spec.method, own),
     }
-    return Progress(update, 1)
+    return Progress(update | _plots(hidden=False), 1)
+
+
+def _plots(hidden: bool) -> Update:
+    return {name: {"hidden": hidden} for name in ("error-curves", "detection")}
 
 
 PAGE = Page("/breakdown", "Breakdown", _layout, _results, _controls, _slow)

@@ -13,7 +13,7 @@ from mahaviz.web.elements import aria, chart, fold
 from mahaviz.web.lessons import LESSONS, STEPS
 from mahaviz.web.lessons.step import Step
 from mahaviz.web.lessons.step_text import step_text
-from mahaviz.web.page import Page, Update
+from mahaviz.web.page import Page, Props, Update
 from mahaviz.web.view import View
 
 _PLOTS = ("first-plot", "second-plot")
@@ -94,7 +94,7 @@ def _link_to(path: str, view: View) -> str:
 
 
 def _navigation(step: Step, view: View) -> Update:
-    def to(other: Step) -> dict[str, Any]:
+    def to(other: Step) -> Props:
         return {"href": view.link(other.path, Spec()), "title": step_text(other.name).title}
 
     lessons = [
@@ -108,7 +108,7 @@ def _navigation(step: Step, view: View) -> Update:
     at = STEPS.index(step)
     if step is STEPS[-1] and (page := step.continues_in):
         href = _link_to(page.lower(), step.view(replace(view, link_notices=[])))
-        onward = {"href": href, "title": f"Open this in {page}"}
+        onward: Props = {"href": href, "title": f"Open this in {page}"}
     else:
         onward = to(STEPS[at + 1])
     return {"lessons": lessons, "previous": to(STEPS[max(at - 1, 0)]), "next": onward}
