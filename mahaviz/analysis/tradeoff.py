@@ -55,7 +55,7 @@ class Change:
 
 def tally(analysis: Analysis, scores: Scores) -> Tally | None:
     """None where the analysis has no truth column."""
-    truth, known = analysis.truth, getattr(analysis, "truth_known", analysis.scored)
+    truth, known = analysis.truth, analysis.truth_known
     if truth is None or known is None:
         return None
     flagged, scored = scores.flagged, analysis.scored
@@ -80,7 +80,7 @@ def sweep(analysis: Analysis, scores: Scores, costs: Costs) -> Sweep:
     cutoffs = (np.minimum(highs, 1.1 * ends[1]) + lows) / 2
     totals: Floats = flagged.astype(np.float64) * costs.review_cost
     caught = false_alarms = None
-    truth, known = analysis.truth, getattr(analysis, "truth_known", analysis.scored)
+    truth, known = analysis.truth, analysis.truth_known
     if truth is not None and known is not None:
         caught, false_alarms = (
             np.concatenate([[0], np.cumsum(kind[order])])[flagged]

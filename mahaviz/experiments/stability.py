@@ -1,122 +1,149 @@
-"""How the leading rows' distances change as the support grows from the default to all rows."""
+"""How the rows' distances change as the support grows from the least to all rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
-from mahaviz.analysis import Analysis, Fitted
-from mahaviz.analysis.scoring import marginal
-from mahaviz.analysis.structure import search_with
+from mahaviz.analysis import Analysis, fit_table, score_table
+from mahaviz.analysis.scored import ScoredTable
 from mahaviz.errors import DataError
-from mahaviz.stats.cutoffs import Law, cutoff_for, robust_law, robust_scores
+from mahaviz.spec import ESTIMATORS, Limits, Method
+from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.laws import Law
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.sampling import Rows, sample_among
+from mahaviz.stats.reweighting import REWEIGHTINGS
+from mahaviz.stats.sampling import Rows, largest, sample_among
 
-FITTED_ROWS = 5000
-LEADING_ROWS = 40
+DRAWN_ROWS = 40
+# A larger table is refitted on a sample, of fewer rows the wider it is.
+_SAMPLE_ROWS, _SAMPLE_CELLS, _ROWS_PER_COLUMN = 5000, 100_000, 10
 _UNFLAGGED_ROWS = 5
 _STEPS, _STEPS_WHEN_WIDE, _WIDE = 11, 5, 50
 _FEWEST_MASKED = 3
 
-
-@dataclass(frozen=True, eq=False)
-class _Stop:
-    """The robust distances of a path's rows at one support."""
-
-    distances: Floats
-    law: Law
+# By the name of a reweighting: the robust distances of a path's rows, and their law.
+Refit = dict[str, tuple[Floats, Law]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class SupportPath:
-    """Fits at each support. They follow the leading rows, and a sample of a large table."""
+    """Fits at rising supports, made one at a time.
 
-    fractions: Floats
+    They score `rows`: the whole of a small table, or a sample and the farthest rows of a large one.
+    """
+
+    method: Method  # of the refits
+    sample: Rows
     rows: Rows
-    sampled: Mask  # which of `rows` stand for the whole table
-    stops: dict[bool, list[_Stop]]  # by whether the textbook formulas are used
+    planned: dict[float, float]  # each support's share of rows, and the setting that gives it
+    refits: dict[float, Refit | None] = field(default_factory=dict)  # None: it has no fit
+
+    @classmethod
+    def start(cls, fitted: ScoredTable) -> Self:
+        """The path with the table's own fit, and no other yet."""
+        assert fitted.training is not None
+        estimator, p = ESTIMATORS[fitted.method.method], len(fitted.training.free)
+        most = max(_SAMPLE_CELLS // max(p, 1), _ROWS_PER_COLUMN * p)
+        sample = sample_among(fitted.scored, min(most, _SAMPLE_ROWS))
+        sides = {each.name: fitted.side("robust", each) for each in REWEIGHTINGS}
+        farthest = [largest(side.distances, DRAWN_ROWS) for side in sides.values()]
+        rows = np.unique(np.concatenate([sample, *farthest]))
+
+        own = fitted.model.h / int(np.count_nonzero(fitted.training.counted))
+        n = int(np.count_nonzero(fitted.training.counted[sample]))
+        least = support_size(n, p) if estimator.searches_rows else n // 2 + 1
+        steps = 0 if not p or not n else _STEPS if p <= _WIDE else _STEPS_WHEN_WIDE
+        sizes = np.unique(np.linspace(min(least, n), n, steps).round().astype(int)).tolist()
+        planned = {h / n: min((h + 0.5) / n, 1) for h in sizes if abs(h / n - own) >= 0.002}
+        method = replace(fitted.method, method=estimator.stand_in or fitted.method.method)
+        first = {name: (side.distances[rows], side.law) for name, side in sides.items()}
+        return cls(method, sample, rows, planned, {own: first})
+
+    @property
+    def progress(self) -> float:
+        return len(self.refits) / (len(self.planned) + 1)
 
     @property
     def nbytes(self) -> int:
-        return self.rows.nbytes * (2 + 2 * len(self.fractions))
+        return self.rows.nbytes * (4 + 2 * len(self.planned))
+
+    def advance(self, fitted: ScoredTable, limits: Limits | None = None) -> None:
+        """Fit at the next support."""
+        for share in [share for share in self.planned if share not in self.refits][:1]:
+            try:
+                self.refits[share] = self._refit(fitted, self.planned[share], limits)
+            except DataError:  # such as a tie that fills so small a subset
+                self.refits[share] = None
+
+    def _refit(self, fitted: ScoredTable, support: float, limits: Limits | None) -> Refit:
+        method, table = replace(self.method, support_fraction=support), fitted.table
+        selection = replace(fitted.selection, columns=fitted.model.inputs)
+        selection = replace(selection, truth=None, outlier_value=None)
+        again = scored = fit_table(table.take(self.sample), selection, method, limits)
+        if len(self.rows) > len(self.sample):
+            scored = score_table(again.model, table.take(self.rows), limits)
+        return {
+            each.name: (scored.side("robust", each).distances, again.side("robust", each).law)
+            for each in REWEIGHTINGS
+        }
 
 
 @dataclass(frozen=True, eq=False)
 class Stability:
-    """The leading rows, worst first, with distances[row, fraction] and each fraction's cut-off."""
+    """A path under one threshold. A flagged row is firm if every robust fit on it flags the row."""
 
     fractions: Floats
-    rows: Rows
-    distances: Floats
-    cutoffs: Floats
-    always_flagged: Mask  # of `rows`
+    cutoffs: Floats  # at each fraction
+    rows: Rows  # the rows to draw, worst first
+    distances: Floats  # [row, fraction]
+    firm: Mask  # of `rows`
+    flagged: int  # in the table
+    checked: int  # of those, the ones on the path
+    firm_count: int  # of those
+    robust_up_to: float  # the last fraction that counts as robust
     turns_classical_at: float | None  # from here on, most masked rows are not flagged
 
 
-def support_path(fitted: Fitted) -> SupportPath:
-    """Refit the MCD at each support. What ties and rules add to a distance stays as it is."""
-    structure, method = fitted.structure, fitted.method
-    values = structure.free_cells(sample_among(structure.counted, FITTED_ROWS))
-    n, p = values.shape
-    own = {textbook: fitted.scores(textbook)[1] for textbook in (False, True)}
-    own_fraction = fitted.h / int(np.count_nonzero(structure.counted))
-    sample = sample_among(fitted.scored, FITTED_ROWS)
-    rows = np.unique(np.concatenate([sample, *(_leading(s.distances) for s in own.values())]))
-    cells = fitted.values[rows][:, list(structure.free)]
-    ruled = {textbook: _from_rules(fitted, textbook, rows) for textbook in own}
-
-    found = {own_fraction: [_Stop(s.distances[rows], s.law) for s in own.values()]}
-    # The exact and scikit-learn searches are too slow to repeat; they seek what FastMCD does.
-    search = replace(method, method="deterministic" if method.method == "deterministic" else "fast")
-    steps = 0 if not p else _STEPS if p <= _WIDE else _STEPS_WHEN_WIDE
-    for h in np.unique(np.linspace(support_size(n, p), n, steps).round().astype(int)).tolist():
-        if abs(h / n - own_fraction) < 0.002:
-            continue
-        try:
-            fit = search_with(values, replace(search, support_fraction=min((h + 0.5) / n, 1)))
-        except DataError:  # a tie fills so small a subset
-            continue
-        found[h / n] = []
-        for textbook, side in own.items():
-            estimate = robust_scores(values, fit, textbook, method.assume_centered).estimate
-            least = support_size(n, side.law.p)  # tied columns count in the law
-            law = robust_law(n, side.law.p, max(h, least), textbook, method.assume_centered)
-            found[h / n].append(_Stop(np.hypot(estimate.distances(cells), ruled[textbook]), law))
-    fractions = sorted(found)
-    stops = {textbook: [found[f][textbook] for f in fractions] for textbook in own}
-    return SupportPath(np.array(fractions), rows, np.isin(rows, sample), stops)
+def support_path(fitted: ScoredTable) -> SupportPath:
+    """The whole path at once."""
+    path = SupportPath.start(fitted)
+    while path.progress < 1:
+        path.advance(fitted)
+    return path
 
 
 def stability(path: SupportPath, analysis: Analysis) -> Stability:
-    """The path under the analysis's threshold: its flagged rows, and the next few."""
-    threshold, robust = analysis.threshold, analysis.robust
-    stops = path.stops[threshold.rule == "chi2"]
-    distances = np.column_stack([stop.distances for stop in stops])
-    cutoffs = np.array([cutoff_for(s.distances[path.sampled], s.law, threshold) for s in stops])
-    beyond = distances > cutoffs
-    shown = _leading(robust.distances[path.rows])[: robust.count + _UNFLAGGED_ROWS]
+    """Check the flagged rows on the path; keep the worst, and the next few, to draw."""
+    robust, name = analysis.robust, analysis.reweighting.name
+    refits = {share: refit[name] for share, refit in sorted(path.refits.items()) if refit}
+    fractions, sampled = np.array(list(refits)), np.isin(path.rows, path.sample)
+    distances = np.column_stack([each for each, _ in refits.values()])
+    cutoffs = np.array(
+        [cutoff_for(d[sampled], law, analysis.threshold) for d, law in refits.values()]
+    )
+    beyond = ~(distances <= cutoffs)  # a row that a sample's fit cannot score is not cleared by it
+    flagged = robust.flagged[path.rows]
 
-    masked = robust.flagged[path.rows] & ~analysis.classical.flagged[path.rows]
-    turns = None
+    masked = flagged & ~analysis.classical.flagged[path.rows]
+    classical = np.zeros(len(fractions), dtype=bool)
     if np.count_nonzero(masked) >= _FEWEST_MASKED:
         lost = beyond[masked].mean(axis=0) < 0.5
-        for_good = np.logical_and.accumulate(lost[::-1])[::-1]
-        turns = next(iter(path.fractions[for_good].tolist()), None)
-    always = np.asarray(beyond[shown].all(axis=1))
-    return Stability(path.fractions, path.rows[shown], distances[shown], cutoffs, always, turns)
-
-
-def _leading(distances: Floats) -> Rows:
-    count = min(LEADING_ROWS, int(np.count_nonzero(~np.isnan(distances))))
-    rows = np.argpartition(-distances, count - 1)[:count]
-    return rows[np.argsort(-distances[rows], kind="stable")]
-
-
-def _from_rules(fitted: Fitted, textbook: bool, rows: Rows) -> Floats:
-    """The part of each row's distance that the free columns do not account for."""
-    robust, free = fitted.scores(textbook)[1], fitted.structure.free
-    if not free or not fitted.structure.rules:
-        return np.zeros(len(rows))
-    within = marginal(robust.estimate, free).distances(fitted.values[rows][:, list(free)])
-    return np.asarray(np.sqrt(np.maximum(robust.distances[rows] ** 2 - within**2, 0)))
+        classical = np.logical_and.accumulate(lost[::-1])[::-1]
+    counts = ~classical & (fractions < 1)  # a support of all rows is the classical fit
+    counts[0] = True
+    firm = flagged & beyond[:, counts].all(axis=1)
+    shown = largest(robust.distances[path.rows], min(robust.count + _UNFLAGGED_ROWS, DRAWN_ROWS))
+    return Stability(
+        fractions=fractions,
+        cutoffs=cutoffs,
+        rows=path.rows[shown],
+        distances=distances[shown],
+        firm=firm[shown],
+        flagged=robust.count,
+        checked=int(np.count_nonzero(flagged)),
+        firm_count=int(np.count_nonzero(firm)),
+        robust_up_to=float(fractions[counts][-1]),
+        turns_classical_at=next(iter(fractions[classical].tolist()), None),
+    )

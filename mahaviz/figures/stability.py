@@ -1,4 +1,4 @@
-"""The leading rows' distances as the support grows from the default to all rows."""
+"""The farthest rows' distances as the support grows from the least to all rows."""
 
 import numpy as np
 
@@ -10,24 +10,26 @@ from mahaviz.figures.style import (
     PLAIN,
     ROBUST,
     Chart,
+    Json,
     axis,
     faded,
     figure,
     line,
     literal,
-    rule,
-    rule_label,
 )
 from mahaviz.findings.headline import row_name
-from mahaviz.findings.threshold import firm_rows, stability_finding
+from mahaviz.findings.threshold import stability_finding, stability_guide
+
+_LINEAR_UP_TO = 12  # times the cut-off
 
 
 def stability_lines(analysis: Analysis, stability: Stability) -> Chart:
-    x = np.asarray(stability.fractions)
+    x, flagged = stability.fractions, analysis.robust.flagged[stability.rows]
     traces = []
     kinds = {
-        "flagged at every support": (stability.always_flagged, ROBUST, "solid"),
-        "not at every support": (~stability.always_flagged, PLAIN, "dot"),
+        "stays flagged": (stability.firm, ROBUST, "solid"),
+        "flagged now, but not always": (flagged & ~stability.firm, ROBUST, "dot"),
+        "not flagged now": (~flagged, PLAIN, "dot"),
     }
     for name, (mask, colour, dash) in kinds.items():
         for k, place in enumerate(np.flatnonzero(mask)):
@@ -38,19 +40,33 @@ def stability_lines(analysis: Analysis, stability: Stability) -> Chart:
             )
             traces.append(trace | {"name": name, "showlegend": k == 0})
     traces.append(line(x, stability.cutoffs, INK, 2.5, "dash", name="cut-off"))
-    turn = stability.turns_classical_at
-    wide = np.max(stability.distances, initial=0) > 12 * np.max(stability.cutoffs)
+    wide = np.nanmax(stability.distances, initial=0) > _LINEAR_UP_TO * np.max(stability.cutoffs)
     scale = {"type": "log", "dtick": 1} if wide else {"type": "linear", "rangemode": "tozero"}
+    turn = stability.turns_classical_at
     return Chart(
         stability_finding(stability),
         figure(
             traces,
-            xaxis=axis("Support: the share of rows that the MCD must cover", tickformat=".0%"),
+            xaxis=axis("Support: the share of rows that the fit must cover", tickformat=".0%"),
             yaxis=axis("Robust distance", **scale),
-            shapes=[] if turn is None else [rule(turn, "x", CLASSICAL, "dot")],
-            annotations=[]
-            if turn is None
-            else [rule_label(turn, "turns classical ", CLASSICAL, "right")],
+            shapes=[] if turn is None else [_classical_band(stability.robust_up_to)],
         ),
-        f"Each line is a leading row. {firm_rows(analysis, stability)}",
+        stability_guide(stability),
     )
+
+
+def _classical_band(start: float) -> Json:
+    """Its name is in the legend, where no line can cover it."""
+    return {
+        "type": "rect",
+        "x0": start,
+        "x1": 1,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "layer": "below",
+        "fillcolor": faded(CLASSICAL, 0.12),
+        "line": {"width": 0},
+        "name": "the fit turns classical",
+        "showlegend": True,
+    }

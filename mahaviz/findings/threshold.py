@@ -7,7 +7,7 @@ from mahaviz.analysis.equivalents import Gap, share_rows, shortest, tied_rows
 from mahaviz.analysis.moments import Comparison
 from mahaviz.analysis.tradeoff import Sweep
 from mahaviz.experiments.stability import Stability
-from mahaviz.findings.words import amount, capital, count, listing, number, setting_number
+from mahaviz.findings.words import amount, capital, count, number, setting_number
 
 
 def cutoff_text(scores: Scores) -> str:
@@ -61,35 +61,37 @@ def unit_change_note(analysis: Analysis, rule: str) -> str:
     return f"{capital(before)}. This unit cannot keep the same rows: {why}."
 
 
-def _short_name(analysis: Analysis, row: int) -> str:
-    label = "" if analysis.labels is None else str(analysis.labels[row])[:40]
-    return f"{row + 1} ({label})" if label else str(row + 1)
-
-
 def stability_finding(stability: Stability) -> str:
-    firm = int(np.count_nonzero(stability.always_flagged))
-    verb = "is" if firm == 1 else "are"
-    text = f"{firm} of these {count(len(stability.rows))} {verb} flagged at every support"
+    firm, checked, flagged = stability.firm_count, stability.checked, stability.flagged
+    if not flagged:
+        return "No row is flagged at this setting"
+    if len(stability.fractions) == 1:
+        return "No other support gives a fit of this table"
+    rows = f"the {count(flagged, 'flagged row')}"
+    if checked < flagged:
+        rows = f"{checked:,} checked among {rows}"
+    verb = "stays" if firm == 1 else "stay"
+    text = f"Of {rows}, {firm:,} {verb} flagged at every support up to {stability.robust_up_to:.0%}"
     if stability.turns_classical_at is None:
         return text
-    return f"{text}; the fit turns classical at {stability.turns_classical_at:.0%}"
+    return f"{text}; by {stability.turns_classical_at:.0%} the fit has turned classical"
 
 
-def firm_rows(analysis: Analysis, stability: Stability) -> str:
-    """Name the rows that stay above the cut-off."""
-    rows = np.sort(stability.rows[stability.always_flagged]).tolist()
-    if not rows:
-        return "None stays above the cut-off all the way to the classical fit, at 100%."
-    names = listing([_short_name(analysis, row) for row in rows], 15)
-    return f"Above the cut-off at every support: row{'s' * (len(rows) > 1)} {names}."
+def stability_guide(stability: Stability) -> str:
+    text = f"Each line is one of the {len(stability.rows)} farthest rows."
+    if stability.checked < stability.flagged:
+        text += " The other fits are of a sample, and check its flagged rows and these."
+    return f"{text} A fit that covers the outliers, or all rows, is classical and does not count."
 
 
 def removal_finding(analysis: Analysis, comparison: Comparison) -> str:
     if not analysis.robust.count:
         return "No row is flagged, so there is nothing to leave out."
     before, after = comparison.before, comparison.after
-    shrunk = after.spreads / np.where(before.spreads > 0, before.spreads, np.inf)
-    j = int(np.argmin(shrunk))
+    ratios = np.divide(
+        after.spreads, before.spreads, np.ones(len(after.spreads)), where=before.spreads > 0
+    )
+    j = int(np.argmax(np.abs(ratios - 1)))
     return capital(
         f"without the {count(analysis.robust.count, 'flagged row')}, the spread of"
         f" {comparison.names[j]} changes most: from {number(before.spreads[j])}"

@@ -21,7 +21,7 @@ def number(value: float, digits: int = 3) -> str:
 
 def amount(value: float) -> str:
     """A cost or a setting in full, less any rounding error: '1,070', '12.5', '2.735'."""
-    return f"{value:,.15g}" if value == round(value) else f"{value:,.12g}"
+    return f"{value:,.15g}" if value % 1 == 0 else f"{value:,.12g}"
 
 
 def setting_number(value: float) -> str:

@@ -10,12 +10,14 @@ import orjson
 from plotly.graph_objects import Figure
 
 from mahaviz.analysis import Analysis
+from mahaviz.analysis.explain import column_parts
 from mahaviz.analysis.moments import classical_and_robust
 from mahaviz.analysis.planes import plane_for
 from mahaviz.analysis.tradeoff import Sweep, sweep, tally
 from mahaviz.errors import DataError
 from mahaviz.figures.boxes import box_groups, box_plots, boxes
 from mahaviz.figures.by_row import by_row
+from mahaviz.figures.cell_map import cells_chart
 from mahaviz.figures.contours import Scene, contours, overlay, projection_note
 from mahaviz.figures.contributions import contribution_bars
 from mahaviz.figures.correlations import correlations
@@ -51,7 +53,7 @@ def _titled(chart: Chart) -> Figure:
     title, how = wrap(chart.title, _TITLE_WIDTH), wrap(chart.how, _SUBTITLE_WIDTH)
     figure = Figure(orjson.loads(to_json(chart.figure)))
     top = 20 * len(title) + 16 * len(how) + 24 + (figure.layout.margin.t or 30)
-    height = top + _PLOT_HEIGHT
+    height = top + (figure.layout.height or _PLOT_HEIGHT)
     heading = {
         "text": "<br>".join(map(literal, title)),
         "font": {"size": 15, "weight": 600},
@@ -74,7 +76,7 @@ def _contours(side: str | None, analysis: Analysis, row: int | None) -> Chart:
 
 def _contributions(analysis: Analysis, row: int | None) -> Chart:
     row = int(largest(analysis.robust.distances, 1)[0]) if row is None else row
-    return contribution_bars(analysis, row, analysis.contributions(row))
+    return contribution_bars(analysis, row, column_parts(analysis, row))
 
 
 def _boxes(analysis: Analysis, _: int | None) -> Chart:
@@ -111,6 +113,7 @@ KINDS: dict[str, Callable[[Analysis, int | None], Chart]] = {
     "robust-contours": partial(_contours, "robust"),
     "classical-contours": partial(_contours, "classical"),
     "distance-distance": lambda analysis, row: distance_distance(drawn_points(analysis, row), row),
+    "cells": lambda analysis, _: cells_chart(analysis),
     "boxes": _boxes,
     "contributions": _contributions,
     "correlations": lambda analysis, _: correlations(classical_and_robust(analysis)),

@@ -5,23 +5,31 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
 
+import pandas as pd
 from dash import html
 
-from mahaviz.data.export import write_csv, write_xlsx
+from mahaviz.analysis.export import result_columns
+from mahaviz.data.export import has_own_dialect, write_table
+from mahaviz.data.table import Table
+from mahaviz.model.storage import model_to_json
 from mahaviz.report import render_report
 from mahaviz.report.render import file_digest
 from mahaviz.spec import ReadOptions
 from mahaviz.spec.threshold_page import Costs
 from mahaviz.spec.view import UPLOAD
 from mahaviz.web.elements import data
+from mahaviz.web.review_report import review_section
 from mahaviz.web.uploads import GoneError
 from mahaviz.web.view import View
 
+_OWN_DIALECT = "distances-own-format.csv"
 FILES = {
     "report.html": "Report",
     "distances.csv": "All rows as CSV",
+    _OWN_DIALECT: "All rows in the file's own format",
     "distances.xlsx": "All rows as Excel",
     "table.csv": "The table alone",
+    "model.json": "The model, for new data",
 }
 
 
@@ -31,7 +39,24 @@ def download_link(view: View, kind: str, words: str = "") -> html.A:
 
 
 def download_links(view: View) -> list[html.A]:
-    return [download_link(view, kind) for kind in FILES]
+    words = dict(FILES)
+    if has_own_dialect(view.table):
+        words[_OWN_DIALECT] = f"All rows as CSV, like your file ({_dialect(view.table)})"
+    else:
+        del words[_OWN_DIALECT]
+    return [download_link(view, kind, label) for kind, label in words.items()]
+
+
+def _dialect(table: Table) -> str:
+    """'semicolons, decimal commas, cp1252'."""
+    reading = table.reading
+    assert reading is not None
+    parts = [
+        reading.separator not in (None, "comma") and f"{reading.separator}s",
+        reading.decimal == "comma" and "decimal commas",
+        reading.encoding not in ("utf-8", "utf-8-sig") and reading.encoding,
+    ]
+    return ", ".join(part for part in parts if part) or "decimal commas"
 
 
 def file_name(view: View, kind: str) -> str:
@@ -44,15 +69,22 @@ def file_name(view: View, kind: str) -> str:
 def write_file(view: View, kind: str, file: IO[bytes]) -> None:
     if kind == "report.html":
         file.write(_report(view).encode())
+    elif kind == "model.json":
+        file.write(model_to_json(view.analysis.model))
     elif kind == "table.csv":
-        write_csv(view.table.frame, file)
+        write_table(view.table, file)
     else:
-        (write_csv if kind.endswith("csv") else write_xlsx)(view.analysis.to_frame(), file)
+        results, format = pd.DataFrame(result_columns(view.analysis)), kind.rpartition(".")[2]
+        write_table(view.table, file, format, extra=results, own_dialect=kind == _OWN_DIALECT)
 
 
 def _alterations(view: View) -> dict[str, str]:
     """How the table differs from its source: a word for file names, a sentence for the report."""
     found = {}
+    if view.spec.source.cleaned:
+        found["cleaned"] = (
+            "This is a cleaned table, not the original: the decisions of a review were applied."
+        )
     if view.edited:
         found["edited"] = (
             "This is an edited table, not the original: points were moved, added or removed."
@@ -66,29 +98,38 @@ def _report(view: View) -> str:
         upload = view.bench.uploads.open(source.upload or "")
         try:
             digest = file_digest(upload.path)
-        except FileNotFoundError as error:
-            raise GoneError("The upload was deleted just now. Upload the file again.") from error
+        except FileNotFoundError as error:  # it was deleted just now
+            raise GoneError from error
         name, options, origin = upload.name, view.spec.reading, ""
     else:
         with TemporaryFile() as file:
             write_file(view, "table.csv", file)
             file.seek(0)
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        name, options = file_name(view, "table.csv"), ReadOptions()
-        origin = (
-            f"The table comes from the dashboard, where “{FILES['table.csv']}” downloads it"
-            f" at the address that ends in /{view.spec.changed(upload=None).to_query()}"
+        name, options = file_name(view, "table.csv"), _options_of_download(view.spec.reading)
+        # The keys of an upload and of a review are secrets, and a report is passed on.
+        address = view.spec.changed(upload=None, review=None).to_query()
+        origin = f"The table comes from the dashboard, where “{FILES['table.csv']}” downloads it"
+        origin += (
+            "." if source.upload or source.review else f" at the address that ends in /{address}"
         )
     return render_report(
         view.analysis,
         options=options,
         costs=_costs(view),
+        sections=list(filter(None, [review_section(view)])),
         name=name,
         digest=digest,
         origin=origin,
         altered=altered,
         scene=view.scene,
     )
+
+
+def _options_of_download(options: ReadOptions) -> ReadOptions:
+    """A downloaded table has a plain layout, but its cells are as they were written."""
+    names = ("missing_codes", "suffixes", "durations", "ratings", "detection_limits")
+    return ReadOptions(**{name: value for name, value in vars(options).items() if name in names})
 
 
 def _costs(view: View) -> Costs | None:

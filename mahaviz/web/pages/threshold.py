@@ -4,12 +4,13 @@ import hashlib
 import json
 from collections.abc import Callable
 from functools import cache, partial
+from time import monotonic
 
 from dash import html
 
 from mahaviz.analysis.moments import with_and_without_flagged
 from mahaviz.analysis.tradeoff import Sweep, sweep, tally
-from mahaviz.experiments.stability import SupportPath, stability, support_path
+from mahaviz.experiments.stability import SupportPath, stability
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.histogram import distance_histogram, histogram
 from mahaviz.figures.outcome_dots import outcome_dots
@@ -23,6 +24,7 @@ from mahaviz.findings.tables import moments_table
 from mahaviz.findings.threshold import cheapest_words, removal_finding, tie_note
 from mahaviz.findings.words import capital
 from mahaviz.spec.threshold_page import MOST_COST
+from mahaviz.web import costs
 from mahaviz.web.controls import Controls, fields, switch, typed
 from mahaviz.web.elements import (
     aria,
@@ -60,6 +62,7 @@ DRAGGED = (
 )
 # Drawing every stop of a larger table ahead of a drag would hold the server for over a second.
 _MOST_CELLS_FOR_STOPS = 50_000
+_SLICE_SECONDS = 0.25
 _WITH_AND_WITHOUT = ("all rows", "unflagged")
 
 
@@ -139,8 +142,8 @@ def _results(view: View) -> Update:
 
 def lazy_sweeps(view: View) -> Sweeps:
     """Both sweeps, made on the first call. They are the same at every stop of the slider."""
-    analysis, costs = view.analysis, view.spec.threshold_page
-    return cache(lambda: {side: sweep(analysis, analysis.side(side), costs) for side in SIDES})
+    analysis, prices = view.analysis, view.spec.threshold_page
+    return cache(lambda: {side: sweep(analysis, analysis.side(side), prices) for side in SIDES})
 
 
 def stops_key(view: View) -> str | None:
@@ -191,12 +194,12 @@ def _histogram(view: View, side: str) -> Chart:
 
 
 def _cost_fields(view: View) -> Props:
-    costs, limits = view.spec.threshold_page, (0, MOST_COST)
+    prices, limits = view.spec.threshold_page, (0, MOST_COST)
     review = typed(
-        "review_cost", "Cost of a review", "Of a flagged row.", costs.review_cost, *limits
+        "review_cost", "Cost of a review", "Of a flagged row.", prices.review_cost, *limits
     )
     miss = typed(
-        "miss_cost", "Cost of a miss", "Of an unflagged outlier.", costs.miss_cost, *limits
+        "miss_cost", "Cost of a miss", "Of an unflagged outlier.", prices.miss_cost, *limits
     )
     return fields(review, None if view.analysis.truth is None else miss)
 
@@ -221,11 +224,23 @@ def _removal(view: View) -> Update:
 
 
 def _slow(view: View) -> Progress:
-    def make() -> SupportPath:
-        with view.bench.experiments.turn(view.client):
-            return support_path(view.fitted)
-
-    path = view.bench.cache.get((*view.fit_key, "supports"), make, lambda path: path.nbytes)
+    """Fit at further supports for a slice of time, and draw them once all are done."""
+    bench, fitted = view.bench, view.fitted
+    start = partial(SupportPath.start, fitted)
+    path = bench.cache.get((*view.fit_key, "supports"), start, lambda path: path.nbytes)
+    if path.progress < 1:
+        seconds = costs.fitting(len(path.sample), len(fitted.model.columns), path.method)
+        if seconds > _SLICE_SECONDS:
+            bench.charge(seconds)
+            path.advance(fitted, bench.config.limits)
+        else:
+            with bench.experiments.turn(view.client):
+                end = monotonic() + _SLICE_SECONDS
+                while path.progress < 1 and monotonic() < end:
+                    bench.priority.give_way()
+                    path.advance(fitted, bench.config.limits)
+    if path.progress < 1:
+        return Progress({}, path.progress)
     lines = stability_lines(view.analysis, stability(path, view.analysis))
     return Progress(_presented(view, {"stability": lines}), 1)
 
