@@ -48,10 +48,7 @@
     if (!graph?.on || graph.monitored) return;
     graph.monitored = true;
     graph.on("plotly_selected", (event) => event?.range && chooseStretch(graph, event.range.x));
-    graph.on("plotly_click", ({ points }) => {
-      const badge = points.find((point) => point.data.meta === "alarms");
-      if (badge) mahaviz.set({ alarm: badge.customdata });
-    });
+    graph.on("plotly_clickannotation", ({ annotation }) => mahaviz.set({ alarm: annotation.name }));
   });
 
   // A long list scrolls, and the chosen alarm must show in it.

@@ -57,14 +57,13 @@ def control_chart(watched: Watched, side: str, chosen: int | None = None) -> Cha
         at = {"x": positions(timeline, [stretch[0]])[0], "xanchor": "left", "yanchor": "top"}
         labels.append(at | {"yref": "paper", "y": 1, "text": "reference", "font": {"color": TRUTH}})
     if side == "robust" and shaded:
-        traces.append(_badges(watched, shaded[:_MOST_NUMBERED], chosen))
+        labels += _badges(watched, shaded[:_MOST_NUMBERED], chosen)
     layout = {
-        "xaxis": time_axis(timeline, everything, titled=side == "robust"),
+        "xaxis": time_axis(timeline, everything),
         "yaxis": up,
-        "yaxis2": {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
         "shapes": [*shapes, rule(cutoff, "y", colour)],
         "annotations": labels,
-        "margin": {"l": 52, "r": 44, "t": 12, "b": 22},
+        "margin": {"l": 52, "r": 44, "t": 20 if side == "robust" else 6, "b": 22},
         "dragmode": "select",
         "selectdirection": "h",
     }
@@ -79,15 +78,15 @@ def _distance_axis(watched: Watched) -> tuple[Json, float, float]:
     if farthest <= _LINEAR_UP_TO * cutoff:
         linear = axis("Distance", type="linear", range=[0, 1.15 * farthest], fixedrange=True)
         return linear, 0, farthest
-    low, high = cutoff / 5, min(farthest, _HIGHEST * cutoff)
+    low, high = cutoff / 4, min(farthest, _HIGHEST * cutoff)
     steps = [1, 2, 5] if high / low < 100 else [1]
     ticks = np.outer(10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1), steps).ravel()
-    ends = np.log10([low, high]) + np.log10(high / low) * np.array([-0.02, 0.13])
+    ends = np.log10([low, high]) + np.log10(high / low) * np.array([-0.02, 0.05])
     log = axis("Distance (log)", type="log", range=ends, tickvals=ticks, fixedrange=True)
     return log | {"ticktext": [number(tick) for tick in ticks]}, low, high
 
 
-def _badges(watched: Watched, longest: list[int], chosen: int | None) -> Json:
+def _badges(watched: Watched, longest: list[int], chosen: int | None) -> list[Json]:
     """Numbered marks along the top, which choose an alarm when clicked. None covers another."""
     times = watched.timeline.times.astype(float)
     room, kept = 0.03 * (times[-1] - times[0]), dict[int, int]()
@@ -95,26 +94,21 @@ def _badges(watched: Watched, longest: list[int], chosen: int | None) -> Json:
         middle = (watched.alarms[k].start + watched.alarms[k].end) // 2
         if all(abs(times[middle] - times[other]) > room for other in kept.values()):
             kept[k] = middle
-    return {
-        "type": "scatter",
-        "mode": "markers+text",
-        "meta": "alarms",
-        "x": positions(watched.timeline, list(kept.values())),
-        "y": [0.98] * len(kept),
-        "yaxis": "y2",
-        "text": [str(k + 1) for k in kept],
-        "textfont": {"size": 11, "color": [PAPER if k == chosen else INK for k in kept]},
-        "marker": {
-            "size": [14 + 4 * len(str(k + 1)) for k in kept],
-            "color": [ROBUST if k == chosen else PAPER for k in kept],
-            "line": {"color": ROBUST, "width": 1},
-            "opacity": 1,
-        },
-        "customdata": [k + 1 for k in kept],
-        "hovertemplate": "Alarm %{text}<extra></extra>",
-        "cliponaxis": False,
-        "showlegend": False,
-    }
+    return [
+        {
+            "name": str(k + 1),
+            "x": positions(watched.timeline, [middle])[0],
+            "yref": "paper",
+            "y": 1,
+            "yanchor": "bottom",
+            "text": f"\u2009{k + 1}\u2009",
+            "font": {"size": 11, "color": PAPER if k == chosen else INK},
+            "bgcolor": ROBUST if k == chosen else PAPER,
+            "bordercolor": ROBUST,
+            "captureevents": True,
+        }
+        for k, middle in kept.items()
+    ]
 
 
 def _how(watched: Watched, side: str, series: Series) -> str:

@@ -21,14 +21,14 @@ from mahaviz.figures.style import (
     short,
 )
 from mahaviz.figures.time_series import Series, positions, span, time_axis
-from mahaviz.findings.alarms import BAND_WORDS, band_title, cause, movement
+from mahaviz.findings.alarms import BAND_WORDS, CLEAR_SHIFT, band_title, cause, movement
 from mahaviz.findings.words import count, number
 from mahaviz.stats.estimates import Floats
 
 _MOST_BARS = 6
 _MOST_STRIPS = 3
 _LEAST_CONTEXT = 40  # rows on each side of the alarm
-_ARROWS = {"rose": "↑", "fell": "↓", "swung": "↕"}
+_ARROWS = {"rose": "↑ ", "fell": "↓ ", "swung": "↕ "}
 
 
 def moved_ranking(watched: Watched, chosen: int) -> Chart:
@@ -43,7 +43,8 @@ def moved_ranking(watched: Watched, chosen: int) -> Chart:
         "width": min(0.7, 0.14 * len(ranked)),
         "marker": {"color": [ROBUST if size > BAND else PLAIN for size in sizes]},
         "text": [
-            f"{_ARROWS[movement(alarm, j)]} {number(alarm.shift_sizes[j], 2)}" for j in ranked
+            _ARROWS[movement(alarm, j)] * bool(size > CLEAR_SHIFT) + number(size, 2)
+            for j, size in zip(ranked, sizes, strict=True)
         ],
         "textposition": "outside",
         "cliponaxis": False,
@@ -95,7 +96,7 @@ def moved_bands(watched: Watched, chosen: int) -> Chart:
             "showgrid": False,
             "fixedrange": True,
         }
-        normal = " to ".join(analysis.table.as_written(name, edge, 5) for edge in edges)
+        normal = " to ".join(analysis.table.as_written(name, e, _digits(*edges)) for e in edges)
         corner = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom"}
         text = f"<b>{short(name, 40)}</b>  normally {literal(normal)}"
         labels.append(corner | {"y": domain[1], "text": text, "font": {"color": INK}})
@@ -111,6 +112,12 @@ def moved_bands(watched: Watched, chosen: int) -> Chart:
         ),
         f"{BAND_WORDS} It is green, and the alarm is shaded blue.",
     )
+
+
+def _digits(low: float, high: float) -> int:
+    """Enough significant digits to give a band's width to two."""
+    size, width = max(abs(low), abs(high)), high - low
+    return int(np.floor(np.log10(size)) - np.floor(np.log10(width))) + 2 if width > 0 else 4
 
 
 def _finite_edges(low: float, high: float, centre: float, values: Floats) -> list[float]:

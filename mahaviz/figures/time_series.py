@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mahaviz.figures.style import Json, axis, faded, line, literal
+from mahaviz.figures.style import PLAIN, Json, axis, faded, line, literal
 from mahaviz.model.timeline import Timeline
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows
@@ -24,14 +24,13 @@ def positions(timeline: Timeline, places: Any) -> list[Any]:
     return list((times + (timeline.column is None)).tolist())
 
 
-def time_axis(timeline: Timeline, places: range, titled: bool = True) -> Json:
+def time_axis(timeline: Timeline, places: range) -> Json:
     ends = positions(timeline, [places[0], places[-1]])
     options: Json = {"type": "date" if timeline.has_dates else "linear", "showgrid": False}
     options |= {"range": ends} if ends[0] != ends[1] else {}
-    options |= {"showline": True, "linecolor": faded("#8b96a5", 0.6), "ticks": "outside"}
-    options |= {"ticklen": 3, "tickcolor": faded("#8b96a5", 0.6), "fixedrange": True}
-    named = titled and not timeline.has_dates
-    return axis(timeline.column or "Row", **options) if named else options
+    options |= {"showline": True, "linecolor": faded(PLAIN, 0.6), "ticks": "outside"}
+    options |= {"ticklen": 3, "tickcolor": faded(PLAIN, 0.6), "fixedrange": True}
+    return options if timeline.has_dates else axis(timeline.column or "Row", **options)
 
 
 def span(timeline: Timeline, first: int, last: int, colour: str, **more: Any) -> Json:

@@ -10,7 +10,7 @@ from mahaviz.model.timeline import Timeline
 from mahaviz.stats.episodes import Episode
 
 # A smaller shift, in standard deviations, is within a column's everyday range.
-_CLEAR_SHIFT = 2
+CLEAR_SHIFT = 2
 # A column has moved one way if its mean shift is this share of its root mean square.
 _ONE_WAY = 0.7
 
@@ -106,7 +106,7 @@ def cause(watched: Watched, alarm: Episode) -> str:
     """The column that moved most in an alarm, and how far."""
     column = alarm.column
     name, size = watched.analysis.columns[column], alarm.shift_sizes[column]
-    if size < _CLEAR_SHIFT:
+    if size < CLEAR_SHIFT:
         return f"No column moved far, but their combination is unusual; {name} moved most"
     return f"{name} {movement(alarm, column)} by {number(size, 2)} standard deviations"
 

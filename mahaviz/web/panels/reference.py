@@ -91,7 +91,7 @@ def _stretch_fields(monitor: MonitorView) -> list[Field]:
 def _alarm_fields(monitor: MonitorView) -> list[Field]:
     threshold = monitor.threshold
     by_rate = {"rule": "calibrated", "cutoff": None, **_RENUMBERED}
-    help = "How often a normal row may pass the limit."
+    help = "Normal rows that pass the limit."
     limit = slider("alpha", "False flags", help, _ALPHAS, threshold.alpha, _one_in, by_rate)
     if threshold.rule != "calibrated":
         own = {"chi2": "textbook limit", "share": "fixed share", "distance": "typed distance"}
@@ -99,7 +99,7 @@ def _alarm_fields(monitor: MonitorView) -> list[Field]:
     run = slider(
         "run",
         "Flags in a row",
-        "So many raise an alarm, and as many quiet rows end it.",
+        "This many raise an alarm.",
         _RUNS,
         monitor.view.spec.monitoring.run,
         "{:,}".format,
