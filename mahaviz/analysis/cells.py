@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from mahaviz.analysis.selecting import rows_with
 from mahaviz.analysis.slips import Slip, find_slips
-from mahaviz.stats.cells import CELL_CUTOFF, predict_cells
-from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.cells import CELL_CUTOFF, CellPredictions, predict_cells
+from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.kernels.algebra import Ints
+from mahaviz.stats.pca.estimate import PCAEstimate
 
 if TYPE_CHECKING:
     from mahaviz.analysis.result import Analysis
@@ -82,25 +82,29 @@ class SuspectCells:
 def cell_grid(analysis: "Analysis", rows: ArrayLike) -> CellGrid:
     """Score every cell of the rows at these positions. The threshold plays no part."""
     rows = np.asarray(rows, dtype=np.intp)
-    columns, estimate = analysis.columns, analysis.robust.estimate
-    selection, frame = analysis.selection, analysis.table.frame.iloc[rows]
-    value, logged = frame[columns].to_numpy(dtype=float), np.isin(columns, selection.log)
+    columns, transformations = analysis.columns, analysis.fitted.model.transformations
+    value = analysis.table.frame.iloc[rows][columns].to_numpy(dtype=float, na_value=np.nan)
+    transformed = [(j, transformations[n]) for j, n in enumerate(columns) if n in transformations]
     modelled = value.copy()
-    modelled[:, logged] = np.log(np.where(value[:, logged] > 0, value[:, logged], np.nan))
-    if selection.group is not None and selection.level is not None:
-        modelled[~rows_with(frame[selection.group], selection.level)] = np.nan
-    found = predict_cells(modelled, estimate.location, estimate.covariance)
-    found.expected[np.isnan(modelled).all(axis=1)] = np.nan
+    for j, transformation in transformed:
+        modelled[:, j] = transformation.forward(value[:, j])
+    modelled[~analysis.fitted.inputs.wanted[rows]] = np.nan
+    found = _predict(analysis.robust.estimate, modelled)
+    expected, reach = found.expected, CELL_CUTOFF * found.deviation
+    expected[np.isnan(modelled).all(axis=1)] = np.nan
     with np.errstate(over="ignore"):
-        residual = (modelled - found.expected) / found.deviation
+        residual = (modelled - expected) / found.deviation
+    low, high = expected - reach, expected + reach
+    for j, transformation in transformed:
+        for array in expected, low, high:
+            array[:, j] = transformation.inverse(array[:, j])
+    return CellGrid(value, expected, low, high, residual, found.suspect)
 
-    def original(values: Floats) -> Floats:
-        values[:, logged] = np.exp(np.minimum(values[:, logged], 700))
-        return values
 
-    reach = CELL_CUTOFF * found.deviation
-    low, high = original(found.expected - reach), original(found.expected + reach)
-    return CellGrid(value, original(found.expected), low, high, residual, found.suspect)
+def _predict(estimate: Estimate, rows: Floats) -> CellPredictions:
+    if isinstance(estimate, PCAEstimate):
+        return estimate.predict_cells(rows)
+    return predict_cells(rows, estimate.location, estimate.covariance)
 
 
 def suspect_cells(analysis: "Analysis", rows: ArrayLike | None = None) -> SuspectCells:
