@@ -13,11 +13,13 @@ from mahaviz.web.view import View
 Props = TypedDict(
     "Props",
     {
+        "alt": str,
         "className": str,
         "disabled": bool,
         "hidden": bool,
         "href": str,
         "open": bool,
+        "src": str,
         "title": str,
         "children": "Children",
         "fields": Sequence[Json],  # of a `Controls`

@@ -43,9 +43,11 @@ def recipe_layout() -> html.Details:
     return fold("Size and shape", Controls("recipe-controls"))
 
 
-def source_update(view: View) -> Update:
+def source_update(view: View, generated: bool = True) -> Update:
+    """`generated`: whether generated data are on offer."""
     current = view.spec.source.dataset
-    names = {GENERATED: "Generated data"} | {name: d.title for name, d in CATALOG.items()}
+    names = {GENERATED: "Generated data"} if generated else {}
+    names |= {name: d.title for name, d in CATALOG.items()}
     fresh = dict.fromkeys(TABLE_KEYS)
     options = [(title, fresh | {"dataset": name}) for name, title in names.items()]
     upload = None
@@ -87,7 +89,9 @@ def outlier_fields(view: View, contamination: bool = True) -> list[Field]:
     share = slider(
         "contamination",
         "Contamination",
-        "The share of rows that are outliers.",
+        "The share of cells that are wrong."
+        if recipe.cellwise
+        else "The share of rows that are outliers.",
         steps(0, 0.6, 0.01),
         recipe.contamination,
         percent,
@@ -106,7 +110,7 @@ def outlier_fields(view: View, contamination: bool = True) -> list[Field]:
         slider(
             "distance",
             "How far out",
-            "In standard deviations of the inliers.",
+            f"In standard deviations of {'their column' if recipe.cellwise else 'the inliers'}.",
             [*steps(0, 12, 0.5), *steps(13, 20, 1), 25, 30, 40, 50],
             recipe.distance,
             also=moved,
