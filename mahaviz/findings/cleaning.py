@@ -74,7 +74,8 @@ def refit_finding(before: Ranking, after: Ranking) -> str:
     first, second = before.analysis.robust.count, after.analysis.robust.count
     return (
         f"With the decisions applied, the fit has {count(len(after.cells), 'suspect cell')}"
-        f" where it had {len(before.cells):,}, and flags {count(second)} where it flagged {first:,}."
+        f" where it had {len(before.cells):,}, and flags {count(second)}"
+        f" where it flagged {first:,}."
     )
 
 

@@ -12,11 +12,12 @@ from mahaviz.web.decision_store import FIELDS, DamagedError, DecisionStore
 ENTRIES = {name: [1] for name in FIELDS}
 # Prints each step's number once it is stored. The module is run by its path, to spare loading Dash.
 WRITER = """
-import itertools, pathlib, runpy, sys
+import pathlib, runpy, sys
 module = runpy.run_path(sys.argv[1])
 store = module["DecisionStore"](pathlib.Path(sys.argv[2]))
-for _ in itertools.count():
-    print(store.add({name: [1] * 500 for name in module["FIELDS"]}, sys.argv[3], "", ""), flush=True)
+entries = {name: [1] * 500 for name in module["FIELDS"]}
+while True:
+    print(store.add(entries, sys.argv[3], "", ""), flush=True)
 """
 
 
