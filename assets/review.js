@@ -132,7 +132,7 @@
     label ? [el("span", { key: 0, className: "name" }, label), " ", el("small", { key: 1 }, `row ${row}`)] : `Row ${row}`;
 
   // Scroll a box, and not the page, so that its current part is in view.
-  function useCurrentInView(current) {
+  function useCurrentInView(...place) {
     const box = React.useRef();
     React.useEffect(() => {
       const part = box.current.querySelector("[aria-current]")?.getBoundingClientRect();
@@ -140,8 +140,13 @@
       const frame = box.current.getBoundingClientRect();
       if (part.top < frame.top || part.bottom + part.height > frame.bottom) box.current.scrollTop += part.top - frame.top - part.height;
       if (part.left < frame.left + frame.width / 3 || part.right > frame.right) box.current.scrollLeft += part.right - frame.right + frame.width / 6;
-    }, [current]);
+    }, place);
     return box;
+  }
+
+  function jump(section) {
+    byId(section).querySelector("a, [tabindex]").focus({ preventScroll: true });
+    byId(section).scrollIntoView();
   }
 
   function Toolbar({ desk }) {
@@ -157,10 +162,8 @@
         { className: "buttons" },
         button("Undo", "U", undo, { disabled: !desk.undo, title: desk.undo ? `Undo: ${desk.undo.words}` : undefined }),
         button("Fit again", null, refit, { disabled: !desk.refit, title: "Redo the fit with the decisions applied" }),
-        button("Export ↓", null, () => {
-          byId("outcome").scrollIntoView();
-          byId("outcome").querySelector("a").focus();
-        }),
+        button("Map ↓", null, () => jump("map")),
+        button("Export ↓", null, () => jump("outcome")),
       ),
     );
   }
@@ -182,6 +185,7 @@
       );
     const more = (words, cell) => cell && el("li", { className: "more" }, button(words, null, () => visit(() => cell), { tabIndex: -1 }));
     const shows = [["all", "All cells"], ["open", "Open"], ["decided", "Decided"]];
+    const orders = [["urgency", "Likeliest errors first"], ["residual", "Largest residuals first"]];
     const columns = [["", "All columns"], ...queue.columns.map(([name, count]) => [name, `${name} (${count})`])];
     return el(
       "div",
@@ -191,10 +195,11 @@
         { className: "filters" },
         select("Show in the queue", queue.show, shows, (value) => go({ queue: value, cell: null })),
         select("Column of the queue", queue.column, columns, (value) => go({ queue_column: value || null, cell: null })),
+        select("Order of the queue", queue.order, orders, (value) => go({ queue_order: value, cell: null })),
       ),
       el(
         "ol",
-        { id: "queue", ref: useCurrentInView(item.cell), tabIndex: 0, "aria-label": "Queue, worst first", "aria-describedby": "desk-keys" },
+        { id: "queue", ref: useCurrentInView(item.cell, queue.place), tabIndex: 0, "aria-label": "Queue, worst first", "aria-describedby": "desk-keys" },
         more("Earlier cells", queue.earlier),
         queue.items.map(line),
         more("Later cells", queue.later),
@@ -308,7 +313,7 @@
 
     // Selected cells are named by their rows, which another table or reading numbers differently.
     const settings = new URLSearchParams(desk.query);
-    for (const key of ["cell", "queue", "queue_column", "map_page", "review"]) settings.delete(key);
+    for (const key of ["cell", "queue", "queue_column", "queue_order", "map_page", "review"]) settings.delete(key);
     React.useEffect(() => {
       setTicked([]);
       const review = desk.table && !new URLSearchParams(desk.query).has("review") && storedKey(desk.table);

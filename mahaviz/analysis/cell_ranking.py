@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.stats import norm
 
 from mahaviz.analysis.cells import CELL_CUTOFF, SuspectCells, cell_grid
@@ -12,7 +13,11 @@ from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows, largest
 
 _FEWEST_ORDINARY = 10
-_SCALING_SAMPLE_ROWS = 20_000
+_SAMPLE_CELLS = 200_000  # for a column's quantiles
+_TAIL = 0.9  # the quantile that benchmarks/review.py finds best
+# A column whose tail is wider still has a tenth of its cells grossly wrong, which must come early.
+_WIDEST_TAIL = 20
+_CLEAR_RESIDUAL = 3.5  # one clean cell in 2,000 has a larger one
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +28,45 @@ class Ranking:
     cells: SuspectCells
 
     @cached_property
-    def cell_order(self) -> Rows:
+    def by_residual(self) -> Rows:
         """Positions in `cells`, from the largest residual in size."""
         return np.argsort(-np.abs(self.cells.residual), kind="stable")
+
+    @cached_property
+    def by_urgency(self) -> Rows:
+        return self.urgency_order(_TAIL)
+
+    def urgency_order(self, tail: float) -> Rows:
+        """Positions in `cells`, from the likeliest error.
+
+        A large residual is less likely an error where the model fits a whole column badly, or a
+        whole row. So it is divided by how much wider than normal its column's residuals are at the
+        quantile `tail`, and by the root of its row's number of suspect cells. Cells that chance
+        could explain come last. A value that is suspect wherever it occurs in its column, such as
+        a 0 that stands for missing, has one cause, so its cells come together.
+        """
+        cells, sizes = self.cells, np.abs(self.cells.residual)
+        residuals = pd.DataFrame(np.abs(cell_grid(self.analysis, self._sample).residual))
+        widths = residuals.clip(upper=1e100).quantile(tail).fillna(0) / norm.ppf((1 + tail) / 2)
+        urgency = sizes / widths.clip(1, _WIDEST_TAIL).to_numpy()[cells.column]
+        urgency /= np.sqrt(np.bincount(cells.row)[cells.row])
+        clear = sizes > _CLEAR_RESIDUAL
+        for j, name in enumerate(cells.columns):
+            at = np.flatnonzero(cells.column == j)
+            _, kinds, counts = np.unique(cells.value[at], return_inverse=True, return_counts=True)
+            at = at[(counts[kinds] > 1) & clear[at]]
+            if len(at):
+                values = pd.Series(cells.value[at])
+                column = self.analysis.table.frame[name]
+                occurrences = values.map(column[column.isin(values)].value_counts())
+                at = at[occurrences == values.map(values.value_counts())]
+                urgency[at] = pd.Series(urgency[at]).groupby(cells.value[at]).transform("max")
+        return np.lexsort((-sizes, -urgency, ~clear))
+
+    @cached_property
+    def _sample(self) -> Rows:
+        rows = len(self.analysis.scored)
+        return np.arange(0, rows, rows * len(self.cells.columns) // _SAMPLE_CELLS + 1)
 
     @cached_property
     def suspect_rows(self) -> Mask:
@@ -49,7 +90,7 @@ class Ranking:
     @property
     def nbytes(self) -> int:
         """Its size once everything is computed, without the analysis."""
-        return self.cells.nbytes + 8 * len(self.cells) + 18 * len(self.analysis.scored)
+        return self.cells.nbytes + 16 * len(self.cells) + 18 * len(self.analysis.scored)
 
     @cached_property
     def flagged_rows(self) -> tuple[Rows, Rows, Floats]:
@@ -80,8 +121,7 @@ class Ranking:
     @cached_property
     def _scales(self) -> dict[str, float]:
         """Each column's interquartile range, or its SD where that is zero."""
-        frame = self.analysis.table.frame
-        sample = frame[list(self.cells.columns)].iloc[:: len(frame) // _SCALING_SAMPLE_ROWS + 1]
+        sample = self.analysis.table.frame[list(self.cells.columns)].iloc[self._sample]
         ranges = sample.quantile(0.75) - sample.quantile(0.25)
         return {str(k): v for k, v in ranges.where(ranges > 0, sample.std()).items() if v > 0}
 
@@ -89,7 +129,8 @@ class Ranking:
         """The ordinary rows of the same group that are nearest to a row, and have this column.
 
         They are compared on the row's other cells that are neither suspect nor missing, each in
-        units of its column's interquartile range. A gap in the other row counts as one unit.
+        units of its column's interquartile range. A gap in the other row counts as one unit. If
+        most of the row's cells are suspect, it is unusual as a whole, and those are used too.
         """
         frame, group = self.analysis.table.frame, self.analysis.selection.group
         candidates = self._ordinary & frame[column].notna().to_numpy()
@@ -99,6 +140,8 @@ class Ranking:
         rows = np.flatnonzero(candidates)
         own = slice(*np.searchsorted(self.cells.row, [row, row + 1]))
         doubted = {column, *(self.cells.columns[j] for j in self.cells.column[own])}
+        if len(doubted) > len(self.cells.columns) / 2:
+            doubted = {column}
         squares = np.zeros(len(rows))
         for name, scale in self._scales.items():
             values = frame[name].to_numpy()

@@ -18,11 +18,12 @@ from mahaviz.stats.sampling import Rows
 PAGE_ROWS = 20
 HIGH, LOW = "#c0262d", "#1f5fb4"
 _MOST_COLUMNS = 40
-_MOST_COLUMNS_WITH_VALUES = 14  # beyond this, a cell has room for its mark alone
+FEW_COLUMNS = 14  # beyond this, a cell has room for its mark alone
 _BAND_GROWTH = 5  # each band of rows ends at this multiple of the rank where it starts
 _DARKEST_RESIDUAL = 10
 _PALEST = 0.3  # of a suspect cell, on the colour scale from -1 to 1
-_COLOURS = [[0, LOW], [0.35, "#b9d3f2"], [0.5, "#f1f3f6"], [0.65, "#f7c1bb"], [1, HIGH]]
+# Light enough at both ends for dark text.
+_COLOURS = [[0, "#5c9ded"], [0.35, "#c6dcf6"], [0.5, "#f1f3f6"], [0.65, "#f9d0cb"], [1, "#f4685f"]]
 _ROW_PIXELS = 22
 
 
@@ -125,11 +126,13 @@ def cell_map_chart(shown: CellMap) -> Chart:
         "xref": "paper",
         "xanchor": "left",
         "y": lines + 0.3,
-        "text": "All rows with a suspect cell, by rank: a larger triangle is a larger share",
+        "text": "Share of suspect cells, by rank",
     }
-    fixed = {"showgrid": False, "fixedrange": True, "tickfont": {"color": INK}}
-    how = "Red ▲ is too high and blue ▼ too low, given the row's other cells; darker is further."
-    how += " A blank is missing" + (", and ✓ is decided." if shown.decided.any() else ".")
+    fixed = {"showgrid": False, "ticks": "", "fixedrange": True, "tickfont": {"color": INK}}
+    how = "Red ▲ is too high and blue ▼ too low, given the row's other cells; a fuller colour is further."
+    how += " A dash is missing" + (", and ✓ is decided." if shown.decided.any() else ".")
+    if shown.bands:
+        how += " The triangles below sum up all rows with a suspect cell: larger is a larger share."
     if shown.hidden_columns:
         how += f" Not drawn: the {count(shown.hidden_columns, 'column')} with the fewest."
     return Chart(
@@ -177,17 +180,18 @@ def _cells(shown: CellMap) -> Json:
     depth = _PALEST + (1 - _PALEST) * (sizes - CELL_CUTOFF) / (_DARKEST_RESIDUAL - CELL_CUTOFF)
     depth = np.where(shown.decided, _PALEST / 2, depth)
     shades = np.where(shown.suspect, np.sign(shown.residuals) * depth, 0)
-    shades[np.array(shown.written) == ""] = np.nan
     arrows = np.where(shown.suspect, np.where(shown.residuals > 0, "▲", "▼"), "")
+    arrows[np.array(shown.written) == ""] = "–"
     marks = np.where(shown.decided, "✓", arrows).tolist()
-    with_values = len(shown.columns) <= _MOST_COLUMNS_WITH_VALUES
+    with_values = len(shown.columns) <= FEW_COLUMNS
 
     def each(words: Any) -> list[list[str]]:
         return [[words(i, j) for j in range(len(shown.columns))] for i in range(len(shown.rows))]
 
     def text(i: int, j: int) -> str:
-        value = short(shown.written[i][j], 9) if with_values and marks[i][j] else ""
-        return f"{marks[i][j]} {value}".strip()
+        """The value has an element of its own, which a narrow page hides."""
+        value = shown.written[i][j].removesuffix(".0") if with_values and marks[i][j] else ""
+        return f"{marks[i][j]}<span> {short(value, 8)}</span>" if value else str(marks[i][j])
 
     def hover(i: int, j: int) -> str:
         row = f"Row {shown.rows[i] + 1:,} {short(shown.labels[i], 40)}"
@@ -207,10 +211,9 @@ def _cells(shown: CellMap) -> Json:
         "ygap": 2,
         "text": each(text),
         "texttemplate": "%{text}",
-        "textfont": {"size": 11},
+        "textfont": {"size": 11, "color": INK},
         "hovertext": each(hover),
         "hovertemplate": "%{hovertext}<extra></extra>",
-        "hoverongaps": False,
         "customdata": each(lambda i, j: f"{shown.rows[i] + 1}:{shown.columns[j]}"),
         "meta": "cells",
     }

@@ -49,3 +49,14 @@ class DecisionsSetAside(Notice):
             " as the file is now read. Nothing is lost, but the cleaned file and the log hold only"
             " the other decisions."
         )
+
+
+@dataclass(frozen=True)
+class ManySuspectCells(Notice):
+    """So many rows hold a suspect cell that another model or estimator is likely to do better."""
+
+    code = "many_suspect_cells"
+
+    @property
+    def message(self) -> str:
+        return "So many may come from skewed columns, or from errors in too many rows for the MCD."

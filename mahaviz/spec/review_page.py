@@ -12,5 +12,6 @@ class ReviewPage(Settings):
     # "ROW" or "ROW:COLUMN", the row from 1 in the table as it came. None: the worst open cell.
     cell: str | None = setting(None, Text())
     queue: str = setting("all", Choice(("all", "open", "decided")))
+    queue_order: str = setting("urgency", Choice(("urgency", "residual")))
     queue_column: str | None = setting(None, Text())
     map_page: int | None = setting(None, Number(1, 10**9, whole=True))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mahaviz.analysis.cell_ranking import Ranking
 from mahaviz.analysis.cells import SuspectCells, cell_grid, suspect_cells
@@ -22,6 +22,7 @@ from mahaviz.web.cleaning import Ledger, ledger
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Loaded
 
+_FINEST_DECIMALS = 10  # of a value that an exact relation gives
 _PASSES = 4  # over the table, to find its suspect cells and rank them
 
 # A cell is one number: its row's position times the table's width, plus its column's position.
@@ -135,14 +136,17 @@ class Review:
     def is_excluded(self, cells: Cells) -> Mask:
         return np.isin(cells // len(self.names), self.ledger.decisions.excluded)
 
+    @property
+    def _order(self) -> Rows:
+        by_residual = self.view.spec.review_page.queue_order == "residual"
+        return self.ranking.by_residual if by_residual else self.ranking.by_urgency
+
     @cached_property
     def queue(self) -> Cells:
         """The suspect cells, worst first; one cell of each other flagged row; then the other cells
         that have a decision."""
         rows, columns, _ = self.ranking.flagged_rows
-        found = np.concatenate(
-            [self.suspects[self.ranking.cell_order], self._from_fit(rows, columns)]
-        )
+        found = np.concatenate([self.suspects[self._order], self._from_fit(rows, columns)])
         decided = self._decided.to_numpy()
         return np.concatenate([found, decided[~np.isin(decided, found)]])
 
@@ -150,7 +154,7 @@ class Review:
     def residuals(self) -> Floats:
         """Of the cells of the queue; NaN for those that only a decision put there."""
         ranking = self.ranking
-        found = [ranking.cells.residual[ranking.cell_order], ranking.flagged_rows[2]]
+        found = [ranking.cells.residual[self._order], ranking.flagged_rows[2]]
         return np.concatenate([*found, np.full(len(self.queue) - sum(map(len, found)), np.nan)])
 
     @cached_property
@@ -218,7 +222,7 @@ class Review:
         return values[~values.index.duplicated() & np.isfinite(values)]
 
     def _expected(self, cells: Cells) -> "pd.Series[float]":
-        """Expected values, with no more digits than their uncertainty or their column has."""
+        """Of those cells that the fit has an expectation of."""
         rows, places = np.divmod(cells, len(self.names))
         fitted = np.searchsorted(self.kept, rows).clip(max=len(self.kept) - 1)
         columns = pd.Index(self._places).get_indexer(pd.Index(places))
@@ -227,14 +231,23 @@ class Review:
             return pd.Series([], cells[known], float)
         unique, inverse = np.unique(fitted[known], return_inverse=True)
         grid, at = cell_grid(self.ranking.analysis, unique), (inverse, columns[known])
-        with np.errstate(all="ignore"):
-            decimals = np.nan_to_num(np.ceil(np.log10(50 / (grid.high - grid.low)[at])), posinf=10)
+        values, widths = grid.expected[at], (grid.high - grid.low)[at]
         for place in np.unique(places[known]).tolist():
-            if (self.table.frame[self.names[place]].iloc[:1000].dropna() % 1 == 0).all():
-                decimals[places[known] == place] = decimals[places[known] == place].clip(max=0)
-        decimals = np.where(decimals < -300, 0, decimals).astype(int)
-        pairs = zip(grid.expected[at].tolist(), decimals.tolist(), strict=True)
-        return pd.Series([round(value, digits) + 0.0 for value, digits in pairs], cells[known])
+            chosen = places[known] == place
+            values[chosen] = self.rounded(self.names[place], values[chosen], widths[chosen])
+        return pd.Series(values, cells[known])
+
+    def rounded(self, column: str, values: ArrayLike, widths: ArrayLike) -> list[float]:
+        """Computed values to a twentieth of the width of their ordinary range or finer, and whole
+        if the column's first values are."""
+        with np.errstate(all="ignore"):
+            decimals = np.ceil(np.log10(20 / np.asarray(widths, float)))
+        decimals = np.where(np.isfinite(decimals), decimals, _FINEST_DECIMALS).astype(int)
+        first = self.table.frame[column].to_numpy()[:1000]
+        if not (first % 1 > 0).any():
+            decimals = decimals.clip(max=0)
+        pairs = zip(np.asarray(values, float).tolist(), decimals.tolist(), strict=True)
+        return [round(value, digits) + 0.0 for value, digits in pairs]
 
 
 def _ranking(view: View) -> Ranking:
@@ -244,7 +257,7 @@ def _ranking(view: View) -> Ranking:
         view.bench.charge(_PASSES * costs.passing(len(analysis.scored), len(analysis.columns)))
         return suspect_cells(analysis)
 
-    key = (*view.fit_key, view.threshold.rule == "chi2", "suspect cells")
+    key = (*view.fit_key, analysis.reweighting.name, "suspect cells")
     cells = cache.get(key, find, lambda found: found.nbytes)
     return cache.get(
         (*view.fit_key, view.threshold, "ranking"),

@@ -219,7 +219,7 @@ def test_the_refit_is_of_the_cleaned_file_and_says_so_everywhere(reviewer, tmp_p
     (tmp_path / "cleaned.csv").write_bytes(reviewer.download("cleaned.csv"))
     due = mahaviz.analyze(tmp_path / "cleaned.csv")
     assert refitted.page("/")["robust-count"]["children"] == str(due.robust.count)
-    changes = json.dumps(refitted.page()["changes"])
+    changes = json.dumps(refitted.page()["refit"])
     assert "No longer flagged: row 9 (part 9), row 21 (part 21)" in changes
     for path in ("/", "/threshold", "/review"):
         assert "This is a cleaned table" in json.dumps(refitted.page(path))
@@ -270,7 +270,7 @@ def test_the_cell_map_marks_the_suspect_cells_worst_rows_first():
     result = mahaviz.analyze(values)
     cells, (grid, high, low) = result.cells(), result.plot("cells").data
     assert [row[0] for row in grid.customdata[:2]] == ["8:x1", "4:x1"]
-    assert (grid.text[0][2], grid.text[1][0]) == ("▼ -30", "▲ 20")
+    assert (grid.text[0][2], grid.text[1][0]) == ("▼<span> -30</span>", "▲<span> 20</span>")
     assert grid.z[0][2] < 0 < grid.z[1][0]
     counts = [
         sum(int(t.split(" in ")[1].split()[0]) for t in side.hovertext) for side in (high, low)

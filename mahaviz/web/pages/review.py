@@ -7,7 +7,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from mahaviz.figures.cell_map import PAGE_ROWS, cell_map, cell_map_chart
+from mahaviz.figures.cell_map import FEW_COLUMNS, PAGE_ROWS, cell_map, cell_map_chart
 from mahaviz.findings.cells import cells_by_chance, cells_headline
 from mahaviz.findings.cleaning import (
     counts_table,
@@ -18,8 +18,9 @@ from mahaviz.findings.cleaning import (
 )
 from mahaviz.findings.words import capital, count
 from mahaviz.notices import Remedy
-from mahaviz.notices.cleaning import DecisionsSetAside
+from mahaviz.notices.cleaning import DecisionsSetAside, ManySuspectCells
 from mahaviz.spec import ReadOptions
+from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.web.decision_store import DamagedError
 from mahaviz.web.elements import (
     action_button,
@@ -46,6 +47,8 @@ _DOWNLOADS = {
     "report.html": "Report",
 }
 _LISTED_DECISIONS = 20
+_MANY_ROWS = 0.3  # with a suspect cell: well on the way to the half at which the MCD breaks down
+_TIMES_CHANCE = 3
 
 
 def _layout() -> html.Div:
@@ -54,13 +57,15 @@ def _layout() -> html.Div:
     review = [
         html.Div(heading, className="heading"),
         html.Div(id="set-aside"),
+        html.Div(id="advice"),
         Desk(),
         html.Details(fit_notices, id="notice-fold", hidden=True),
-        section("What changed", html.Div(id="changes"), id="changed", hidden=True),
+        section("What changed", html.Div(id="refit"), id="changed", hidden=True),
         section(
             "Cell map",
-            scroller("Cell map", chart("cell-map")),
+            scroller("Cell map", html.Div(chart("cell-map"), id="map-frame")),
             html.Div(id="map-pager", className="buttons pager"),
+            id="map",
         ),
         section(
             "The cleaned file and the log",
@@ -96,11 +101,12 @@ def _results(view: View) -> Update:
         "headline": cells_headline(review.ranking),
         "subline": cells_by_chance(review.ranking),
         "set-aside": _set_aside(review),
+        "advice": _advice(review),
         "notice-fold": {"hidden": not notices},
         "notice-count": f"{count(len(notices), 'note')} on this table and its fit",
         "notices": notice_notes(notices, view),
         "changed": {"hidden": review.applied is None},
-        "changes": _changes(review),
+        "refit": _changes(review),
         "decided": f"{capital(made)}. Every other cell stays as it came.",
         "review-downloads": [*links, action_button("Resume from a log", "resume-review")],
         "decisions": [text_table(log)] if len(decisions) else [],
@@ -114,6 +120,19 @@ def _set_aside(review: Review) -> list[html.Div]:
     reading = dict.fromkeys(vars(ReadOptions())) | dict(parse_qsl(review.ledger.set_aside_reading))
     back = Remedy("Read the file as it was then", reading | {"cell": None})
     return notice_notes([DecisionsSetAside(review.ledger.set_aside, remedies=(back,))])
+
+
+def _advice(review: Review) -> list[html.Div]:
+    ranking, method = review.ranking, review.view.analysis.method
+    many = len(ranking.cells) > _TIMES_CHANCE * ranking.expected_by_chance
+    if not many or ranking.suspect_rows.mean() < _MANY_ROWS:
+        return []
+    remedies = []
+    if method.model != "adaptive":
+        remedies.append(Remedy("Use the adaptive model", {"model": "adaptive", "cell": None}))
+    if ESTIMATORS[method.method].searches_rows:
+        remedies.append(Remedy("Use the cellwise MCD", {"method": "cellmcd", "cell": None}))
+    return notice_notes([ManySuspectCells(remedies=tuple(remedies))] if remedies else [])
 
 
 def _changes(review: Review) -> list[Component]:
@@ -153,6 +172,7 @@ def _map(review: Review) -> Update:
     )
     return {
         "cell-map": replace(drawn, how=f"{drawn.how} Click a cell to review it."),
+        "map-frame": {"className": "wide" if len(shown.columns) > FEW_COLUMNS else ""},
         "map-pager": [*buttons, place],
     }
 

@@ -137,6 +137,7 @@ def _queue(review: Review) -> Json:
         "earlier": name(start - 1),
         "later": name(start + _LISTED),
         "show": page.queue,
+        "order": page.queue_order,
         "column": page.queue_column if page.queue_column in review.names else "",
         "columns": [(review.names[j], f"{totals[j]:,}") for j in np.flatnonzero(totals)],
     }
@@ -159,17 +160,17 @@ def _facts(review: Review, cell: int) -> CellFacts:
             residual, suspect = float(grid.residual[at]), bool(grid.suspect[at])
         flagged_only = bool(ranking.analysis.robust.flagged[fitted] and not grid.suspect.any())
 
-    def text(amount: float) -> str:
-        """To about a twentieth of the ordinary range."""
-        if not np.isfinite(amount):
-            return "no limit"
-        ratio = abs(amount) / (high - low) if high > low else 1e9
-        return table.as_written(column, amount, 2 + int(np.log10(np.clip(2 * ratio, 1, 1e9)) + 0.5))
-
     written = table.written(column, [row])[0][:40]
     numbers = value, expected, low, high, residual
-    texts = text(expected), f"{text(low)} to {text(high)}"
-    return CellFacts(column, written, *numbers, suspect, *texts, flagged_only)
+    middle, start, end = (_computed(review, column, v, high - low) for v in (expected, low, high))
+    span = f"{start or '−∞'} to {end or '∞'}"
+    return CellFacts(column, written, *numbers, suspect, middle, span, flagged_only)
+
+
+def _computed(review: Review, column: str, value: float, width: float) -> str:
+    """A value in its column's notation, rounded as its suggestion is; empty unless finite."""
+    rounded = review.rounded(column, [value], [width])[0]
+    return review.table.as_written(column, rounded, 12) if np.isfinite(rounded) else ""
 
 
 def _item(review: Review, cell: int, facts: CellFacts) -> Json:
@@ -207,15 +208,14 @@ def _comparison(review: Review, cell: int) -> Json:
     (row, column), table, ranking = review.split(cell), review.table, review.ranking
     analysed, fitted = list(ranking.cells.columns), review.fitted_row(row)
     sides: dict[str, str] = {}
-    expected: dict[str, str] = {}
+    expected: dict[str, tuple[float, float]] = {}
     similar: list[int] = []
     if fitted is not None:
         grid = cell_grid(ranking.analysis, [fitted])
         for j, name in enumerate(analysed):
             if grid.suspect[0, j]:
                 sides[name] = _side(grid.residual[0, j])
-            if np.isfinite(grid.expected[0, j]):
-                expected[name] = table.as_written(name, grid.expected[0, j])
+            expected[name] = grid.expected[0, j], grid.high[0, j] - grid.low[0, j]
         similar = review.kept[ranking.similar_rows(fitted, column, _SIMILAR)].tolist()
     # Of a wide table, the cell's own column and the row's other suspect ones come first.
     taken = set(list(dict.fromkeys([column, *sides, *analysed]))[:_MOST_COLUMNS])
@@ -232,7 +232,7 @@ def _comparison(review: Review, cell: int) -> Json:
                 "side": sides.get(name, ""),
                 "new": outcome
                 and {CORRECT: outcome.get("new"), MISSING: "missing"}.get(outcome["kind"]),
-                "expected": expected.get(name, ""),
+                "expected": _computed(review, name, *expected[name]) if name in expected else "",
                 "similar": texts[j][1:],
             }
             for j, (name, outcome) in enumerate(zip(names, _outcomes(review, cells), strict=True))
