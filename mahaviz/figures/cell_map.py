@@ -129,8 +129,10 @@ def cell_map_chart(shown: CellMap) -> Chart:
         "text": "Share of suspect cells, by rank",
     }
     fixed = {"showgrid": False, "ticks": "", "fixedrange": True, "tickfont": {"color": INK}}
-    how = "Red ▲ is too high and blue ▼ too low, given the row's other cells; a fuller colour is further."
-    how += " A dash is missing" + (", and ✓ is decided." if shown.decided.any() else ".")
+    how = "Red ▲ is too high and blue ▼ too low, given the row's other cells."
+    how += " A fuller colour is further off. A dash is missing" + (
+        ", and ✓ is decided." if shown.decided.any() else "."
+    )
     if shown.bands:
         how += " The triangles below sum up all rows with a suspect cell: larger is a larger share."
     if shown.hidden_columns:

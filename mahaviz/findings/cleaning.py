@@ -56,7 +56,7 @@ def cleaning_paragraph(ranking: Ranking, decisions: Decisions) -> str:
     others = int(np.count_nonzero(~suspect))
     remaining = rows - len(decisions.excluded)
     return (
-        f"We screened {count(rows)} on {count(columns, 'variable')} for erroneous cells with"
+        f"We checked {count(rows)} on {count(columns, 'variable')} for erroneous cells with"
         f" mahaviz {__version__}. Each cell was predicted from the other cells of its row under a"
         f" robust estimate of location and scatter ({ESTIMATORS[analysis.method.method].title}),"
         f" and was called suspect if its standardised residual exceeded {CELL_CUTOFF:.2f} in size."

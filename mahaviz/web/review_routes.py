@@ -71,7 +71,9 @@ def add_review_routes(routes: Blueprint, bench: Workbench) -> None:
             store_of(entry).set_aside_if_damaged()
         return {}
 
-    @routes.get("/download/<any('cleaned.csv', 'cleaned.xlsx', 'decisions.csv'):kind>")
+    @routes.get("/download/cleaned.csv", defaults={"kind": "cleaned.csv"})
+    @routes.get("/download/cleaned.xlsx", defaults={"kind": "cleaned.xlsx"})
+    @routes.get("/download/decisions.csv", defaults={"kind": "decisions.csv"})
     def download_review(kind: str) -> Response:
         view = asked()
         file = TemporaryFile()  # noqa: SIM115 (the response closes it)
@@ -83,13 +85,13 @@ def add_review_routes(routes: Blueprint, bench: Workbench) -> None:
             with suppress(OSError):  # a write that failed fails again on closing
                 file.close()
             raise
-        name = review_file_name(view, kind)
+        name = _file_name(view, kind)
         response = send_file(file, as_attachment=True, download_name=name)
         response.headers["X-File-Name"] = quote(name)
         return response
 
 
-def review_file_name(view: View, kind: str) -> str:
+def _file_name(view: View, kind: str) -> str:
     source = view.spec.source
     stem = PurePosixPath(view.table.name).stem if source.dataset == UPLOAD else source.dataset
     return "".join(c for c in f"{stem}-{kind}" if c.isprintable())

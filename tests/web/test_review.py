@@ -233,10 +233,10 @@ def test_the_refit_is_of_the_cleaned_file_and_says_so_everywhere(reviewer, tmp_p
 
 
 def test_the_report_has_a_paragraph_and_keeps_a_note_as_text(reviewer):
-    assert "We screened" not in reviewer.download("report.html").decode()
+    assert "We checked" not in reviewer.download("report.html").decode()
     reviewer.decide("missing", "21:c", scope="value", note="<script>x</script>")
     report = reviewer.download("report.html").decode()
-    assert "We screened 120 rows on 4 variables" in report
+    assert "We checked 120 rows on 4 variables" in report
     assert "recorded on 3 suspect cells, with 3 cells set to missing" in report
     assert "&lt;script&gt;x&lt;/script&gt;" in report
 
