@@ -57,4 +57,17 @@ ESTIMATORS = {
         stand_in="fast",
         rival="deterministic",
     ),
+    "cellmcd": Estimator(
+        "Cellwise MCD", "cellmcd", gaps=True, cells=True, max_columns=100, cost=8, trial_rows=500
+    ),
+    "robpca": Estimator(
+        "Robust PCA",
+        "robpca",
+        wide=True,
+        gaps=True,
+        max_columns=20_000,
+        max_cells=10_000_000,
+        cost=50,
+        trial_rows=200,
+    ),
 }
