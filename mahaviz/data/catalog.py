@@ -127,6 +127,17 @@ CATALOG = {
         Selection(),
         {"model": "adaptive"},
     ),
+    "plant": Dataset(
+        "A chemical plant",
+        "Ten sensors, every three minutes. A cooling fault slips into the reference for two hours,"
+        " and comes back the next day.",
+        "Tennessee Eastman simulation (Downs and Vogel 1993), in stretches of four runs by Russell,"
+        " Chiang and Braatz (2000), University of Illinois",
+        "University of Illinois open source licence",
+        DATASETS / "plant.csv",
+        Selection(time="time"),
+        {"reference_to": 400, "alpha": 0.002},
+    ),
 }
 
 
