@@ -1,27 +1,16 @@
 """A methods paragraph for a paper, written from the run itself."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 from platform import python_version
 
 from mahaviz import __version__
 from mahaviz.analysis import Analysis
-from mahaviz.findings.words import count, listing, number, percent
+from mahaviz.findings.threshold import cutoff_text
+from mahaviz.findings.words import count, listing, percent
+from mahaviz.model.serial import is_calibrated_in_time
 
-_PAPERS = {
-    "Cerioli 2010": "Cerioli, A. (2010). Multivariate outlier detection with high-breakdown"
-    " estimators. Journal of the American Statistical Association 105, 147–156.",
-    "Hardin and Rocke 2005": "Hardin, J. and Rocke, D. M. (2005). The distribution of robust"
-    " distances. Journal of Computational and Graphical Statistics 14, 928–946.",
-    "Hubert, Rousseeuw and Verdonck 2012": "Hubert, M., Rousseeuw, P. J. and Verdonck, T. (2012)."
-    " A deterministic algorithm for robust location and scatter. Journal of Computational and"
-    " Graphical Statistics 21, 618–637.",
-    "Pedregosa et al. 2011": "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in"
-    " Python. Journal of Machine Learning Research 12, 2825–2830.",
-    "Rousseeuw 1984": "Rousseeuw, P. J. (1984). Least median of squares regression. Journal of the"
-    " American Statistical Association 79, 871–880.",
-    "Rousseeuw and Van Driessen 1999": "Rousseeuw, P. J. and Van Driessen, K. (1999). A fast"
-    " algorithm for the minimum covariance determinant estimator. Technometrics 41, 212–223.",
-}
+_MOST_NAMES = 30
 _SEARCHES = {
     "fast": "FastMCD (Rousseeuw and Van Driessen 1999) followed by row exchanges, with seed {seed}",
     "deterministic": "DetMCD (Hubert, Rousseeuw and Verdonck 2012)",
@@ -31,39 +20,60 @@ _SEARCHES = {
 
 
 def methods_paragraph(analysis: Analysis) -> str:
-    method = analysis.method
-    packages = ["numpy", "scipy", "numba"] + ["scikit-learn"] * (method.method == "sklearn")
-    software = [f"Python {python_version()}", *(f"{name} {version(name)}" for name in packages)]
-    centre = " The centre was fixed at zero." if method.assume_centered else ""
-    return (
-        f"{_data(analysis)} Location and scatter were estimated by the reweighted minimum"
-        f" covariance determinant (MCD; Rousseeuw 1984) on a subset of h = {analysis.h:,} rows,"
-        f" found by {_SEARCHES[method.method].format(seed=method.search_seed)}.{centre}"
-        f" Rows were flagged where their robust Mahalanobis distance exceeded"
-        f" {number(analysis.robust.cutoff, 4)}, {_rule(analysis)}."
-        f" This flagged {count(analysis.robust.count)}; the classical (maximum likelihood) distance"
-        f" flagged {analysis.classical.count:,} at {number(analysis.classical.cutoff, 4)}."
-        f" The analysis used mahaviz {__version__} with {listing(software)}."
-    )
-
-
-def references(paragraph: str) -> list[str]:
-    return [paper for citation, paper in _PAPERS.items() if citation in paragraph]
+    sentences = [_data(analysis), *_estimate(analysis), *_flags(analysis), _software(analysis)]
+    return " ".join(sentences)
 
 
 def _data(analysis: Analysis) -> str:
-    selection, frame = analysis.selection, analysis.table.frame
+    selection, wanted = analysis.selection, int(analysis.fitted.inputs.wanted.sum())
     n, p = int(analysis.scored.sum()), len(analysis.columns)
-    names = listing(analysis.axis_names, 30)
+    names = listing(analysis.axis_names, _MOST_NAMES if p <= _MOST_NAMES else 5)
     text = f"We screened n = {n:,} rows on p = {count(p, 'variable')} ({names})"
     if selection.level is not None:
-        text += f", using only rows where {selection.group} is {selection.level}"
-    if not (rest := len(frame) - n):
-        return f"{text}; no row had a missing value."
-    why = "for missing or unusable values"
-    if selection.level is not None:
-        why = f"as outside that group or {why}"
-    return f"{text}; {count(rest)} {'was' if rest == 1 else 'were'} left out {why}."
+        text += f", using only the {count(wanted)} where {selection.group} is {selection.level}"
+    if not (rest := wanted - n):
+        return f"{text}; no row was left out."
+    verb = "was" if rest == 1 else "were"
+    return f"{text}; {count(rest)} {verb} left out for missing or unusable values."
+
+
+def _estimate(analysis: Analysis) -> Iterator[str]:
+    method, source = analysis.method, ""
+    if analysis.fitted.training is None:
+        source = f" from a separate reference of {count(analysis.fitted.model.row_count)}"
+    yield (
+        f"Location and scatter were estimated{source} by the reweighted minimum covariance"
+        f" determinant (MCD; Rousseeuw 1984) on a subset of h = {analysis.h:,} rows, found by"
+        f" {_SEARCHES[method.method].format(seed=method.search_seed)}."
+    )
+    if method.assume_centered:
+        yield "The centre was fixed at zero."
+
+
+def _flags(analysis: Analysis) -> Iterator[str]:
+    robust, classical, n = analysis.robust, analysis.classical, int(analysis.scored.sum())
+    yield (
+        "Rows were flagged where their robust Mahalanobis distance exceeded"
+        f" {cutoff_text(robust, 4)}, {_rule(analysis)}."
+    )
+    if analysis.threshold.rule == "calibrated" and is_calibrated_in_time(analysis.fitted.model):
+        yield (
+            "As rows depended on their neighbours in time, the cut-offs were widened by"
+            " cross-validation in consecutive blocks."
+        )
+    yield (
+        f"This flagged {count(robust.count)} ({percent(robust.count / max(n, 1))}), leaving"
+        f" {n - robust.count:,}; the classical (maximum likelihood) distance flagged"
+        f" {classical.count:,} at {cutoff_text(classical, 4)}."
+    )
+
+
+def _software(analysis: Analysis) -> str:
+    packages = ["numpy", "scipy", "numba"] + ["scikit-learn"] * (
+        analysis.method.method == "sklearn"
+    )
+    software = [f"Python {python_version()}", *(f"{name} {version(name)}" for name in packages)]
+    return f"The analysis used mahaviz {__version__} with {listing(software)}."
 
 
 def _rule(analysis: Analysis) -> str:

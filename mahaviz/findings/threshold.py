@@ -10,9 +10,9 @@ from mahaviz.experiments.stability import Stability
 from mahaviz.findings.words import amount, capital, count, number, setting_number
 
 
-def cutoff_text(scores: Scores) -> str:
+def cutoff_text(scores: Scores, digits: int = 3) -> str:
     """The cut-off, with enough digits to flag the same rows when it is typed back in."""
-    return amount(shortest(scores.cutoff, Gap.around(scores).__contains__))
+    return amount(shortest(scores.cutoff, Gap.around(scores).__contains__, digits))
 
 
 def cheapest_words(sweep: Sweep) -> str:

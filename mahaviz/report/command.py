@@ -16,8 +16,11 @@ _ALWAYS = {"method", "search_seed", "rule", "alpha"}  # stated in case a default
 def command_words(
     analysis: Analysis, file_name: str, options: ReadOptions, costs: Costs | None
 ) -> list[str]:
-    """The words of `mahaviz report`, not yet quoted for any shell."""
+    """The words of `mahaviz report` or, under a saved model, `score`. None is quoted yet."""
     file = f"./{file_name}" if file_name.startswith("-") else file_name
+    if analysis.fitted.training is None:
+        reading = [word for name, value in _stated(options) for word in _flag(name, value)]
+        return ["mahaviz", "score", "MODEL.json", file, *reading]
     settings = dict(_stated(options, *_groups(analysis)))
     if costs is not None:
         settings |= {entry.name: getattr(costs, entry.name) for entry in fields(Costs)}
@@ -27,9 +30,12 @@ def command_words(
 
 def python_call(analysis: Analysis) -> str:
     """For data that came from no file."""
+    if analysis.fitted.training is None:
+        return "mahaviz.load('MODEL.json').score(data).report('report.html')"
+    codes = ReadOptions(missing_codes=analysis.table.options.missing_codes)
     arguments = [
         f"    {name}={list(value) if isinstance(value, tuple) else value!r},\n"
-        for name, value in _stated(*_groups(analysis))
+        for name, value in _stated(*_groups(analysis), codes)
     ]
     return f"mahaviz.analyze(\n    data,\n{''.join(arguments)}).report('report.html')"
 

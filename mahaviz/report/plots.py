@@ -12,6 +12,7 @@ from plotly.graph_objects import Figure
 from mahaviz.analysis import Analysis
 from mahaviz.analysis.explain import column_parts
 from mahaviz.analysis.moments import classical_and_robust
+from mahaviz.analysis.monitoring import Watched
 from mahaviz.analysis.planes import plane_for
 from mahaviz.analysis.tradeoff import Sweep, sweep, tally
 from mahaviz.errors import DataError
@@ -20,6 +21,7 @@ from mahaviz.figures.by_row import by_row
 from mahaviz.figures.cell_map import cells_chart
 from mahaviz.figures.contours import Scene, contours, overlay, projection_note
 from mahaviz.figures.contributions import contribution_bars
+from mahaviz.figures.control_chart import control_chart
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.histogram import distance_histogram, histogram
@@ -123,6 +125,8 @@ KINDS: dict[str, Callable[[Analysis, int | None], Chart]] = {
     "classical-quantiles": partial(_quantiles, "classical"),
     "by-row": partial(_by_row, "robust"),
     "classical-by-row": partial(_by_row, "classical"),
+    "time": lambda analysis, _: control_chart(Watched(analysis), "robust"),
+    "classical-time": lambda analysis, _: control_chart(Watched(analysis), "classical"),
     "threshold": lambda analysis, _: flagged_curve(analysis, _sweeps(analysis)),
     "precision-recall": _precision_recall,
 }

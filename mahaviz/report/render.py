@@ -15,10 +15,12 @@ from mahaviz.figures.points import drawn_points
 from mahaviz.figures.style import CONFIG, Chart, to_json
 from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.headline import scope
-from mahaviz.findings.methods import methods_paragraph, references
+from mahaviz.findings.methods import methods_paragraph
+from mahaviz.findings.papers import references
 from mahaviz.findings.tables import rows_table
 from mahaviz.report.command import command_words, python_call
 from mahaviz.report.evaluation import evaluation_section
+from mahaviz.report.monitoring import alarms_section
 from mahaviz.report.sections import Section
 from mahaviz.report.shells import quoted_commands
 from mahaviz.report.templates import TEMPLATES
@@ -60,6 +62,8 @@ def render_report(
     name = name or analysis.table.name
     scene = scene or Scene(drawn_points(analysis), plane_for(analysis))
     first = [section for section in [evaluation_section(analysis, costs)] if section]
+    if all(section.id != "monitoring" for section in sections):
+        sections = [*filter(None, [alarms_section(analysis)]), *sections]
     charts = {
         "classical-contours": contours(scene, "classical"),
         "robust-contours": contours(scene, "robust"),
@@ -93,6 +97,7 @@ def render_report(
         digest=digest,
         commands=quoted_commands(words),
         words=words,
+        by_saved_model=analysis.fitted.training is None,
         call=python_call(analysis),
         figures=figures.replace("<", "\\u003c"),  # so that no text can close its script element
         config=CONFIG | {"displayModeBar": False},

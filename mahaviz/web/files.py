@@ -1,6 +1,7 @@
 """The files that a view can be downloaded as."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
@@ -14,6 +15,7 @@ from mahaviz.data.table import Table
 from mahaviz.model.storage import model_to_json
 from mahaviz.report import render_report
 from mahaviz.report.render import file_digest
+from mahaviz.report.sections import Section
 from mahaviz.spec import ReadOptions
 from mahaviz.spec.threshold_page import Costs
 from mahaviz.spec.view import UPLOAD
@@ -66,9 +68,10 @@ def file_name(view: View, kind: str) -> str:
     return "".join(c for c in "-".join([stem, *_alterations(view), kind]) if c.isprintable())
 
 
-def write_file(view: View, kind: str, file: IO[bytes]) -> None:
+def write_file(view: View, kind: str, file: IO[bytes], sections: Sequence[Section] = ()) -> None:
+    """Write one of `FILES`. `sections` are a page's own additions to the report."""
     if kind == "report.html":
-        file.write(_report(view).encode())
+        file.write(_report(view, sections).encode())
     elif kind == "model.json":
         file.write(model_to_json(view.analysis.model))
     elif kind == "table.csv":
@@ -92,7 +95,7 @@ def _alterations(view: View) -> dict[str, str]:
     return found
 
 
-def _report(view: View) -> str:
+def _report(view: View, sections: Sequence[Section]) -> str:
     source, altered = view.spec.source, " ".join(_alterations(view).values())
     if source.dataset == UPLOAD and not altered:
         upload = view.bench.uploads.open(source.upload or "")
@@ -117,7 +120,7 @@ def _report(view: View) -> str:
         view.analysis,
         options=options,
         costs=_costs(view),
-        sections=list(filter(None, [review_section(view)])),
+        sections=[*sections, *filter(None, [review_section(view)])],
         name=name,
         digest=digest,
         origin=origin,

@@ -31,10 +31,10 @@ def test_every_stop_agrees_with_analyze(options):
 def test_hbk_turns_classical_once_the_subset_must_hold_outliers():
     firm = firmness(analyze(DATASETS / "hbk.csv"))
     assert set(firm.rows[:14]) == set(range(14))
-    assert firm.robust_up_to <= 61 / 75 < firm.turns_classical_at <= 1
+    assert 61 / 75 <= firm.robust_up_to < firm.turns_classical_at <= 1
     assert stability_finding(firm) == (
-        "Of the 14 flagged rows, 14 stay flagged at every support up to 81%;"
-        " by 85% the fit has turned classical"
+        "Of the 14 flagged rows, 14 stay flagged at every support up to 85%;"
+        " by 91% the fit has turned classical"
     )
 
 

@@ -4,7 +4,8 @@ import pytest
 from mahaviz import analyze
 from mahaviz.findings import chance, headline, table_test, words
 from mahaviz.findings.headline import threshold_words, which_rows
-from mahaviz.findings.methods import methods_paragraph, references
+from mahaviz.findings.methods import methods_paragraph
+from mahaviz.findings.papers import references
 
 
 @pytest.mark.parametrize(

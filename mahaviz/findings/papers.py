@@ -1,0 +1,25 @@
+"""The papers that a methods paragraph cites."""
+
+# By the words that cite it.
+_PAPERS = {
+    "Cerioli 2010": "Cerioli, A. (2010). Multivariate outlier detection with high-breakdown"
+    " estimators. Journal of the American Statistical Association 105, 147–156."
+    " doi:10.1198/jasa.2009.tm09147",
+    "Hardin and Rocke 2005": "Hardin, J. and Rocke, D. M. (2005). The distribution of robust"
+    " distances. Journal of Computational and Graphical Statistics 14, 928–946."
+    " doi:10.1198/106186005X77685",
+    "Hubert, Rousseeuw and Verdonck 2012": "Hubert, M., Rousseeuw, P. J. and Verdonck, T. (2012)."
+    " A deterministic algorithm for robust location and scatter. Journal of Computational and"
+    " Graphical Statistics 21, 618–637. doi:10.1080/10618600.2012.672100",
+    "Pedregosa et al. 2011": "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in"
+    " Python. Journal of Machine Learning Research 12, 2825–2830.",
+    "Rousseeuw 1984": "Rousseeuw, P. J. (1984). Least median of squares regression. Journal of the"
+    " American Statistical Association 79, 871–880. doi:10.1080/01621459.1984.10477105",
+    "Rousseeuw and Van Driessen 1999": "Rousseeuw, P. J. and Van Driessen, K. (1999). A fast"
+    " algorithm for the minimum covariance determinant estimator. Technometrics 41, 212–223."
+    " doi:10.1080/00401706.1999.10485670",
+}
+
+
+def references(paragraph: str) -> list[str]:
+    return [paper for citation, paper in _PAPERS.items() if citation in paragraph]
