@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 EXACT_INTEGERS = 2**53  # a float holds every whole number up to this
+CELL_LETTERS = 32_767  # the most that a cell of a workbook holds
+INVISIBLE = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff\x00\x1a"
 _NUMBER_TYPES = (float, int, Decimal, np.floating, np.integer)
 _OTHER_TYPES = (bool, np.bool_, datetime.date, datetime.time, datetime.timedelta)
 
@@ -26,12 +28,16 @@ class Cells:
     stored: NDArray[np.floating[Any]] | None = None  # the stored numbers; NaN elsewhere
     typed: NDArray[np.bool_] | None = None  # where the text stands for a date, time or boolean
 
+    @classmethod
+    def of_numbers(cls, values: NDArray[np.floating[Any]]) -> "Cells":
+        return cls(pa.chunked_array([pa.repeat("", len(values))]), values)
+
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, rows: slice | NDArray[np.intp]) -> "Cells":
         return Cells(
-            self.texts[rows] if isinstance(rows, slice) else self.texts.take(rows),
+            self.texts[rows] if isinstance(rows, slice) else _take(self.texts, rows),
             None if self.stored is None else self.stored[rows],
             None if self.typed is None else self.typed[rows],
         )
@@ -39,6 +45,15 @@ class Cells:
     @property
     def nbytes(self) -> int:
         return sum(part.nbytes for part in vars(self).values() if part is not None)
+
+    def lengths(self) -> NDArray[np.int32]:
+        """The bytes in each text."""
+        return np.asarray(pc.binary_length(self.texts))
+
+    def equal(self, text: str) -> NDArray[np.bool_]:
+        """Which cells hold just this text, but for the spaces around it."""
+        same = np.asarray(pc.equal(pc.utf8_trim(self.texts, INVISIBLE), text), dtype=bool)
+        return same if self.stored is None else same & np.isnan(self.stored)
 
     def all_text(self) -> pa.ChunkedArray:
         """Every cell as text, stored numbers too."""
@@ -86,12 +101,24 @@ def cells_from(objects: Iterable[Any]) -> Cells:
     return Cells(pa.chunked_array([texts], pa.string()), numbers, mask if typed else None)
 
 
+def sparse_cells(floats: NDArray[np.float64], rows: list[int], others: list[Any]) -> Cells:
+    """The cells of a column of floats, which has other objects in some rows."""
+    if not rows:
+        return Cells.of_numbers(floats)
+    given = cells_from(others)
+    floats[rows] = given.stored
+    indices = np.full(len(floats), len(rows))
+    indices[rows] = np.arange(len(rows))
+    texts = pa.chunked_array([*given.texts.chunks, [""]], pa.string()).take(indices)
+    return Cells(texts, floats, None if given.typed is None else np.r_[given.typed, False][indices])
+
+
 def cells_of(column: pd.Series) -> Cells:
     """The cells of a DataFrame's column."""
     if pd.api.types.is_float_dtype(column):
         width = np.float32 if str(column.dtype).lower() == "float32" else np.float64
         values = column.to_numpy(dtype=width, na_value=np.nan)
-        return Cells(pa.chunked_array([pa.repeat("", len(column))]), values)
+        return Cells.of_numbers(values)
     if pd.api.types.is_object_dtype(column):
         return cells_from(column)
     exact = pd.api.types.is_integer_dtype(column) or isinstance(column.dtype, pd.StringDtype)
@@ -143,3 +170,14 @@ def _fits_a_float(cell: Any) -> bool:
     if not isinstance(cell, _NUMBER_TYPES) or isinstance(cell, bool | np.timedelta64):
         return False
     return isinstance(cell, float | np.floating) or not abs(float(cell)) >= EXACT_INTEGERS
+
+
+def _take(texts: pa.ChunkedArray, rows: NDArray[np.intp]) -> pa.ChunkedArray:
+    """As `take`, which copies every chunk into one however few rows are wanted."""
+    if not len(rows):
+        return texts[:0]
+    if texts.num_chunks == 1:
+        return texts.take(rows)
+    if len(rows) < 2000:
+        return pa.chunked_array([[texts[row].as_py() for row in rows.tolist()]], pa.string())
+    return texts[int(rows.min()) : int(rows.max()) + 1].take(rows - rows.min())

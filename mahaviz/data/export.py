@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from mahaviz.data.columns import unique_names
+from mahaviz.data.names import unique_names
 from mahaviz.data.table import Changes, Table
 from mahaviz.data.write.text import write_text
 from mahaviz.data.write.workbook import XLSX_CELLS, write_workbook

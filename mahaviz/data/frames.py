@@ -1,16 +1,20 @@
-"""Tidy a table that is already in memory. It keeps every row, in its order."""
+"""Type the columns of a table that is already in memory. It keeps every row, in its order."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from pandas.api import types
 
-from mahaviz.data.cells import Cells, cell_text, cells_from
-from mahaviz.data.columns import parse_columns, settle, unique_names, without_infinities
+from mahaviz.data.cells import EXACT_INTEGERS, Cells, cell_text, cells_of
+from mahaviz.data.columns import Column, number_column, type_columns
+from mahaviz.data.names import unique_names
+from mahaviz.data.values.decimal_mark import decide_marks
+from mahaviz.data.values.parsed import parse_columns
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
+from mahaviz.spec import ReadOptions
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -33,35 +37,48 @@ def as_frame(data: Any) -> pd.DataFrame:
     return frame
 
 
-def tidy_frame(
-    frame: pd.DataFrame, decimal: str | None = None
-) -> tuple[pd.DataFrame, list[Notice]]:
-    """Unique names, a plain index, and columns of finite numbers or of text."""
+def is_bare(data: Any) -> bool:
+    """Whether data comes without column names."""
+    if isinstance(data, pd.DataFrame):
+        return isinstance(data.columns, pd.RangeIndex)
+    if isinstance(data, pd.Series):
+        return data.name is None
+    records = isinstance(data, list | tuple) and any(isinstance(row, Mapping) for row in data[:1])
+    fields = getattr(getattr(data, "dtype", None), "names", None)
+    return not (isinstance(data, Mapping) or records or fields or hasattr(data, "columns"))
+
+
+def frame_columns(
+    frame: pd.DataFrame, options: ReadOptions, like: Mapping[str, Column] | None = None
+) -> tuple[dict[str, Column], list[Notice]]:
+    """The index, if it names the rows, and the columns, as finite numbers or as text."""
     labels = _index_columns(frame.index)
     given = [" ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in frame]
     names = unique_names([*given, *(name for name, _ in labels)])
-    columns = {n: c for n, (_, c) in zip(names[len(given) :], labels, strict=True)}
-    notices: list[Notice] = []
+    columns = {n: _text(c) for n, (_, c) in zip(names[len(given) :], labels, strict=True)}
     undecided: dict[str, Cells] = {}
+    categories = set()
     for name, (_, column) in zip(names, frame.reset_index(drop=True).items(), strict=False):
         if types.is_complex_dtype(column):
             raise DataError(f"Column {name!r} holds complex numbers. Split it into real columns.")
-        columns[name] = column
         if types.is_any_real_numeric_dtype(column):
-            columns[name], found = _numbers(name, column)
-            notices += found
-        elif types.is_object_dtype(column):
-            undecided[name] = cells_from(column)
-        elif isinstance(column.dtype, pd.StringDtype | pd.ArrowDtype) and column.dtype.type is str:
-            undecided[name] = Cells(pa.chunked_array(pa.array(column).cast(pa.string())))
+            columns[name] = _numbers(name, column)
+        elif column.dtype.kind in "bM":
+            columns[name] = _text(column)
+        elif isinstance(column.dtype, pd.CategoricalDtype):
+            columns[name] = _text(column)
+            undecided[name] = cells_of(column)
+            categories.add(name)
         else:
-            columns[name] = _text(column)  # dates, categories and booleans
-    parsed, marks = parse_columns(list(undecided), list(undecided.values()), decimal)
-    for each in parsed:
-        columns[each.name], found = settle(each)
-        notices += found
-    tidy = pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False)
-    return tidy, [*marks.notices, *notices]
+            columns[name] = Column(column)
+            undecided[name] = cells_of(column)
+    texts = [cells.texts for cells in undecided.values()]
+    marks = decide_marks(list(undecided), texts, None, options.decimal)
+    parsed = parse_columns(list(undecided.values()), marks.columns)
+    typed = type_columns(dict(zip(undecided, parsed, strict=True)), options, like)
+    # A category stays one, even of numbers, unless its levels are rating words.
+    columns |= {name: c for name, c in typed.items() if name not in categories or c.scale}
+    return columns, list(marks.notices)
 
 
 def _length(row: Any) -> int | None:
@@ -74,21 +91,25 @@ def _is_foreign(data: Any) -> bool:
 
 
 def _index_columns(index: pd.Index) -> list[tuple[str, pd.Series]]:
-    """The index as text columns to label rows by, unless it merely numbers them."""
+    """The index as columns to label rows by, unless it merely numbers them."""
     if index.names == [None] and (types.is_integer_dtype(index) or index.empty):
         return []
     return [
-        (cell_text(name) or "index", _text(pd.Series(index.get_level_values(level))))
+        (cell_text(name) or "index", pd.Series(index.get_level_values(level)))
         for level, name in enumerate(index.names)
     ]
 
 
-def _numbers(name: str, column: pd.Series) -> tuple[pd.Series, list[Notice]]:
+def _numbers(name: str, column: pd.Series) -> Column:
     if types.is_integer_dtype(column) and not column.hasnans:
-        return pd.Series(column.to_numpy()), []
-    values, notices = without_infinities(name, column.to_numpy(dtype=float, na_value=np.nan))
-    return pd.Series(values, copy=False), notices
+        return Column(pd.Series(column.to_numpy()))
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    if types.is_integer_dtype(column) and np.any(np.abs(values) >= EXACT_INTEGERS):
+        return Column(column.astype("string").astype(str).where(column.notna()), notation="id")
+    return number_column(name, values, cells_of(column) if column.dtype == np.float32 else None)
 
 
-def _text(column: pd.Series) -> pd.Series:
-    return column.astype(str).where(column.notna())
+def _text(column: pd.Series) -> Column:
+    cells = cells_of(column) if column.dtype.kind in "bM" else None
+    texts = column.astype(str) if cells is None else cells.texts.to_pandas()
+    return Column(texts.where(column.notna()), cells)

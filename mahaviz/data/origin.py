@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.data.cells import Cells
 from mahaviz.errors import DataError
+
+# How a column is written, if not as plain numbers or text.
+Notation = Literal["suffix", "duration", "rating", "limit", "id", "clock", "side_note"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Reading:
     separator: str | None = None
     decimal: str | None = None
     header_row: int | None = None
+    header_rows: int = 1  # how many rows the names were joined from
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     preview: tuple[tuple[str, ...], ...] = ()  # the first rows as they stand in the file
@@ -57,8 +62,8 @@ class Origin:
     cells: Mapping[str, Cells] = field(default_factory=dict)
     headings: Mapping[str, str] = field(default_factory=dict)  # the name as written
     descriptions: Mapping[str, str] = field(default_factory=dict)  # a unit, question or label
-    # How the cells are written, if not as plain numbers or text: see columns.Notation.
-    notations: Mapping[str, str] = field(default_factory=dict)
+    notations: Mapping[str, Notation] = field(default_factory=dict)
+    codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # behind value labels
     decimal_commas: frozenset[str] = frozenset()
     skipped: tuple[SkippedLines, ...] = ()
     bare: bool = False  # an array without names, whose columns are all measurements

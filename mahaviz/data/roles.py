@@ -1,32 +1,36 @@
-"""What each column is good for: a measurement, a row label, a group or the known truth."""
+"""What each column is good for: a measurement, a row label, a group, a time or the known truth.
+
+The values decide first. A name settles only what they leave open.
+"""
 
 import re
-from dataclasses import dataclass
-from enum import IntEnum
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-MAX_GROUPS = 30
-_SAMPLE = 5000
+from mahaviz.data.names import Hint, name_words, named_like_id, result_columns
+from mahaviz.data.origin import Origin
+from mahaviz.data.times import are_compact_dates, unix_unit
 
-# Each pattern is matched against the words of a name, in lower case with single spaces.
-_ALWAYS_ID = re.compile(r"^id |(\b(id|zip|zipcode|postcode|phone)|(?<!lines of )\bcode|코드)$")
-_ID_IF_DISTINCT = re.compile(
-    r"(\b(no|nr|num|number|idx|key|serial)|번호|순번|연번|학번|사번)$"
-    r"|^(|index|row|rownames|row names|obs|observation|case|subject|participant|patient"
-    r"|respondent|sample|record|run|column 1|unnamed 0|level 0|index level 0|seqn"
-    r"|(user|pat|patient|cust|customer|subj|subject|p|u)id)$"
-)
-_DATE = re.compile(r"\b(date|datetime|timestamp|datum)\b|날짜|일자")
-_YEAR = re.compile(r"\b(year|yr|jahr|année|año)\b|연도|년도")
+MAX_GROUPS = 30  # a column with more levels can be a group, but is not suggested as one
+_SAMPLE_ROWS = 5000
 _CALENDAR = {"month": 12, "day": 31, "weekday": 7, "week": 53, "quarter": 4, "월": 12}
-_CATEGORY = re.compile(
-    r"\b(class|group|cluster|category|type|label|target|species|cultivar|variety|batch|site"
-    r"|region|treatment)$|그룹"
+_DATE = re.compile(
+    r"\d{4}\s?[-/.년年]\s?\d\d?\b|\d{4}[년年]|\d\d?([-/.])\d\d?\1\d{2,4}\b|\d\d?:\d\d(:\d\d)?( ?[AP]M)?$"
+    r"|(\w+, )?(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ]\d",
+    re.IGNORECASE,
 )
-_TRUTH = re.compile(r"truth|outlier|anomal|fraud|defect|fault|이상")
+
+Kind = Literal[
+    "text", "id", "date", "row_number", "category", "two_values", "comment", "result", "side_note",
+    "empty", "measurement",
+]  # fmt: skip
+_AS_LABEL = ("text", "id", "date", "row_number", "comment")  # best first
+_AS_GROUP = ("text", "id", "date", "category", "two_values")
 
 
 @dataclass(frozen=True)
@@ -34,121 +38,157 @@ class Roles:
     """Column names, best candidate first. A column may suit several roles."""
 
     measurements: tuple[str, ...]  # analysed by default
-    numeric: tuple[str, ...]  # can be analysed
+    numeric: tuple[str, ...]  # can be analysed as they are
     labels: tuple[str, ...]
     groups: tuple[str, ...]
     truths: tuple[str, ...]
     positive: tuple[str, ...]  # have a logarithm
     skewed: tuple[str, ...]  # measurements that a logarithm makes more symmetric
-
-
-class _Kind(IntEnum):
-    """In the order of preference as a label or a group."""
-
-    TEXT = 0
-    ID = 1
-    DATE = 2
-    COUNTER = 3
-    CATEGORY = 4
-    MEASUREMENT = 5
+    times: tuple[str, ...] = ()
+    coded: tuple[str, ...] = ()  # measurements with so few values that they may be groups
+    kinds: Mapping[str, Kind] = field(default_factory=dict)  # what every column was taken for
 
 
 @dataclass(frozen=True)
 class _Profile:
     name: str
-    kind: _Kind
-    levels: int  # distinct values; exact up to MAX_GROUPS
-    distinct_share: float
+    kind: Kind
+    levels: int = 0  # distinct values; exact up to MAX_GROUPS
+    distinct_share: float = 0  # of all rows, the empty ones too
+    numeric: bool = False
     positive: bool = False
     skewed: bool = False
 
 
-def column_roles(frame: pd.DataFrame) -> Roles:
-    """Sort the columns into roles, by their values and their names."""
-    columns = [p for name in frame.columns if (p := _profile(name, frame[name]))]
-    others = sorted((c for c in columns if c.kind != _Kind.MEASUREMENT), key=lambda c: c.kind)
+_NO_ORIGIN = Origin()
+
+
+def column_roles(frame: pd.DataFrame, origin: Origin = _NO_ORIGIN) -> Roles:
+    """Sort the columns into roles."""
+    rows = np.arange(len(frame))
+    if len(frame) > _SAMPLE_ROWS:
+        rows = np.sort(np.random.default_rng(0).choice(len(frame), _SAMPLE_ROWS, replace=False))
+    sample = frame.iloc[rows]
+    numbers = {n: c.to_numpy(dtype=float) for n, c in sample.items() if c.dtype.kind in "iuf"}
+    results = result_columns(frame.columns)
+    columns = []
+    for name in frame.columns:
+        profile = _profile(name, frame[name], sample[name], numbers, origin)
+        if name in results or origin.notations.get(name) == "side_note":
+            profile = replace(profile, kind="result" if name in results else "side_note")
+        columns.append(profile)
+
+    def ranked(kinds: Sequence[str]) -> list[_Profile]:
+        return sorted((c for c in columns if c.kind in kinds), key=lambda c: kinds.index(c.kind))
+
     most_groups = min(MAX_GROUPS, len(frame) // 2)
-    two_valued = [c.name for c in others if c.levels == 2]
+    labels = [c for c in ranked(_AS_LABEL) if c.levels > 2 and c.distinct_share > 0.5]
+    # A text that repeats, such as a town, names a row less well than an id does.
+    labels.sort(key=lambda c: c.kind not in ("text", "id") or c.distinct_share < 0.9)
+    two_valued = [c.name for c in ranked(_AS_GROUP) if c.levels == 2]
+    measured = [c for c in columns if c.kind == "measurement"]
+    dates = sorted((c for c in columns if c.kind == "date"), key=lambda c: -c.distinct_share)
     return Roles(
-        measurements=tuple(c.name for c in columns if c.kind == _Kind.MEASUREMENT),
-        numeric=tuple(c.name for c in columns if c.kind != _Kind.TEXT),
-        labels=tuple(c.name for c in others if c.levels > 2 and c.distinct_share > 0.5),
-        groups=tuple(c.name for c in others if 2 <= c.levels <= most_groups),
-        truths=tuple(sorted(two_valued, key=lambda name: not _TRUTH.search(name.lower()))),
+        measurements=tuple(c.name for c in measured),
+        numeric=tuple(c.name for c in columns if c.numeric),
+        labels=tuple(c.name for c in labels),
+        groups=tuple(c.name for c in ranked(_AS_GROUP) if 2 <= c.levels <= most_groups),
+        truths=tuple(sorted(two_valued, key=lambda name: not Hint.TRUTH.fits(name))),
         positive=tuple(c.name for c in columns if c.positive),
-        skewed=tuple(c.name for c in columns if c.skewed),
+        skewed=tuple(c.name for c in measured if c.skewed),
+        times=tuple(c.name for c in dates if c.levels > 1),
+        coded=tuple(c.name for c in measured if 2 <= c.levels <= min(12, len(frame) // 5)),
+        kinds={c.name: c.kind for c in columns},
     )
 
 
-def named_like_id(name: str, distinct: bool) -> bool:
-    """Whether a column of whole numbers under this name holds ids."""
-    words = _words(name)
-    return bool(_ALWAYS_ID.search(words) or (distinct and _ID_IF_DISTINCT.search(words)))
-
-
-def _profile(name: str, column: pd.Series) -> _Profile | None:
-    """None for an empty column. Only what a sample cannot settle looks at every row."""
+def _profile(
+    name: str,
+    column: pd.Series,
+    sample: pd.Series,
+    numbers: Mapping[str, NDArray[np.float64]],
+    origin: Origin,
+) -> _Profile:
+    """Only what a sample of the rows cannot settle looks at every row."""
     present = column.dropna() if column.hasnans else column
     if present.empty:
-        return None
-    sample = present
-    if len(present) > _SAMPLE:
-        sample = present.iloc[np.random.default_rng(0).choice(len(present), _SAMPLE, replace=False)]
+        return _Profile(name, "empty")
+    sample = present if len(present) <= _SAMPLE_ROWS else sample.dropna()
     levels = sample.nunique()
-    if levels <= MAX_GROUPS:
+    share = levels / max(len(sample), 1) * len(present) / len(column)
+    if levels <= MAX_GROUPS and len(sample) < len(present):
         levels = present.nunique()
-    share = levels / len(sample)
-    if not pd.api.types.is_any_real_numeric_dtype(column):
-        return _Profile(name, _Kind.TEXT, levels, share)
-    values = present.to_numpy(dtype=float)
-    drawn = sample.to_numpy(dtype=float)
-    kind = _number_kind(name, values, drawn, levels)
+    notation = origin.notations.get(name)
+    if name not in numbers:
+        kind: Kind = "id" if notation == "id" else _text_kind(name, sample, share)
+        return _Profile(name, kind, levels, share)
+    values, drawn = present.to_numpy(dtype=float), sample.to_numpy(dtype=float)
+    if origin.bare or notation in ("rating", "duration", "suffix", "limit"):
+        kind = "measurement"
+    else:
+        kind = _number_kind(name, values, drawn, levels, numbers)
     positive = bool(values.min() > 0)
-    skewed = positive and kind == _Kind.MEASUREMENT and _log_helps(drawn)
-    return _Profile(name, kind, levels, share, positive, skewed)
+    return _Profile(name, kind, levels, share, True, positive, positive and _log_helps(drawn))
 
 
-def _words(name: str) -> str:
-    """'patientID' and 'Patient_id' both give 'patient id'."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+def _text_kind(name: str, sample: pd.Series, distinct_share: float) -> Kind:
+    texts = [str(text)[:200] for text in sample.iloc[:: len(sample) // 50 + 1]]
+    if sum(bool(_DATE.match(text)) for text in texts) > 0.8 * len(texts):
+        return "date"
+    if Hint.COMMENT.fits(name):
+        return "comment"
+    sentences = distinct_share > 0.5 and np.mean([len(text.split()) for text in texts]) > 3.5
+    return "comment" if sentences else "text"
 
 
 def _number_kind(
-    name: str, values: NDArray[np.float64], sample: NDArray[np.float64], levels: int
-) -> _Kind:
-    words = _words(name)
+    name: str,
+    values: NDArray[np.float64],
+    sample: NDArray[np.float64],
+    levels: int,
+    numbers: Mapping[str, NDArray[np.float64]],
+) -> Kind:
     if levels == 1:
-        return _Kind.MEASUREMENT  # the analysis names a constant column as it leaves it out
-    if _DATE.search(words) and not words.endswith("to date"):
-        return _Kind.DATE
+        return "measurement"  # the analysis names a constant column as it leaves it out
+    if Hint.DATE.fits(name) or _is_unix_time(name, sample):
+        return "date"
     if levels == 2 and len(values) > 3:
-        return _Kind.CATEGORY
+        return "two_values"
     if np.any(sample != np.round(sample)):
-        return _Kind.MEASUREMENT
-    if _is_calendar(words, sample):
-        return _Kind.DATE
-    if named_like_id(name, distinct=levels > 0.9 * len(sample)):
-        return _Kind.ID
-    if _counts_rows(values):
-        return _Kind.COUNTER
-    if _CATEGORY.search(words) and levels <= min(MAX_GROUPS, len(values) // 2):
-        return _Kind.CATEGORY
-    return _Kind.MEASUREMENT
+        return "measurement"
+    if _is_calendar(name, sample):
+        return "date"
+    distinct = levels > 0.9 * len(sample)
+    if distinct and Hint.ROW_NUMBER.fits(name):
+        return "row_number"
+    if named_like_id(name, distinct) or _counts_rows(values):
+        return "id"
+    if Hint.CATEGORY.fits(name) and levels <= len(values) // 2:
+        return "category"
+    if Hint.QUANTITY.fits(name):
+        return "measurement"
+    if _are_record_numbers(name, sample, distinct, numbers):
+        return "id"
+    return "category" if _codes_groups(name, sample, levels, numbers) else "measurement"
 
 
-def _is_calendar(words: str, whole: NDArray[np.float64]) -> bool:
+def _is_unix_time(name: str, values: NDArray[np.float64]) -> bool:
+    """In the range of Unix times, and in order, or so named, or spread evenly over a few years."""
+    if Hint.TIME.fits(name) and values.min() >= 1e9:
+        return True
+    if not unix_unit(values) or Hint.QUANTITY.fits(name) or named_like_id(name, distinct=True):
+        return False
+    return _in_order(values) or (_is_flat(values) and values.max() < 1.2 * values.min())
+
+
+def _is_calendar(name: str, whole: NDArray[np.float64]) -> bool:
     """Years, months or days under such a name, or dates written as 20240131 under any."""
     low, high = whole.min(), whole.max()
-    if _YEAR.search(words) and low >= 1000 and high <= 2200:
+    if Hint.YEAR.fits(name) and low >= 1000 and high <= 2200:
         return True
-    if re.search(r"\b(time|epoch|ts)$", words) and low >= 1e9:
-        return True  # seconds since 1970, or finer
-    if words in _CALENDAR and low >= 0 and high <= _CALENDAR[words]:
-        return True
-    month, day = whole // 100 % 100, whole % 100
-    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-    return bool(low >= 1900_00_00 and high <= 2100_00_00 and valid.all())
+    return bool(low >= 0 and high <= _CALENDAR.get(name_words(name), -1)) or are_compact_dates(
+        whole
+    )
 
 
 def _counts_rows(whole: NDArray[np.float64]) -> bool:
@@ -159,7 +199,7 @@ def _counts_rows(whole: NDArray[np.float64]) -> bool:
     n, low = len(whole), whole.min()
     span = whole.max() - low + 1
     if n >= 30:
-        if np.mean(np.diff(whole[:_SAMPLE]) == 1) > 0.8:
+        if np.mean(np.diff(whole[:_SAMPLE_ROWS]) == 1) > 0.8:
             return True  # though it may start again, as in joined tables
         dense = n <= span <= 1.25 * n
     else:
@@ -168,10 +208,81 @@ def _counts_rows(whole: NDArray[np.float64]) -> bool:
     return bool(dense and len(np.unique(whole)) == n)
 
 
+def _are_record_numbers(
+    name: str,
+    whole: NDArray[np.float64],
+    distinct: bool,
+    numbers: Mapping[str, NDArray[np.float64]],
+) -> bool:
+    """Whether whole numbers were handed out and not measured.
+
+    Such numbers have one length, spread evenly or rise with the rows, and are unrelated to the
+    other columns. The shorter they are, the more of that it takes.
+    """
+    if whole.min() < 0 or np.mean(whole % 100 == 0) > 0.5:
+        return False
+    shortest, longest = (len(f"{value:.0f}") for value in (whole.min(), whole.max()))
+    if (shortest >= 12 and longest == shortest) or (shortest >= 16 and distinct):
+        return True
+    if not distinct:
+        return False
+    flat, in_order = _is_flat(whole), _in_order(whole)
+    if Hint.NUMBER.fits(name):
+        return in_order or ((flat or shortest == longest >= 7) and not _is_related(name, numbers))
+    long = (shortest == longest >= 10) or (flat and shortest >= max(7, longest - 1))
+    listed = flat and in_order and shortest >= 4 and len(np.unique(whole)) == len(whole)
+    return len(whole) >= 15 and (long or listed) and not _is_related(name, numbers)
+
+
+def _codes_groups(
+    name: str, whole: NDArray[np.float64], levels: int, numbers: Mapping[str, NDArray[np.float64]]
+) -> bool:
+    """Whether 1, 2, 3... stand for groups: of exactly one size, or far apart in a measurement."""
+    if (
+        levels > 8
+        or len(whole) < 10 * levels
+        or np.ptp(whole) != levels - 1
+        or whole.min() not in (0, 1)
+    ):
+        return False
+    others = [v for other, v in numbers.items() if other != name]
+    fine = [v for v in others[:50] if len(np.unique(v[:200])) > 20]
+    if not fine or len(others[:50]) - len(fine) > 2:
+        return False  # one of several rating items
+    if np.ptp(np.unique(whole, return_counts=True)[1]) == 0:
+        return True
+    ranks = pd.DataFrame(np.transpose(fine)).rank()
+    within = ranks - ranks.groupby(numbers[name]).transform("mean")
+    return bool((within.var() < 0.2 * ranks.var()).any())
+
+
+def _in_order(values: NDArray[np.float64]) -> bool:
+    steps = np.diff(values)
+    return len(values) >= 5 and bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.95)
+
+
+def _is_flat(values: NDArray[np.float64]) -> bool:
+    """The middle half of uniform values spans half their range; of 60 normal ones, 0.29 of it."""
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    return bool(upper - lower > 0.37 * np.ptp(values))
+
+
+def _is_related(name: str, numbers: Mapping[str, NDArray[np.float64]]) -> bool:
+    """Whether a column has a clear rank correlation with another that is not in row order."""
+    own = pd.Series(numbers[name]).rank()
+    others = [v for n, v in numbers.items() if n != name][:50]
+    ranks = (pd.Series(v).rank() for v in others if not _in_order(v))
+    with np.errstate(all="ignore"):
+        bound = max(0.3, 3.5 / np.sqrt(own.count()))
+        return any(abs(own.corr(rank, min_periods=10)) > bound for rank in ranks)
+
+
 def _log_helps(positive: NDArray[np.float64]) -> bool:
     """Whether the bulk, and not just a few outliers, trails to the right, but less so in logs."""
+    if len(positive) < 10:
+        return False
     low, lower, middle, upper, high = np.quantile(positive, [0.1, 0.25, 0.5, 0.75, 0.9])
-    if len(positive) < 10 or not low < lower < middle:
+    if not low < lower < middle:
         return False
     lean = (high - middle) / (middle - low)
     log_lean = np.log(high / middle) / np.log(middle / low)

@@ -12,14 +12,17 @@ from numpy.typing import NDArray
 
 from mahaviz.caching import cached_property
 from mahaviz.data.cells import Cells, cell_text, cells_of, duration_text
-from mahaviz.data.frames import as_frame, tidy_frame
+from mahaviz.data.columns import assemble
+from mahaviz.data.conversion import as_numbers
+from mahaviz.data.frames import as_frame, frame_columns, is_bare
 from mahaviz.data.missing_codes import Codes, code_notice, find_codes
-from mahaviz.data.numbers import parse_numbers
 from mahaviz.data.origin import Origin, ReadError, Reading
 from mahaviz.data.roles import Roles, column_roles
 from mahaviz.data.times import read_times
+from mahaviz.data.values.numbers import parse_numbers
 from mahaviz.notices import Notice
 from mahaviz.notices.phrases import significant
+from mahaviz.notices.reading_values import ConvertedColumn, TwoValuedColumns
 from mahaviz.spec import ReadOptions
 
 __all__ = ["Changes", "ReadError", "Reading", "Table", "table_from"]
@@ -49,7 +52,7 @@ class Table:
 
     @cached_property
     def roles(self) -> Roles:
-        return column_roles(self.frame)
+        return column_roles(self.frame, self.origin)
 
     @cached_property
     def lines(self) -> NDArray[np.intp]:
@@ -128,11 +131,36 @@ class Table:
         The option `missing_codes` says whether they count as missing. Without it they do under
         the adaptive model, and stay numbers under the Gaussian one.
         """
-        if self.missing_codes is not None or not self._codes:
+        if self.missing_codes is not None or not (self._codes or self._two_valued):
             return self
         asked = self.options.missing_codes
         taken = asked == "missing" if asked else model == "adaptive"
         return self._with_codes_missing if taken else self._with_codes_kept
+
+    def with_numbers(self, columns: Sequence[str]) -> "Table":
+        """The table with those of some text columns that can be numbers made so: ids, dates..."""
+        texts = [c for c in columns if c in self.frame and self.frame[c].dtype.kind not in "iuf"]
+        found = {name: made for name in texts if (made := self._as_numbers(name, slice(None)))}
+        if not found:
+            return self
+        cells = {**self.origin.cells, **{name: self.cells(name) for name in found}}
+        return replace(
+            self,
+            frame=self.frame.assign(**{name: values for name, (values, _) in found.items()}),
+            notices=(*self.notices, *(ConvertedColumn(n, how) for n, (_, how) in found.items())),
+            origin=replace(self.origin, cells=cells),
+        )
+
+    def can_be_numbers(self, column: str) -> bool:
+        """Whether a column is numbers, or `with_numbers` can make it so, by its first rows."""
+        if self.frame[column].dtype.kind in "iuf":
+            return self.roles.kinds[column] != "empty"
+        return self._as_numbers(column, slice(500)) is not None
+
+    def _as_numbers(self, column: str, rows: slice) -> tuple[NDArray[np.float64], str] | None:
+        decimal = (self.reading and self.reading.decimal) or "point"
+        is_date, codes = self.roles.kinds[column] == "date", self.origin.codes.get(column, {})
+        return as_numbers(self.frame[column].iloc[rows], is_date, decimal, codes)
 
     def without_codes(self, codes: Codes) -> "Table":
         """A copy in which the given codes, and no others, count as missing."""
@@ -153,12 +181,19 @@ class Table:
 
     @cached_property
     def _with_codes_missing(self) -> "Table":
-        return self.without_codes(self._codes)
+        table = self.without_codes(self._codes)
+        return replace(table, notices=(*table.notices, *self._two_valued))
 
     @cached_property
     def _with_codes_kept(self) -> "Table":
         notices = (*self.notices, *code_notice(self.frame, self._codes, taken=False))
-        return replace(self, notices=notices, missing_codes={})
+        return replace(self, notices=(*notices, *self._two_valued), missing_codes={})
+
+    @cached_property
+    def _two_valued(self) -> list[Notice]:
+        """One or two such columns are likely a group or the truth. More are likely items."""
+        names = tuple(name for name, kind in self.roles.kinds.items() if kind == "two_values")
+        return [TwoValuedColumns(names)] if len(names) > 2 else []
 
     def _text(self, column: str, row: int, value: float | str) -> str:
         """A new value as text, with the decimal mark and the unit of the cell that it replaces."""
@@ -183,5 +218,8 @@ class Table:
 
 def table_from(data: Any, options: ReadOptions = _DETECT) -> Table:
     """The table in a DataFrame, a Series, an array or a nested list."""
-    frame, notices = tidy_frame(as_frame(data), options.decimal)
-    return Table(frame, "the table", tuple(notices), options=options)
+    given = as_frame(data)
+    columns, marks = frame_columns(given, options)
+    frame, origin, notices = assemble(columns, Origin(bare=is_bare(data)), options)
+    frame = frame if columns else pd.DataFrame(index=pd.RangeIndex(len(given)))
+    return Table(frame, "the table", (*marks, *notices), None, origin, options)

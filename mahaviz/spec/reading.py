@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from mahaviz.spec.fields import Choice, Number, Settings, Text, setting
+from mahaviz.spec.fields import Choice, Number, Settings, Switch, Text, setting
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+_LINE = Number(1, 10**12, whole=True)
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,7 @@ class ReadOptions(Settings):
     """Corrections to how a file is read. None means: work it out from the file."""
 
     encoding: str | None = setting(None, Text(), "such as utf-8, cp949 or shift_jis", "NAME")
-    separator: str | None = setting(None, Choice(SEPARATORS), "what parts the cells of a line")
+    separator: str | None = setting(None, Choice(SEPARATORS), "what separates the cells of a line")
     decimal: str | None = setting(None, Choice(("point", "comma")), "the decimal mark")
     # The line or sheet row of the column names, from 1; 0 says that there is none.
     header_row: int | None = setting(
@@ -21,7 +22,32 @@ class ReadOptions(Settings):
         "the line of the column names, from 1; 0 if there is none",
         "N",
     )
+    header_rows: int | None = setting(
+        None, Number(1, 5, whole=True), "the number of lines that make up the names", "N"
+    )
+    first_row: int | None = setting(None, _LINE, "the line of the first row of data", "N")
+    last_row: int | None = setting(None, _LINE, "the line of the last row of data", "N")
+    totals: str | None = setting(
+        None, Choice(("skip", "keep")), "what to do with rows that sum up others (default: skip)"
+    )
+    transpose: bool = setting(False, Switch(), "take the file's columns as rows")
     sheet: str | None = setting(None, Text(), "the sheet of a workbook", "NAME")
+    suffixes: str | None = setting(
+        None, Choice(("numbers", "text")), "what cells such as 1.2M are (default: numbers)"
+    )
+    durations: str | None = setting(
+        None,
+        Choice(("seconds", "text")),
+        "what cells such as 1:06:35 are (default: seconds, but for times of day)",
+    )
+    ratings: str | None = setting(
+        None, Choice(("numbers", "text")), "what words such as Agree are (default: numbers)"
+    )
+    detection_limits: str | None = setting(
+        None,
+        Choice(("half", "limit", "missing")),
+        "what a cell such as <0.1 is (default: half its limit)",
+    )
     missing_codes: str | None = setting(
         None,
         Choice(("missing", "numbers")),

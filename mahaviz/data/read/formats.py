@@ -2,13 +2,20 @@
 
 import io
 import re
-import zipfile
 
-from mahaviz.data.read.sizes import check_unpacked
+from mahaviz.data.sizes import check_unpacked
 from mahaviz.errors import DataError
 from mahaviz.spec import Limits
 
 SAVE_AS = "Save the table as CSV, xlsx, xls, ods or Parquet."
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the stream that holds a protected xlsx
+_TABLES = {
+    rb"PAR1\x15": "parquet",
+    rb"\xd0\xcf\x11\xe0": "xls",
+    rb"PK\x03\x04|PK\x05\x06": "zip",
+    rb"\$FL[23]@": "spss",
+    rb"<stata_dta>|[h-s][\x01\x02]\x01": "stata",
+}
 _FOREIGN = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "an image",
@@ -26,31 +33,58 @@ def file_format(data: bytes, limits: Limits) -> str:
     """One of the formats of Reading."""
     if not data:
         raise DataError("The file is empty. Save or export the table again.")
-    if data.startswith(b"PAR1\x15"):
-        return "parquet"
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return "xls"
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    kind = _signature(data)
+    if kind == "xls" and _ENCRYPTED in data:
+        raise has_password()
+    if kind == "zip":
         return _zip_format(data, limits)
-    for pattern, kind in _FOREIGN.items():
-        if re.match(pattern, data[:1000]):
-            raise DataError(f"The file is {kind}, not a table. {SAVE_AS}")
-    return "text"
+    if kind in _FOREIGN.values():
+        raise DataError(f"The file is {kind}, not a table. {SAVE_AS}")
+    return kind
+
+
+def is_text(start: bytes) -> bool:
+    return _signature(start) == "text"
+
+
+def is_parquet(start: bytes) -> bool:
+    return _signature(start) == "parquet"
 
 
 def damaged(kind: str) -> DataError:
     return DataError(f"The {kind} is truncated or damaged. Save or download it again.")
 
 
-def _zip_format(data: bytes, limits: Limits) -> str:
+def has_password() -> DataError:
+    return DataError("The workbook is password-protected. Save a copy without a password.")
+
+
+def zip_sizes(data: bytes) -> dict[str, int]:
+    """What each part of a zip archive unpacks to."""
+    import zipfile
+
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+            return {entry.filename: entry.file_size for entry in archive.infolist()}
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise damaged("workbook") from error
+
+
+def _signature(data: bytes) -> str:
+    kinds = (kind for start, kind in (_TABLES | _FOREIGN).items() if re.match(start, data[:1000]))
+    return next(kinds, "text")
+
+
+def _zip_format(data: bytes, limits: Limits) -> str:
+    sizes = zip_sizes(data)
     check_unpacked(sum(sizes.values()), limits)
-    if any(name.startswith("xl/") for name in sizes):
-        return "xlsx"
-    if b"opendocument.text" not in data[:100] and "content.xml" in sizes:
+    if "encrypted-package" in sizes:
+        raise has_password()
+    if "content.xml" in sizes and b"opendocument.text" not in data[:100]:
         return "ods"
+    documents = ("word/", "ppt/")
+    if any(name.startswith("xl/") for name in sizes) or (
+        "_rels/.rels" in sizes and not any(name.startswith(documents) for name in sizes)
+    ):
+        return "xlsx"
     raise DataError(f"The file is a zip archive or a document, not a table. {SAVE_AS}")

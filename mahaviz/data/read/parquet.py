@@ -1,69 +1,140 @@
 """Read a Parquet file, whose columns come with names and types."""
 
-import numpy as np
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet
+import pyarrow.parquet as pq
 
-from mahaviz.data.cells import cell_text
-from mahaviz.data.frames import tidy_frame
-from mahaviz.data.read.footer import summary_rows
+from mahaviz.data.build import chosen_rows, typed_table
+from mahaviz.data.frames import frame_columns
 from mahaviz.data.read.formats import damaged
-from mahaviz.data.read.grid import preview_of
-from mahaviz.data.read.sizes import check_rows, check_shape, check_unpacked
-from mahaviz.data.table import Reading, Table
+from mahaviz.data.sizes import TEXT_COPIES, check_rows, check_shape, check_unpacked, most_letters
+from mahaviz.data.table import Table
 from mahaviz.errors import DataError
+from mahaviz.notices.phrases import quoted
 from mahaviz.spec import Limits, ReadOptions
+
+_NESTED_BYTES = 100  # what a value inside a list or struct takes on its way to text
+_BATCH_CELLS = 1_000_000
+_EXACT_TYPES = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
 def read_parquet(data: bytes, name: str, options: ReadOptions, limits: Limits) -> Table:
+    source = pa.BufferReader(data)
+    with _refusals():
+        about = pq.read_metadata(source)
+        check_rows(about.num_rows, limits)
+        if not about.num_rows or not about.num_columns:
+            raise DataError("It has no rows of data. Save the table with its rows.")
+        file, fixed = _opened(source, about, about.num_rows, limits)
+        groups = [file.read_row_group(k) for k in range(about.num_row_groups)]
+        stored = _frame(pa.concat_tables(groups), fixed, limits)
+    stored, origin, notices = chosen_rows(stored, options)
+    columns, marks = frame_columns(stored, options)
+    return typed_table(columns, origin, [*notices, *marks], "parquet", name, options)
+
+
+def parquet_frames(source: Any, limits: Limits) -> Iterator[tuple[pd.DataFrame, bool]]:
+    """Some rows at a time, and whether more follow."""
+    with _refusals():
+        about = pq.read_metadata(source)
+        size, left = _BATCH_CELLS // max(about.num_columns, 1) + 1, about.num_rows
+        if not left or not about.num_columns:
+            raise DataError("It has no rows of data. Save the table with its rows.")
+        file, fixed = _opened(source, about, min(size, left), limits)
+        for group in range(about.num_row_groups):
+            for batch in file.iter_batches(size, [group]):
+                left -= len(batch)
+                yield _frame(pa.Table.from_batches([batch]), fixed, limits), left > 0
+
+
+def _opened(source: Any, about: Any, rows: int, limits: Limits) -> tuple[Any, int]:
+    """The file, set to keep texts in their dictionaries, and the size of `rows` rows but for text.
+
+    A small file can hold gigabytes of repeats, so they are counted before they are written out.
+    """
+    share = rows / about.num_rows
+    check_shape(rows, about.num_columns, limits)
+    groups = [about.row_group(k) for k in range(about.num_row_groups)]
+    check_unpacked(share * sum(group.total_byte_size for group in groups), limits)
+    flat = {
+        field.name for field in about.schema.to_arrow_schema() if not pa.types.is_nested(field.type)
+    }
+    fixed, dictionaries = 0, []
+    for j in range(about.num_columns):
+        leaf, chunks = about.schema.column(j), [group.column(j) for group in groups]
+        each = (8 if leaf.path in flat else _NESTED_BYTES) + TEXT_COPIES * max(leaf.length, 0)
+        fixed += int(share * each * sum(chunk.num_values for chunk in chunks))
+        check_unpacked(fixed, limits)
+        encodings = {encoding for chunk in chunks for encoding in chunk.encodings}
+        if leaf.physical_type != "BYTE_ARRAY":
+            continue
+        if "DELTA_BYTE_ARRAY" in encodings:
+            longest = max(chunk.total_uncompressed_size for chunk in chunks)
+            _check_shared_prefixes(source, leaf.path, longest, share, limits)
+        elif "DELTA_LENGTH_BYTE_ARRAY" not in encodings:  # pyarrow reads neither as a dictionary
+            dictionaries.append(leaf.path)
+    return pq.ParquetFile(source, read_dictionary=dictionaries), fixed
+
+
+def _check_shared_prefixes(
+    source: Any, path: str, longest: int, share: float, limits: Limits
+) -> None:
+    """Measure a column whose texts are stored as changes to the one before, a few rows at a time."""
+    size = 0
+    rows = max(1, most_letters(limits) // max(longest, 1))
+    for batch in pq.ParquetFile(source).iter_batches(rows, columns=[path]):
+        size += batch.nbytes
+        check_unpacked(share * TEXT_COPIES * size, limits)
+
+
+def _frame(table: pa.Table, fixed: int, limits: Limits) -> pd.DataFrame:
+    letters = sum(_letters(chunk) for column in table.columns for chunk in column.chunks)
+    check_unpacked(fixed + TEXT_COPIES * letters, limits)
+    categories = {
+        entry["field_name"]
+        for entry in (table.schema.pandas_metadata or {}).get("columns", [])
+        if entry["pandas_type"] == "categorical"
+    }
+    for j, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        try:
+            column.validate(full=True)
+        except pa.ArrowInvalid as error:
+            raise DataError(
+                f"Column {quoted(name)} holds invalid values, such as text that is not UTF-8. "
+                "Write the file again, or leave that column out."
+            ) from error
+        if pa.types.is_nested(column.type):
+            texts = [None if cell is None else str(cell) for cell in column.to_pylist()]
+            table = table.set_column(j, name, pa.array(texts, pa.string()))
+        elif pa.types.is_dictionary(column.type) and name not in categories:
+            table = table.set_column(j, name, column.cast(column.type.value_type))
+    gappy = any(c.null_count and c.type in _EXACT_TYPES for c in table.columns)
+    frame: pd.DataFrame = table.to_pandas(types_mapper=_EXACT_TYPES.get if gappy else None)
+    return frame
+
+
+def _letters(array: pa.Array) -> int:
+    """The bytes of text in an array, once its dictionaries are written out."""
+    kind = array.type
+    if pa.types.is_struct(kind):
+        return sum(map(_letters, array.flatten()))
+    if pa.types.is_nested(kind):
+        return _letters(array.values)
+    if pa.types.is_dictionary(kind) and not pa.types.is_primitive(kind.value_type):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    return 0 if pa.types.is_primitive(kind) else int(array.nbytes)
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
     try:
-        stored = _load(data, limits).to_pandas()
+        yield
     except DataError:
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, OverflowError) as error:
         raise damaged("Parquet file") from error
-    if stored.empty:
-        raise DataError("It has no rows of data. Save the table with its rows.")
-    frame, notices = tidy_frame(stored, options.decimal)
-    numeric = [c for c in frame if pd.api.types.is_any_real_numeric_dtype(frame[c])]
-    texts = [column for name, column in frame.items() if name not in numeric]
-
-    def label(row: int) -> str:
-        return next((c.iat[row] for c in texts if isinstance(c.iat[row], str)), "")
-
-    values = [frame[column].to_numpy(dtype=float) for column in numeric]
-    end, totals = summary_rows(values, label, np.arange(len(frame)))
-    head = [list(frame), *frame.head(20).astype(object).to_numpy().tolist()]
-    preview = preview_of([list(map(cell_text, row)) for row in head], 1)
-    return Table(
-        frame.iloc[:end],
-        name,
-        (*notices, *totals),
-        Reading("parquet", preview=preview),
-        options=options,
-    )
-
-
-def _load(data: bytes, limits: Limits) -> pa.Table:
-    """Texts stay in their dictionaries until it is known what they unpack to."""
-    about = pyarrow.parquet.read_metadata(pa.BufferReader(data))
-    check_rows(about.num_rows, limits)
-    check_shape(about.num_rows, about.num_columns, limits)
-    groups = map(about.row_group, range(about.num_row_groups))
-    check_unpacked(sum(group.total_byte_size for group in groups), limits)
-    schema = about.schema.to_arrow_schema()
-    kinds = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
-    texts = [field.name for field in schema if field.type in kinds]
-    table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
-    chunks = (
-        c for column in table.columns if column.type not in schema.types for c in column.chunks
-    )
-    sizes = (
-        pc.sum(pc.binary_length(c.dictionary).take(c.indices)).as_py() or 0
-        for c in chunks
-        if pa.types.is_dictionary(c.type)
-    )
-    check_unpacked(table.nbytes + sum(sizes), limits)
-    return table.cast(schema)

@@ -1,4 +1,4 @@
-"""Which character parts the cells of a line."""
+"""Find the character that separates the cells of a line."""
 
 import csv
 import re
@@ -8,7 +8,9 @@ from itertools import islice
 
 import numpy as np
 
-from mahaviz.data.numbers import are_missing, are_numbers
+from mahaviz.data.values.notations import SUFFIXED, is_duration
+from mahaviz.data.values.numbers import are_missing, are_numbers
+from mahaviz.data.values.ratings import is_rating
 from mahaviz.spec import SEPARATORS
 
 # A tie goes to the one that is least likely to occur inside a cell.
@@ -30,7 +32,8 @@ def split_rows(text: str, separator: str, collapse: bool = True) -> list[list[st
 
 def find_separator(text: str) -> str | None:
     """The separator that best cuts the text into numbers. None for a single column."""
-    scores = {name: _score(text, name) for name in _PREFERENCE if SEPARATORS[name] in text}
+    present = [name for name in _PREFERENCE if SEPARATORS[name] in text]
+    scores = {name: _score(text, name) for name in present}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] and not _is_one_column(text, best) else None
 
@@ -50,10 +53,14 @@ def all_numbers(lines: list[str]) -> bool:
 
 
 def _score(text: str, separator: str) -> float:
-    """The digits that end up in numbers, weighted by how regular the rows are."""
+    """The digits that end up in numbers and the letters in ratings, weighted by how regular the rows are."""
     rows = split_rows(text, separator)
     cells = [cell for row in rows for cell in row]
-    digits = np.array([sum(map(str.isdigit, cell)) for cell in cells]) * are_numbers(cells)
+    numbers = are_numbers(cells)
+    if 2 * numbers.sum() < len(cells):
+        others = {cell for cell in set(cells[:2000]) if _is_other_value(cell)}
+        numbers = numbers | [cell in others for cell in cells]
+    digits = np.array([sum(map(str.isdigit, cell)) or len(cell) for cell in cells]) * numbers
     if not digits.any():
         return 0.0
     widths = np.array([len(row) for row in rows])
@@ -64,6 +71,10 @@ def _score(text: str, separator: str) -> float:
     first = np.flatnonzero((by_row > 0) & (widths == width))[0]
     has_header = first > 0 and widths[first - 1] == width
     return float(by_row.sum() * count / np.count_nonzero(by_row) * (2 if has_header else 1))
+
+
+def _is_other_value(cell: str) -> bool:
+    return bool(SUFFIXED.fullmatch(cell)) or is_duration(cell) or is_rating(cell)
 
 
 def _is_one_column(text: str, separator: str) -> bool:

@@ -1,110 +1,174 @@
-"""Cut delimited text into cells."""
+"""Cut delimited text into a grid of cells."""
 
 import codecs
 import re
 from dataclasses import replace
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from mahaviz.data.cells import Cells
-from mahaviz.data.numbers import matches
+from mahaviz.data.grid import Grid
+from mahaviz.data.origin import ReadError, Reading
 from mahaviz.data.read.formats import SAVE_AS
-from mahaviz.data.read.grid import Grid
 from mahaviz.data.read.separator import all_numbers, find_separator, spaces_are_padding, split_rows
-from mahaviz.data.read.sizes import check_rows, check_shape
-from mahaviz.data.table import ReadError, Reading
+from mahaviz.data.sizes import check_rows, check_shape
+from mahaviz.data.values.numbers import are_numbers, matches
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice, Remedy, Worded
+from mahaviz.notices import Notice
+from mahaviz.notices import reading_layout as say
 from mahaviz.spec import SEPARATORS, Limits, ReadOptions
 
 _SAMPLE_BYTES = 100_000
-_ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
+_BLOCK_BYTES = 2**20
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp949", "cp1252"]
 _NO_SEPARATOR = "\x1f"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's way to name the separator
 _SEPARATOR_NAMES = {character: name for name, character in SEPARATORS.items()}
+_LINE_END = r"\r\n?|\n"
+_LONG_CELL = re.compile(rb'"(?:[^"]++|"")*+"|[^"\r\n,;\t|]++')
 
 
 def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
-    data, encoding = _to_utf8(data, options.encoding)
-    data = data.removeprefix(codecs.BOM_UTF8)
-    reading = Reading("text", encoding)
-    sample = _sample(data, options.header_row or 0)
-    if len(re.findall(r"[\x00-\x08\x0e-\x19]", sample)) > len(sample) / 20:
-        raise _not_text(reading)
-    lines = max(_count(data, b"\n"), _count(data, b"\r") if b"\r" in data else 0)
-    check_rows(lines // 4, limits)  # spares the parsing; rows are counted exactly after it
+    encoding = options.encoding or find_encoding(data)
+    return utf8_grid(Decoder(encoding).to_utf8(data, final=True), encoding, options, limits)
 
+
+def find_encoding(data: bytes) -> str:
+    if data.isascii():  # spares importing chardet, and its pass over a large file
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    return found["encoding"] or "utf-8"
+
+
+class Decoder:
+    """Turns a file into UTF-8, whole or piece by piece."""
+
+    def __init__(self, encoding: str) -> None:
+        try:
+            "a".encode(encoding)  # refuses codecs such as base64 too
+        except (LookupError, ValueError):
+            problem = f"There is no text encoding called {encoding!r}."
+            raise ReadError(
+                f"{problem} Choose one such as utf-8 or cp949.", Reading("text")
+            ) from None
+        self._name = _codec_name(encoding)
+        self._decoder = codecs.getincrementaldecoder(self._name)()
+
+    def to_utf8(self, data: bytes, final: bool) -> bytes:
+        as_it_is = self._name == "utf-8"
+        if as_it_is and data.isascii() and not self._decoder.getstate()[0]:
+            return data
+        try:
+            text = self._decoder.decode(data, final)
+            return data if as_it_is else text.encode()
+        except UnicodeError:
+            raise ReadError(
+                f"The file is not a table, or it is truncated, or its encoding is not {self._name}. "
+                f"If it is text, choose its encoding, such as utf-8, cp949 or shift_jis. {SAVE_AS}",
+                Reading("text"),
+            ) from None
+
+
+def utf8_grid(data: bytes, encoding: str, options: ReadOptions, limits: Limits) -> Grid:
+    """The grid of a text whose separator is still to be found."""
+    marked = data.startswith(codecs.BOM_UTF8)
+    data = data.removeprefix(codecs.BOM_UTF8)
+    sample = _sample(data, options.header_row or 0)
     declared = _SEP_LINE.match(sample)
     separator = options.separator or (declared and _SEPARATOR_NAMES.get(declared[1]))
     separator = separator or find_separator(sample)
+    end = re.search(_LINE_END, sample)
+    reading = Reading(
+        "text",
+        _codec_name(encoding),
+        separator,
+        line_end=end[0] if end else "\n",
+        byte_order_mark=marked,
+    )
+    grid = split_text(data, reading, limits, sample=sample)
+    doubts = () if options.separator else _separator_doubt(sample, separator)
+    return replace(grid, notices=(*doubts, *grid.notices))
+
+
+def split_text(
+    data: bytes,
+    reading: Reading,
+    limits: Limits,
+    first_line: int = 1,
+    width: int = 1,
+    sample: str = "",
+) -> Grid:
+    """The grid of some whole lines of UTF-8, with at least `width` columns."""
+    separator, sample = reading.separator, sample or _sample(data, 0)
+    ends_midline = not data.endswith((b"\n", b"\r"))
+    count = count_lines(data) + ends_midline
+    check_rows(count // 4, limits)  # spares the parsing; rows are counted exactly after it
     character = SEPARATORS[separator] if separator else _NO_SEPARATOR
     if separator == "space" and spaces_are_padding(sample):
         data = _without_padding(data)
     elif separator != "space" and f'{character} "' in sample:
         # A quote opens a cell only straight after the separator. A doubled one is inside a cell.
         data = re.sub(f'[{character}] "(?!")'.encode(), f'{character}"'.encode(), data)
-    width = max(map(len, split_rows(sample, separator)), default=1) if separator else 1
-    table = _parse(data, character, width, lines, limits)
-    if len(table) < lines:
-        _check_quotes(table, character)
-
+    if separator:
+        width = max([width, *map(len, split_rows(sample, separator))])
+    table = _parse(data, character, width, count, limits)
     widths = np.full(len(table), table.num_columns, dtype=np.int32)
     for column in table.columns:
         if column.null_count:
             widths -= np.asarray(column.is_null())
+    columns = [c.fill_null("") if c.null_count else c for c in table.columns]
+    lines, notices = np.arange(len(table)) + first_line, list[Notice]()
+    if len(table) < count:
+        _check_quotes(data, character, first_line)
+        breaks = [_line_breaks(column) for column in columns]
+        lines[1:] += np.cumsum(np.sum(breaks, axis=0))[:-1]
+        notices = _rows_in_cells(
+            [c for c, b in zip(columns, breaks, strict=True) if b.any()],
+            lines,
+            character,
+            int(np.median(widths)),
+        )
+    places = range(1, len(columns) + 1)
+    cells = list(map(Cells, columns))
     return Grid(
-        [Cells(c.fill_null("") if c.null_count else c) for c in table.columns],
-        replace(reading, separator=separator),
-        widths,
-        ends_midline=not data.endswith((b"\n", b"\r")),
-        notices=() if options.separator else _separator_doubt(sample, separator),
+        cells, reading, lines, places, widths, ends_midline=ends_midline, notices=tuple(notices)
     )
 
 
-def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, and the name of the encoding that it came in."""
-    match = (
-        None if encoding else charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    )
-    if match:
-        encoding = match.encoding
-    if not encoding:
-        raise _not_text(Reading("text"))
-    try:
-        encoding = codecs.lookup(encoding).name
-        text = str(match) if match else data.decode(encoding)
-        return data if encoding == "utf-8" else text.encode(), encoding
-    except UnicodeError:
-        problem = f"The file is truncated, or its encoding is not {encoding}."
-    except (LookupError, ValueError):
-        problem = f"There is no text encoding called {encoding!r}."
-    raise ReadError(f"{problem} Choose an encoding such as utf-8 or cp949.", Reading("text"))
+def count_lines(data: bytes) -> int:
+    """The number of line ends, at several times the speed of `bytes.count`."""
+    letters, count = np.frombuffer(data, np.uint8), 0
+    has_returns = b"\r" in data
+    for start in range(0, len(letters), _SAMPLE_BYTES):
+        part = letters[start : start + _SAMPLE_BYTES + 1]
+        feeds = part == ord("\n")
+        count += np.count_nonzero(feeds[:_SAMPLE_BYTES])
+        if has_returns:
+            count += np.count_nonzero((part[:-1] == ord("\r")) > feeds[1:])
+    return int(count) + data.endswith(b"\r")
 
 
-def _count(data: bytes, letter: bytes) -> int:
-    """As `data.count`, at several times the speed."""
-    parts = np.array_split(np.frombuffer(data, np.uint8), len(data) // _SAMPLE_BYTES + 1)
-    return sum(int(np.count_nonzero(part == ord(letter))) for part in parts)
-
-
-def _not_text(reading: Reading) -> ReadError:
-    return ReadError(
-        "The file is not a table, or it is truncated, or its text is in an encoding other than "
-        f"UTF-8, UTF-16, CP1252 and CP949. {SAVE_AS} If it is a text file, choose its encoding.",
-        reading,
-    )
+def _codec_name(encoding: str) -> str:
+    return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
 def _sample(data: bytes, header_row: int) -> str:
-    """Whole lines from the header row on: at least a few, however long they are."""
+    """Whole lines from the header row on: at least a few, however long their cells are."""
     line = rb"(?:[^\r\n]*+(?:\r\n?|\n))"
     found = re.match(rb"%b{0,%d}(%b{0,8})" % (line, max(header_row - 1, 0), line), data)
     assert found  # the pattern matches the empty text too
-    start = found.start(1)
-    end = min(max(found.end(), start + _SAMPLE_BYTES), start + 10 * _SAMPLE_BYTES)
+    start, end = found.span(1)
+    if end - start > _SAMPLE_BYTES or data.count(b'"', start, start + _SAMPLE_BYTES) % 2:
+        long = data[start : start + 300 * _SAMPLE_BYTES]
+        data = _LONG_CELL.sub(lambda cell: cell[0] if len(cell[0]) < 1000 else b"x", long, 50_000)
+        start, end = 0, end - start
+    end = min(max(end, start + _SAMPLE_BYTES), start + 10 * _SAMPLE_BYTES)
     if end < len(data) and (cut := max(data.rfind(c, start, end) for c in b"\r\n")) > 0:
         end = cut
     return data[start:end].decode(errors="ignore")
@@ -119,7 +183,9 @@ def _without_padding(data: bytes) -> bytes:
     return data.strip(b" ")
 
 
-def _parse(data: bytes, separator: str, width: int, lines: int, limits: Limits) -> pa.Table:
+def _parse(
+    data: bytes, separator: str, width: int, lines: int, limits: Limits, block: int = _BLOCK_BYTES
+) -> pa.Table:
     """Every cell as text, and null past the end of a short row."""
     check_shape(lines, width, limits)
     widest = {width}
@@ -132,7 +198,7 @@ def _parse(data: bytes, separator: str, width: int, lines: int, limits: Limits) 
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data or b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=b'"' in data,
@@ -145,34 +211,55 @@ def _parse(data: bytes, separator: str, width: int, lines: int, limits: Limits) 
             ),
         )
     except pa.ArrowInvalid as error:
+        if block < (whole := min(len(data) + 1, 2**30)):  # a row is longer than a block
+            return _parse(data, separator, width, lines, limits, whole)
+        raise DataError(f"The text cannot be cut into rows and cells. {SAVE_AS}") from error
+    return table if len(widest) == 1 else _parse(data, separator, max(widest), lines, limits, block)
+
+
+def _check_quotes(data: bytes, separator: str, first_line: int) -> None:
+    """Refuse a quote that runs past its line and does not close at the end of a cell."""
+    edge = re.escape(separator) + r"\r\n"
+    sound = (
+        rf'(?:[^"]++|(?<=[^{edge}])"'  # plain text, and quotes inside it
+        rf'|"(?:[^"]++|"")*+"(?= *(?:[{edge}]|\Z))'  # a quoted cell
+        r'|"(?:[^"\r\n]++|"")*+")*+'  # quotes that close in their line
+    )
+    found = re.match(sound.encode(), data)
+    if found and found.end() < len(data):
+        line = first_line + count_lines(data[: found.end()])
         raise DataError(
-            "A row runs on for megabytes, so a quote is not closed or this is not a table. "
-            f"{SAVE_AS}"
-        ) from error
-    return table if len(widest) == 1 else _parse(data, separator, max(widest), lines, limits)
+            f'Line {line:,} opens a quote (") that is not closed, so the rows after it would be '
+            "lost. Close or remove that quote."
+        )
 
 
-def _check_quotes(table: pa.Table, separator: str) -> None:
-    """Refuse a cell that has swallowed whole rows of numbers."""
+def _line_breaks(column: pa.ChunkedArray) -> NDArray[np.int32]:
+    ends = (np.asarray(pc.count_substring(column, end)) for end in ("\n", "\r", "\r\n"))
+    feeds, returns, both = ends
+    return np.asarray(feeds + returns - both)
+
+
+def _rows_in_cells(
+    columns: list[pa.ChunkedArray], lines: NDArray[np.intp], separator: str, width: int
+) -> list[Notice]:
+    """Two stray quotes, such as ditto marks, make one valid cell of all the rows between them."""
     mark = rf"\x{ord(separator):02x}"
-    cells = rf"(?:[^\r\n{mark}]*{mark}){{{min(table.num_columns - 1, 1000)}}}"
-    number = rf"(?:[\r\n]|{mark}) ?-?\d[\d.,]*(?:{mark}|[\r\n]|$)"
-    for column in table.columns:
-        rows = np.flatnonzero(matches(column, rf"[\r\n]{cells}") & matches(column, number))
-        if len(rows):
-            raise DataError(
-                f'Line {rows[0] + 1:,} opens a quote (") that is not closed, so the rows after '
-                "it would be lost. Close or remove that quote."
-            )
+    whole_line = rf"\n(?:[^\r\n{mark}]*{mark}){{{min(width - 1, 1000)}}}[^\r\n{mark}]*\r?\n"
+    for column in columns:
+        for row in np.flatnonzero(matches(column, whole_line))[:20].tolist():
+            inner = column[row].as_py().splitlines()[1:-1]
+            if (
+                are_numbers([cell for line in inner[:50] for cell in line.split(separator)]).mean()
+                >= 0.5
+            ):
+                return [say.RowsInCell(int(lines[row]), len(inner))]
+    return []
 
 
 def _separator_doubt(sample: str, separator: str | None) -> tuple[Notice, ...]:
     """Lines like 1,5 with no header may be two whole numbers or one with a decimal comma."""
     lines = sample.split()[:100]
-    if separator != "comma" or not all_numbers(lines) or "." in sample:
+    if separator != "comma" or "." in sample or not all_numbers(lines):
         return ()
-    message = (
-        f"Lines such as {lines[0][:40]} were read as two columns. If they are one column with a "
-        "decimal comma, set the separator to semicolon."
-    )
-    return (Worded("separator", message, (Remedy("Read one column", {"separator": "semicolon"}),)),)
+    return (say.separator_doubt(lines[0][:40]),)

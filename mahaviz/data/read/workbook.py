@@ -1,21 +1,23 @@
-"""Read a sheet of an xlsx, xls or ods workbook."""
+"""Read a sheet of an xlsx, xlsb, xls or ods workbook."""
 
-import io
-from collections.abc import Iterator
-from contextlib import contextmanager
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import python_calamine as calamine
 
-from mahaviz.data.cells import cells_from
-from mahaviz.data.read.formats import damaged
-from mahaviz.data.read.grid import Grid, grid_table
-from mahaviz.data.read.sizes import check_rows, check_shape
-from mahaviz.data.table import ReadError, Reading, Table
+from mahaviz.data.build import grid_table
+from mahaviz.data.cells import Cells, sparse_cells
+from mahaviz.data.grid import Grid
+from mahaviz.data.origin import ReadError, Reading
+from mahaviz.data.read.formats import zip_sizes
+from mahaviz.data.read.isolated import Extractor, extractor
+from mahaviz.data.read.sheet_xml import Range, sheet_details
+from mahaviz.data.sizes import check_rows, check_shape, check_text, most_letters
+from mahaviz.data.table import Table
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice, Remedy, Worded
-from mahaviz.notices.phrases import listed, quoted
+from mahaviz.notices import reading_layout as say
+from mahaviz.notices.phrases import names, quoted
 from mahaviz.spec import Limits, ReadOptions
 
 _COVER_ROWS = 10  # a sheet with fewer rows yields to a later one
@@ -23,71 +25,95 @@ _COVER_ROWS = 10  # a sheet with fewer rows yields to a later one
 
 def read_workbook(data: bytes, kind: str, name: str, options: ReadOptions, limits: Limits) -> Table:
     """The chosen sheet, or else the first visible one that holds a table."""
-    with _refusals():
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-    reading = Reading(kind, sheets=tuple(sheet.name for sheet in sheets))
+    sizes = {"": len(data)} if kind == "xls" else zip_sizes(data)
+    suffix = "xlsb" if any(part.endswith("workbook.bin") for part in sizes) else kind
+    with extractor(data, suffix, "workbook", sum(sizes.values()), limits) as book:
+        visible: dict[str, bool] = dict(book.ask("sheets"))
+        reading = Reading(kind, sheets=tuple(visible))
 
-    def read(sheet: str) -> Table:
-        grid = _grid(book, replace(reading, sheet=sheet), limits)
-        return grid_table(grid, name, options, limits)
+        def read(sheet: str) -> Table:
+            grid = _grid(book, data, replace(reading, sheet=sheet), limits)
+            try:
+                return grid_table(grid, name, options, limits)
+            except ReadError as error:  # formulas without values may be the cause
+                raise ReadError(" ".join(map(str, (error, *grid.notices))), error.reading) from None
 
-    if options.sheet in reading.sheets:
-        return read(options.sheet)
-    if options.sheet is not None:
-        names = listed(map(quoted, reading.sheets), len(sheets))
-        raise ReadError(f"It has no sheet {quoted(options.sheet)}. Choose from {names}.", reading)
-    visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-    tables, refusals = [], []
-    for sheet in visible or reading.sheets:
-        try:
-            tables.append((read(sheet), sheet))
-        except ReadError as refusal:
-            refusals.append(refusal)
-        if tables and len(tables[-1][0].frame) >= _COVER_ROWS:
-            break
-    if not tables:
-        raise refusals[0] if refusals else DataError("The workbook has no sheet of cells.")
-    table, chosen = max(tables, key=lambda pair: len(pair[0].frame))
-    empty = {e.reading.sheet for e in refusals if e.reading and not e.reading.preview}
-    others = [sheet for sheet in visible if sheet != chosen and sheet not in empty]
-    with _refusals():
-        if not any(book.get_sheet_by_name(sheet).height for sheet in others):
-            return table
-    return replace(table, notices=(_other_sheets(chosen, others), *table.notices))
-
-
-def _grid(book: calamine.CalamineWorkbook, reading: Reading, limits: Limits) -> Grid:
-    with _refusals():
-        sheet = book.get_sheet_by_name(reading.sheet or "")
-    last_row, last_column = sheet.end or (0, 0)
-    check_shape(last_row + 1, last_column + 1, limits)
-    check_rows(sheet.height // 4, limits)
-    with _refusals():
-        rows = sheet.to_python(skip_empty_area=False)
-    columns = [cells_from(column) for column in zip(*rows, strict=True)]
-    return Grid(columns, reading, np.full(len(rows), len(columns), dtype=np.int32))
+        if options.sheet in visible:
+            return read(options.sheet)
+        if options.sheet is not None:
+            choices = names(reading.sheets)
+            raise ReadError(
+                f"It has no sheet {quoted(options.sheet)}. Choose from {choices}.", reading
+            )
+        shown = [sheet for sheet in visible if visible[sheet]]
+        tables, refusals = {}, []
+        for sheet in shown or reading.sheets:
+            try:
+                tables[sheet] = read(sheet)
+            except _SheetError:
+                raise
+            except ReadError as refusal:
+                refusals.append(refusal)
+            if sheet in tables and len(tables[sheet].frame) >= _COVER_ROWS:
+                break
+        if not tables:
+            raise refusals[0] if refusals else DataError("The workbook has no sheet of cells.")
+        chosen = max(tables, key=lambda sheet: len(tables[sheet].frame))
+        empty = {e.reading.sheet for e in refusals if e.reading and not e.reading.preview}
+        others = [sheet for sheet in shown if sheet != chosen and sheet not in empty]
+        if not any(_has_cells(book, sheet) for sheet in others):
+            return tables[chosen]
+    return replace(
+        tables[chosen], notices=(say.other_sheets(chosen, others), *tables[chosen].notices)
+    )
 
 
-def _other_sheets(chosen: str, others: list[str]) -> Notice:
-    names = listed(map(quoted, others), len(others))
-    remedies = (Remedy(f"Read {quoted(sheet)}", {"sheet": sheet}) for sheet in others[:3])
-    message = f"Sheet {quoted(chosen)} was read. The workbook also has {names}."
-    return Worded("other_sheets", message, tuple(remedies))
+class _SheetError(ReadError):
+    """A sheet is damaged or past a limit. It may be the one wanted, so no other stands in."""
 
 
-@contextmanager
-def _refusals() -> Iterator[None]:
+def _has_cells(book: Extractor, sheet: str) -> bool:
     try:
-        yield
-    except calamine.PasswordError as error:
-        raise DataError("The workbook has a password. Save a copy without one.") from error
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in the Rust reader is not an Exception
-        if "limit" in str(error):
-            raise DataError(
-                "The sheet spans more cells than the limit. Delete stray cells far from the "
-                "table, or save it as CSV."
-            ) from error
-        raise damaged("workbook") from error
+        return bool(book.ask("height", sheet))
+    except DataError:
+        return True
+
+
+def _grid(book: Extractor, data: bytes, reading: Reading, limits: Limits) -> Grid:
+    try:
+        book.send("cells", reading.sheet, most_letters(limits))
+        details = sheet_details(data, reading.format, reading.sheet or "")
+        sheet: dict[str, Any] = book.receive()
+        lines = np.array(sheet["lines"], dtype=np.intp)
+        check_rows(len(lines) // 4, limits)
+        check_shape(len(lines), len(sheet["columns"]), limits)
+        places = [place for place, *_ in sheet["columns"]]
+        columns = [sparse_cells(np.array(floats), *rest) for _, floats, *rest in sheet["columns"]]
+        widths = np.full(len(lines), len(columns), dtype=np.int32)
+        grid = Grid(columns, reading, lines, places, widths, notices=details.notices)
+        return _unmerged(grid, [*sheet["merged"], *details.merged], limits)
+    except DataError as error:
+        raise _SheetError(str(error), reading) from None
+
+
+def _unmerged(grid: Grid, merged: list[Range], limits: Limits) -> Grid:
+    """Repeat a cell in every row that it is merged over, and note the columns that it spans."""
+    lines, spans = grid.lines.tolist(), {}
+    sources: dict[int, Any] = {}
+    filled = grid.filled(np.arange(len(lines) if merged else 0)) > 0
+    for (top, left), (bottom, right) in merged:
+        row, j = bisect_left(lines, top + 1), bisect_left(grid.places, left + 1)
+        if lines[row : row + 1] != [top + 1] or list(grid.places[j : j + 1]) != [left + 1]:
+            continue
+        end = bisect_right(lines, bottom + 1)
+        if right > left:
+            spans[row, j] = bisect_right(grid.places, right + 1) - 1
+        if end > row + 1:
+            if j not in sources:
+                sources[j] = np.arange(len(lines))
+            sources[j][row:end][filled[row:end]] = row
+    columns: list[Cells] = list(grid.columns)
+    check_text(sum(columns[j].lengths()[rows].sum() for j, rows in sources.items()), limits)
+    for j, rows in sources.items():
+        columns[j] = columns[j][rows]
+    return replace(grid, columns=columns, spans=spans)

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mahaviz.data.cells import cell_text
-from mahaviz.data.numbers import number_pattern
 from mahaviz.data.origin import Reading
 from mahaviz.data.table import Table
+from mahaviz.data.values.numbers import number_pattern
 from mahaviz.spec import SEPARATORS
 
 _BATCH_CELLS = 500_000

@@ -9,15 +9,15 @@ from typing import IO, Any
 import numpy as np
 import pyarrow.compute as pc
 
-from mahaviz.data.numbers import matches, parse_numbers
+from mahaviz.data.cells import CELL_LETTERS
 from mahaviz.data.table import Table
+from mahaviz.data.values.numbers import matches, parse_numbers
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.notices.reading_values import LongTexts
 
 # A workbook is written cell by cell, so a larger one would keep the user waiting for minutes.
 XLSX_CELLS = 5_000_000
-CELL_LETTERS = 32_767
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 _BATCH_CELLS = 200_000
 _CREATED = datetime.datetime(2000, 1, 1)  # so that one table always gives the same bytes

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mahaviz.data.cells import INVISIBLE
+
 MARKS = {"point": ".", "comma": ","}
-INVISIBLE = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff\x00\x1a"
 _BLOCK = 32_768
 
 _MISSING = {
@@ -33,6 +34,8 @@ _UNIT = (
 _EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
 _FULL_WIDTH = r"^[\x{FF0B}-\x{FF19}]+$"
 _ZERO = rf"^\p{{Sc}}{_SPACE}-$"  # as Excel's accounting format writes it
+# Text that starts with letters is a number only after a currency code, or with a currency sign.
+_MAYBE_NUMBER = r"^[^A-Za-z]*\d|[$¢-¥\x{80}-\x{10FFFF}].*\d|^[^A-Za-z]*(?:[A-Z]{3}|kr)[^A-Za-z]*\d"
 _PARTS = r"^(?P<before>[^0-9]*?)(?P<number>[.,]?[0-9](?:.*[0-9])?)(?P<after>[^0-9]*)$"
 
 
@@ -60,12 +63,12 @@ def parse_numbers(texts: pa.ChunkedArray, decimal: str) -> Numbers:
 def are_numbers(cells: Sequence[str]) -> NDArray[np.bool_]:
     """Which cells are numbers under either decimal mark."""
     texts = pc.utf8_trim(pa.array(cells, pa.string()), INVISIBLE)
-    return matches(texts, "|".join(["^[-+]?(?i:inf)$", *map(_dressed_pattern, MARKS)]))
-
-
-def number_pattern(decimal: str) -> str:
-    """An RE2 pattern for the cells that are numbers under a decimal mark."""
-    return _dressed_pattern(decimal)
+    found = matches(texts, r"^[-+]?(?:\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?|(?i:inf))$").copy()
+    # The full pattern takes milliseconds to compile, so it sees only the cells that may need it.
+    rest = ~found & matches(texts, _MAYBE_NUMBER)
+    if rest.any():
+        found[rest] = matches(texts.filter(rest), "|".join(map(number_pattern, MARKS)))
+    return found
 
 
 def are_missing(cells: Sequence[str]) -> NDArray[np.bool_]:
@@ -92,7 +95,9 @@ def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
     if (present := _cast(texts.filter(~missing), decimal)) is not None:
         values[~missing] = present
         return Numbers(values, np.isnan(values))
-    patterns = (_plain_pattern(decimal), _dressed_pattern(decimal), _FULL_WIDTH, _ZERO)
+    if not matches(texts, rf"{_MAYBE_NUMBER}|{_FULL_WIDTH}|-$|^[-+]?(?i:inf)").any():
+        return Numbers(values, missing)
+    patterns = (_plain_pattern(decimal), number_pattern(decimal), _FULL_WIDTH, _ZERO)
     if not matches(texts, "|".join(patterns)).any():
         return Numbers(values, missing)
     if matches(texts, f"{_FULL_WIDTH}|{_ZERO}").any():
@@ -100,12 +105,12 @@ def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
         texts = pc.if_else(matches(texts, _ZERO), "0", texts)
     plain = matches(texts, _plain_pattern(decimal))
     values[plain] = _cast(texts.filter(plain), decimal)
-    dressed = ~(plain | missing)
-    if dressed.any():
-        dressed[dressed] = matches(texts.filter(dressed), _dressed_pattern(decimal))
-    if not dressed.any():
+    formatted = ~(plain | missing)
+    if formatted.any():
+        formatted[formatted] = matches(texts.filter(formatted), number_pattern(decimal))
+    if not formatted.any():
         return Numbers(values, missing)
-    values[dressed], units = _undress(texts.filter(dressed), decimal)
+    values[formatted], units = _split_units(texts.filter(formatted), decimal)
     return Numbers(values, missing, units)
 
 
@@ -132,7 +137,8 @@ def _plain_pattern(decimal: str) -> str:
     return rf"^[-+]?(?:(?:\d+{mark}?\d*|{mark}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 
 
-def _dressed_pattern(decimal: str) -> str:
+def number_pattern(decimal: str) -> str:
+    """An RE2 pattern for a number with any thousands separators, sign, currency or unit."""
     mark, other = ("[.]", ",") if decimal == "point" else (",", ".")
     grouped = rf"[1-9]\d{{0,2}}(?:[{other}'’\p{{Zs}}]\d{{3}})+"
     lakh = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "point" else ""
@@ -148,8 +154,10 @@ def _dressed_pattern(decimal: str) -> str:
     return f"^(?:{'|'.join(forms)})$"
 
 
-def _undress(texts: pa.ChunkedArray, decimal: str) -> tuple[NDArray[np.float64], frozenset[str]]:
-    """The values and the units of cells that match the dressed pattern."""
+def _split_units(
+    texts: pa.ChunkedArray, decimal: str
+) -> tuple[NDArray[np.float64], frozenset[str]]:
+    """Split cells such as $12 or 3 kg into numbers and their units."""
     before, number, after = pc.extract_regex(texts, _PARTS).flatten()
     number = pc.replace_substring(number, "−", "-")
     number = pc.replace_substring_regex(number, f"[^-0-9eE{MARKS[decimal]}]", "")

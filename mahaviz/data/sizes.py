@@ -6,6 +6,7 @@ from mahaviz.errors import DataError
 from mahaviz.spec import Limits
 
 MB = 1_000_000
+TEXT_COPIES = 5  # how many times over a text is in memory while it is read
 # A file may be wider than an analysis, as the user can choose among its columns.
 _WIDTH_FACTOR = 25
 
@@ -20,13 +21,21 @@ def read_bytes(path: Path, limits: Limits) -> bytes:
             with path.open("rb") as file:
                 data = file.read((size or most) + 1)
     except OSError as error:
-        raise DataError(f"{error.strerror}: {path}. Check the path.") from error
-    if max(size, len(data)) > most:
+        raise unreadable(path, error) from error
+    check_file(max(size, len(data)), limits)
+    return data
+
+
+def unreadable(path: object, error: OSError) -> DataError:
+    return DataError(f"{error.strerror}: {path}. Check the path.")
+
+
+def check_file(size: int, limits: Limits) -> None:
+    if size > limits.max_file_mb * MB:
         raise DataError(
             f"The file is larger than the limit of {limits.max_file_mb:,} MB. "
             "Save fewer rows or columns, or raise MAHAVIZ_MAX_FILE_MB."
         )
-    return data
 
 
 def check_rows(rows: int, limits: Limits) -> None:
@@ -37,12 +46,26 @@ def check_rows(rows: int, limits: Limits) -> None:
         )
 
 
-def check_unpacked(size: int, limits: Limits) -> None:
+def check_unpacked(size: float, limits: Limits) -> None:
     if size > limits.max_unpacked_mb * MB:
-        raise DataError(
-            f"The file unpacks to more than the limit of {limits.max_unpacked_mb:,} MB. "
-            "Save fewer rows or columns, or raise MAHAVIZ_MAX_UNPACKED_MB."
-        )
+        raise too_much_unpacked(limits)
+
+
+def check_text(size: int, limits: Limits) -> None:
+    check_unpacked(TEXT_COPIES * size, limits)
+
+
+def most_letters(limits: Limits) -> int:
+    """The most text that a packed file may hold."""
+    return limits.max_unpacked_mb * MB // TEXT_COPIES
+
+
+def too_much_unpacked(limits: Limits, sheet: bool = False) -> DataError:
+    remedy = "Delete stray cells far from the table, save" if sheet else "Save"
+    return DataError(
+        f"Unpacked and read, the file would take more than the limit of {limits.max_unpacked_mb:,} "
+        f"MB. {remedy} fewer rows or columns, or raise MAHAVIZ_MAX_UNPACKED_MB."
+    )
 
 
 def check_shape(rows: int, columns: int, limits: Limits) -> None:

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from mahaviz.data.numbers import MARKS, matches, parse_numbers
-from mahaviz.notices import Notice, Remedy, Worded
-from mahaviz.notices.phrases import quoted
+from mahaviz.data.values.numbers import MARKS, matches, parse_numbers
+from mahaviz.notices import Notice, Remedy
+from mahaviz.notices.reading_values import DecimalDoubt, OtherDecimalMark
 
 _SAMPLE_CELLS = 100_000
 _POINT_BY_CUSTOM = ("comma", "space", None)  # separators
+_BOUND_OR_SUFFIX = r"^[<>≤≥]=? ?|(\d) ?(?:[kKMB만억천]|bn|Mio\.?|Mrd\.?|Tsd\.?)$"
 _OTHER = {"point": "comma", "comma": "point"}
 
 
@@ -27,7 +29,7 @@ class DecimalMarks:
 
 @dataclass(frozen=True)
 class _Evidence:
-    """What one column says."""
+    """What the cells of one column show about the mark."""
 
     votes: dict[str, int]  # cells that are numbers under one mark alone
     doubtful: str | None = None  # a cell that is a number under both, like 1,234
@@ -35,9 +37,14 @@ class _Evidence:
 
 
 def decide_marks(
-    names: Sequence[str], columns: Sequence[pa.ChunkedArray], separator: str | None
+    names: Sequence[str],
+    columns: Sequence[pa.ChunkedArray],
+    separator: str | None,
+    given: str | None,
 ) -> DecimalMarks:
     """Go by the cells that only one mark explains, and failing those by custom, with a notice."""
+    if given or not columns:
+        return DecimalMarks(given or "point", (given or "point",) * len(columns))
     size = max(200, _SAMPLE_CELLS // max(len(columns), 1))
     samples = [_sample(column, size) for column in columns]
     together = pa.chunked_array([chunk for s in samples for chunk in s.chunks], pa.string())
@@ -52,11 +59,7 @@ def decide_marks(
     other = _OTHER[mark]
     differs = [e.votes[other] > max(2, 2 * e.votes[mark]) for e in evidence]
     notices = tuple(
-        Worded(
-            "decimal_mark",
-            f"Column {quoted(name)} was read with a decimal {other}, "
-            f"though the rest of the table has a decimal {mark}.",
-        )
+        OtherDecimalMark(name, other, mark)
         for name, differing in zip(names, differs, strict=True)
         if differing
     )
@@ -76,6 +79,7 @@ def _evidence(texts: pa.ChunkedArray) -> _Evidence:
     silent = _Evidence(dict.fromkeys(MARKS, 0))
     if not matches(texts, "[.,]").any():
         return silent
+    texts = pc.replace_substring_regex(texts, _BOUND_OR_SUFFIX, r"\1")
     point, comma = (parse_numbers(texts, mark) for mark in MARKS)
     as_point, as_comma = np.isfinite(point.values), np.isfinite(comma.values)
     if 2 * np.sum(as_point | as_comma) <= np.sum(~point.missing):
@@ -105,10 +109,5 @@ def _by_custom(
     mark = doubt.favoured or ("comma" if "," in example and separator == "semicolon" else "point")
     other = _OTHER[mark]
     value = parse_numbers(pa.chunked_array([[example]]), mark).values[0]
-    message = (
-        f"No cell shows which decimal mark the table uses, so {quoted(example)} in column "
-        f"{quoted(name)} was read as {value:.10g}. If that is wrong, set the decimal mark to "
-        f"{other}."
-    )
     remedy = Remedy(f"Read with a decimal {other}", {"decimal": other})
-    return mark, (Worded("decimal_mark", message, (remedy,)),)
+    return mark, (DecimalDoubt(name, example, value, other, remedies=(remedy,)),)

@@ -1,0 +1,131 @@
+"""The steps from a grid, or from a file's typed columns, to a table. Each is taken once."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mahaviz.data.cells import cells_of
+from mahaviz.data.columns import Column, assemble, type_columns
+from mahaviz.data.grid import Grid, transposed, with_preview
+from mahaviz.data.layout import Layout, Top, find_body, find_top
+from mahaviz.data.layout.likeness import serial_pattern
+from mahaviz.data.layout.totals import summary_rows
+from mahaviz.data.origin import Origin, ReadError, Reading, SkippedLines
+from mahaviz.data.table import Table
+from mahaviz.errors import DataError
+from mahaviz.notices import Notice
+from mahaviz.notices import reading_layout as say
+from mahaviz.spec import Limits, ReadOptions
+
+
+def grid_table(grid: Grid, name: str, options: ReadOptions, limits: Limits) -> Table:
+    """A refusal carries the reading so far, so that the user can see and correct it."""
+    if options.transpose:
+        grid = transposed(grid, limits)
+    top = find_top(grid, options)
+    try:
+        layout = find_body(grid, top, options, limits)
+        columns = type_columns(layout.columns, options)
+        check_numbers(columns, top)
+    except DataError as error:
+        raise ReadError(str(error), top.reading) from None
+    table = layout_table(top, layout, columns, name, options)
+    if options.transpose or not _looks_transposed(table):
+        return table
+    return replace(table, notices=(say.transposed(*table.frame.shape), *table.notices))
+
+
+def layout_table(
+    top: Top, layout: Layout, columns: Mapping[str, Column], name: str, options: ReadOptions
+) -> Table:
+    frame, origin, notices = assemble(columns, layout.origin, options)
+    reading = replace(top.reading, decimal=layout.marks.table)
+    return Table(frame, name, (*layout.notices, *notices), reading, origin, options)
+
+
+def check_numbers(columns: Mapping[str, Column], top: Top) -> None:
+    """Refuse a table in which no column holds numbers."""
+    if any(c.notation or (c.is_numeric and c.series.count()) for c in columns.values()):
+        return
+    if sum(map(any, top.reading.preview)) == 1:
+        raise DataError("It has a header but no rows of data. Save the table with its rows.")
+    raise DataError(
+        "No rows of data with a column of numbers were found. If this is a table of "
+        "measurements, check the separator, the decimal mark, the header row and the encoding."
+    )
+
+
+def chosen_rows(
+    stored: pd.DataFrame, options: ReadOptions, before: int = 0, more: bool = False
+) -> tuple[pd.DataFrame, Origin, list[Notice]]:
+    """The rows of a file with typed columns that are no totals and lie in the chosen range.
+
+    In a file that is read in batches, `before` rows have gone by, and `more` follow.
+    """
+    lines = np.arange(len(stored)) + before + 1
+    inside = (lines >= (options.first_row or 1)) & (lines <= (options.last_row or np.inf))
+    left_out = {"by_hand": np.flatnonzero(~inside)}
+    rows, totals = np.flatnonzero(inside), dict[int, str]()
+    if options.totals != "keep":
+        part = stored if inside.all() else stored.iloc[rows]
+        values = [
+            c.to_numpy(float, na_value=np.nan) for _, c in part.items() if c.dtype.kind in "iuf"
+        ]
+        words = [part.index, *(column for _, column in part.items())]
+        labels = [c for c in words if isinstance(c.dtype, pd.StringDtype | pd.CategoricalDtype)][:4]
+        texts = [pa.chunked_array(cells_of(pd.Series(column)).texts) for column in labels]
+        ends = options.first_row is None and not before, options.last_row is None and not more
+        totals = summary_rows(values, texts, *ends)
+    left_out["total"] = rows[list(totals)]
+    rows = np.delete(rows, list(totals))
+    skipped = tuple(
+        SkippedLines(
+            reason,
+            lines[at],
+            [
+                cells_of(c)
+                for _, c in stored.iloc[at]
+                .reset_index(allow_duplicates=True, drop=isinstance(stored.index, pd.RangeIndex))
+                .items()
+            ],
+        )
+        for reason, at in left_out.items()
+        if len(at)
+    )
+    notices = (
+        [say.total_rows(lines[left_out["total"]].tolist(), list(totals.values()))] if totals else []
+    )
+    kept = stored if len(rows) == len(stored) else stored.iloc[rows]
+    return kept, Origin(lines[rows], skipped=skipped), notices
+
+
+def typed_table(
+    columns: Mapping[str, Column],
+    origin: Origin,
+    notices: list[Notice],
+    kind: str,
+    name: str,
+    options: ReadOptions,
+) -> Table:
+    """The table of a file whose columns come with names and types."""
+    frame, origin, found = assemble(columns, origin, options)
+    table = Table(frame, name, (*notices, *found), None, origin, options)
+    first = range(min(len(frame), 20))
+    rows = list(zip(*(table.written(column, first) for column in list(frame)[:30]), strict=True))
+    lines = [0, *table.lines[: len(rows)].tolist()]
+    return replace(table, reading=with_preview(Reading(kind), [list(frame), *rows], lines))
+
+
+def _looks_transposed(table: Table) -> bool:
+    """Whether a few named rows run across many columns, as variables across samples do."""
+    count, width = table.frame.shape
+    if count < 2 or width < max(10, count + 2):
+        return False
+    first = table.frame.iloc[:, 0]
+    if first.dtype.kind in "iuf" or not first.is_unique:
+        return False
+    numbered_columns = serial_pattern(table.frame.columns) or width > 3 * count
+    return bool(numbered_columns) and (count < 10 or not serial_pattern(first.dropna()))

@@ -1,0 +1,113 @@
+"""Judge each of a grid's first rows by what it holds in the columns of numbers."""
+
+import re
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mahaviz.data.layout.likeness import is_like_labels, stands_for_a_value
+from mahaviz.data.values.notations import SUFFIXED, is_duration
+from mahaviz.data.values.numbers import are_missing, are_numbers
+from mahaviz.data.values.ratings import is_rating
+
+Rows = Sequence[Sequence[str]]
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|:?[-=_]{3,}:?|[-%‰°€$£₩]|°[CF]|[kmµμunc]?(g|m|mol|Pa|Hz)[23²³]?|[mµ][lLsVA]"
+    r"|\w{1,4}/\w{1,3}[23²³]?|s|sec|min|hr?s?|years?|yrs?|days?|lbs?|in|ft|ppm|ppb|bpm|mmHg|units?"
+    r"|USD|EUR|KRW|kW|kWh|bar|psi|deg ?[CF]?"
+)
+
+
+class Head:
+    """Masks of cells (`filled`, `number`, `word`), of columns (`numeric`, `used`) and of rows."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        cells, shape = [cell for row in rows for cell in row], (len(rows), len(rows[0]))
+        self.filled = np.array(list(map(bool, cells))).reshape(shape)
+        self.number = are_numbers(cells).reshape(shape)
+        self.word = ~self.number & ~are_missing(cells).reshape(shape)
+        self._count_notations_as_numbers()
+        counts = self.number.sum(axis=1)
+        typical = np.median(np.repeat(counts, counts)) if counts.any() else 1
+        self.body = body = counts >= typical / 2
+        least = np.maximum(self.word[body].sum(axis=0), body.sum() // 5)
+        self.numeric = self.number[body].sum(axis=0) > least
+        self.used = self.filled[body].sum(axis=0) > body.sum() // 5
+        self.numbers = self.number[:, self.numeric].sum(axis=1)
+        self.words = self.word[:, self.numeric].sum(axis=1)
+        self.blank = self.filled.sum(axis=1) == 0
+        self.data = (self.numbers > self.words) & (2 * self.filled.sum(axis=1) > self.used.sum())
+        self.named = (self.words >= self.numbers) & (2 * self.words >= max(self.numeric.sum(), 1))
+        # R and pandas leave the first column, their row names, without a name.
+        wanted = self.used & (np.arange(shape[1]) > 0)
+        self.full = (self.filled[:, self.used].sum(axis=1) >= 0.75 * self.used.sum()) | (
+            self.filled[:, wanted].all(axis=1) & wanted.any()
+        )
+        below_names = np.maximum.accumulate(self.named & self.full)
+        for row in np.flatnonzero(below_names[:-1] & self.named[1:]).tolist():
+            if (self.full[row] or self.named[row] or self.data[row]) and self.is_like_data(row + 1):
+                self.named[row + 1] = False
+
+    def _count_notations_as_numbers(self) -> None:
+        """A duration is a value in a column of durations. Over them, "10K" is a name."""
+        for j in np.flatnonzero(self.word.sum(axis=0) > 0.3 * self.filled.sum(axis=0)):
+            rows = np.flatnonzero(self.word[:, j])
+            texts = [self.rows[row][j] for row in rows]
+            sample = texts[:: len(texts) // 8 + 1]
+            for fits in (is_duration, SUFFIXED.fullmatch, is_rating):
+                if len(texts) > 2 and 2 * sum(bool(fits(text)) for text in sample) > len(sample):
+                    fitting = set(filter(fits, set(texts)))
+                    self.number[rows, j] = [text in fitting for text in texts]
+                    self.word[:, j] &= ~self.number[:, j]
+                    break
+
+    def cells(self, row: int, chosen: NDArray[np.bool_]) -> list[str]:
+        return list(compress(self.rows[row], chosen))
+
+    def distinct_names(self, row: int) -> int:
+        return len(set(self.cells(row, self.used & self.word[row])))
+
+    def is_like_data(self, row: int) -> bool:
+        """Whether a row has a label like those of the data, or words that stand for values."""
+        words = self.cells(row, self.numeric & self.word[row])
+        if (
+            words
+            and 2 * sum(map(stands_for_a_value, words)) > len(words)
+            and not self.holds_units(row)
+        ):
+            return True
+        if self.rows[row] in self.rows[:row]:
+            return False  # a repeat of the names
+        labelled = np.flatnonzero(self.used & ~self.numeric & self.filled[row])[:3]
+        below = list(compress(self.rows[row + 1 :], self.body[row + 1 :]))[:50]
+        numbered = self.number[row, self.used.argmax()] and self.numbers[row] == 1
+        return bool(numbered and not self.number[row - 1, self.used.argmax()]) or any(
+            is_like_labels(self.rows[row][j], [cells[j] for cells in below]) for j in labelled
+        )
+
+    def holds_units(self, row: int) -> bool:
+        cells = self.cells(row, self.numeric & self.filled[row])
+        units = [cell for cell in cells if _UNIT.fullmatch(cell) and cell.lower() != "n/a"]
+        if set(units) == {"-"} and any("-" in below for below in self.rows[row + 1 :]):
+            return False  # in this table a dash is a missing value
+        return not self.numbers[row] and len(units) > 0 and 2 * len(units) >= len(cells)
+
+    def holds_json(self, row: int) -> bool:
+        cells = self.cells(row, self.used & self.filled[row])
+        return bool(cells) and all(cell[0] + cell[-1] == "{}" for cell in cells)
+
+    def holds_questions(self, row: int) -> bool:
+        """Whether a row spells out the short names in the row above it."""
+        if not (row and self.named[row] and self.named[row - 1] and self.full[row - 1]):
+            return False
+        above, own = (self.cells(each, self.numeric) for each in (row - 1, row))
+        short = all(above) and len(set(above)) == len(above)
+        longer = len("".join(own)) > 2 * len("".join(above))
+        return short and longer and 2 * sum(" " in cell for cell in own) >= len(own)
+
+    def describes_columns(self, row: int) -> bool:
+        return self.holds_units(row) or self.holds_json(row) or self.holds_questions(row)

@@ -1,0 +1,82 @@
+"""Read an SPSS or Stata file, with its labels and its declared missing values."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mahaviz.data.build import chosen_rows, typed_table
+from mahaviz.data.cells import cell_text, cells_of
+from mahaviz.data.columns import text_column
+from mahaviz.data.frames import frame_columns
+from mahaviz.data.read.isolated import extractor
+from mahaviz.data.sizes import check_rows, check_shape, most_letters
+from mahaviz.data.table import Table
+from mahaviz.data.values.ratings import is_rating
+from mahaviz.errors import DataError
+from mahaviz.notices.reading_values import declared_missing
+from mahaviz.spec import Limits, ReadOptions
+
+Labels = Mapping[Any, str]  # by code
+
+_KINDS = {"spss": ("sav", "SPSS file"), "stata": ("dta", "Stata file")}
+
+
+def read_labelled(data: bytes, kind: str, name: str, options: ReadOptions, limits: Limits) -> Table:
+    # Each byte of a compressed file may become a Python float.
+    with extractor(data, *_KINDS[kind], 8 * len(data), limits) as file:
+        found = file.ask("labelled", limits.max_rows + 1, most_letters(limits))
+    stored = pd.DataFrame(found.pop("columns")).infer_objects()
+    check_rows(len(stored), limits)
+    check_shape(*stored.shape, limits)
+    if stored.empty:
+        raise DataError("It has no rows of data. Save the table with its rows.")
+    stored, origin, notices = chosen_rows(stored, options)
+    stored = stored.reset_index(drop=True)
+    declared = {c: _declared(stored[c], ranges) for c, ranges in found["missing"].items()}
+    declared = {
+        c: mask for c, mask in declared.items() if mask.any() and options.missing_codes != "numbers"
+    }
+    masked = stored.assign(**{c: stored[c].mask(mask) for c, mask in declared.items()})
+    columns, marks = frame_columns(masked, options)
+    shared = Counter(tuple(labels.items()) for labels in found["labels"].values())
+    codes = {}
+    for column, labels in found["labels"].items():
+        is_scale = found["measures"].get(column) == "ordinal" or shared[tuple(labels.items())] > 2
+        if _names_groups(masked[column], labels, is_scale):
+            texts = stored[column].map(lambda code, known=labels: known.get(code, cell_text(code)))
+            named = text_column(cells_of(texts))
+            columns[column] = replace(named, series=named.series.where(masked[column].notna()))
+            codes[column] = {
+                text: code for code, text in labels.items() if not isinstance(code, str)
+            }
+    for column in declared.keys() - codes.keys():
+        columns[column] = replace(columns[column], cells=cells_of(stored[column]))
+    if declared:
+        notices.append(declared_missing({c: int(mask.sum()) for c, mask in declared.items()}))
+    descriptions = {column: text for column, text in found["descriptions"].items() if text}
+    origin = replace(origin, descriptions=descriptions, codes=codes)
+    return typed_table(columns, origin, [*notices, *marks], kind, name, options)
+
+
+def _declared(column: pd.Series, ranges: Sequence[Mapping[str, Any]]) -> pd.Series:
+    """Which cells lie in one of the ranges that the file declares missing."""
+    mask = pd.Series(False, column.index)
+    for ends in ranges:
+        ordered = column.dtype.kind in "iuf"
+        mask |= column.between(ends["lo"], ends["hi"]) if ordered else column == ends["lo"]
+    return mask
+
+
+def _names_groups(column: pd.Series, labels: Labels, is_scale: bool) -> bool:
+    """Whether nearly all values have labels, and these are not the steps of a rating scale."""
+    present = column.dropna()
+    if present.empty or np.mean(present.isin(list(labels))) < 0.95:
+        return False
+    used = [labels[code] for code in present.unique() if code in labels]
+    if column.dtype.kind not in "iuf" or len(used) < 3:
+        return True
+    return not (2 * sum(map(is_rating, used)) > len(used) or (is_scale and len(used) > 3))
