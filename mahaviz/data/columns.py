@@ -21,6 +21,7 @@ from mahaviz.notices.phrases import LISTED
 from mahaviz.spec import ReadOptions
 
 _SAMPLE_ROWS = 200
+_WIDE = 100
 _MOST_RATING_WORDS = 30
 
 
@@ -69,7 +70,8 @@ def assemble(
         ),
     )
     notices = [notice for column in columns.values() for notice in column.notices]
-    frame = pd.DataFrame(series, copy=False)
+    # A copy joins columns of one type in a block, which makes the rows of a wide table quick.
+    frame = pd.DataFrame(series, copy=len(series) > _WIDE)
     return frame, origin, [*_assumptions(columns, options), *notices, *_long_texts(columns)]
 
 

@@ -48,12 +48,21 @@ def is_bare(data: Any) -> bool:
     return not (isinstance(data, Mapping) or records or fields or hasattr(data, "columns"))
 
 
+def finite_floats(frame: pd.DataFrame) -> pd.DataFrame | None:
+    """The frame as a table has it, if it holds only floats that need no look at each column."""
+    if set(frame.dtypes) != {np.dtype(float)} or _index_columns(frame.index):
+        return None
+    if np.isinf(frame.to_numpy()).any():
+        return None
+    return frame.reset_index(drop=True).set_axis(unique_names(_names(frame)), axis=1)
+
+
 def frame_columns(
     frame: pd.DataFrame, options: ReadOptions, like: Mapping[str, Column] | None = None
 ) -> tuple[dict[str, Column], list[Notice]]:
     """The index, if it names the rows, and the columns, as finite numbers or as text."""
     labels = _index_columns(frame.index)
-    given = [" ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in frame]
+    given = _names(frame)
     names = unique_names([*given, *(name for name, _ in labels)])
     columns = {n: _text(c) for n, (_, c) in zip(names[len(given) :], labels, strict=True)}
     undecided: dict[str, Cells] = {}
@@ -79,6 +88,10 @@ def frame_columns(
     # A category stays one, even of numbers, unless its levels are rating words.
     columns |= {name: c for name, c in typed.items() if name not in categories or c.scale}
     return columns, list(marks.notices)
+
+
+def _names(frame: pd.DataFrame) -> list[str]:
+    return [" ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in frame]
 
 
 def _length(row: Any) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,9 @@ def find_codes(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
 
     A code that occurs once in the whole table is more likely an outlier, unless it is like -999.
     """
+    if len(frame) <= _SAMPLE_ROWS:  # one look at a wide table spares thousands
+        matrix = frame[list(columns)].to_numpy(dtype=float)
+        columns = list(compress(columns, np.isin(matrix, [9, *_USUAL]).any(axis=0)))
     found = {name: _codes_in(frame[name].to_numpy(dtype=float)) for name in columns}
     totals = sum(map(Counter, found.values()), Counter[float]())
     kept = {

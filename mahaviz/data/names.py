@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from enum import Enum
+from functools import lru_cache
 
 _THINGS = (
-    "invoice|order|ticket|account|acct|record|serial|patient|customer|client|employee|member|student"
-    "|subject|participant|respondent|sample|specimen|case|claim|policy|receipt|transaction|tracking"
-    "|reference|ref|part|item|article|card|badge|accession|booking|contract|document|user|run"
+    "invoice|order|ticket|account|acct|record|serial|patient|customer|client|employee|member"
+    "|student|subject|participant|respondent|sample|specimen|case|claim|policy|receipt"
+    "|transaction|tracking|reference|ref|part|item|article|card|badge|accession|booking|contract"
+    "|document|user|run"
 )
 _RESULTS = r"(mahaviz_)*((classical|robust)_(distance|p_value)|(?P<text>verdict|reason))( \(\d+\))?"
 
@@ -28,16 +30,18 @@ class Hint(Enum):
     NUMBER = r"\b(no|nr|num|number|numéro|número|serial)$"  # of a record, or of things counted
     ROW_NUMBER = r"^(|index|row|rownames|row names|column 1|unnamed 0|(index )?level 0)$"
     QUANTITY = (
-        r"\b(amount|price|cost|income|salary|wage|pay|revenue|sales|profit|assets|budget|balance|gdp"
-        r"|cap|value|total|count|population|pop|size|bytes|weight|mass|area|volume|length|distance"
-        r"|views|reads|rating|score|age|frequency|hz|usd|eur|gbp|krw|number of|(cell|copy) number)\b"
-        r"|금액|가격|매출|소득|인구|점수|면적|umsatz|betrag|preis"
+        r"\b(amount|price|cost|income|salary|wage|pay|revenue|sales|profit|assets|budget|balance"
+        r"|gdp|cap|value|total|count|population|pop|size|bytes|weight|mass|area|volume|length"
+        r"|distance|views|reads|rating|score|age|frequency|hz|usd|eur|gbp|krw|number of"
+        r"|(cell|copy) number)\b|금액|가격|매출|소득|인구|점수|면적|umsatz|betrag|preis"
     )
     DATE = r"\b(?<!to )(date|datetime|timestamp|datum)\b|날짜|일자|일시"
     TIME = r"\b(time|epoch|ts|at|created|updated|zeit)$|시각|시간$"
     CLOCK = (
-        r"\b(clock|at|timestamp|time of day|uhrzeit)$|^(start|end|arrival|departure)( time)?$|시각"
+        r"\b(clock|at|timestamp|time of day|uhrzeit)$"
+        r"|^(start|end|arrival|departure)( time)?$|시각"
     )
+    ELAPSED = r"^(t|time|step|tick|cycle|hours?|minutes?|seconds?|days?|weeks?|elapsed)\b|시간$"
     YEAR = r"\b(year|yr|jahr|année|año)\b|연도|년도"
     CATEGORY = (
         r"\b(class|group|cluster|category|type|label|target|species|cultivar|variety|batch|site"
@@ -51,6 +55,7 @@ class Hint(Enum):
         return bool(re.search(self.value, name_words(name)))
 
 
+@lru_cache(maxsize=256)
 def name_words(name: str) -> str:
     """'patientID' and 'Patient_id' both give 'patient id'."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)

@@ -20,7 +20,8 @@ MAX_GROUPS = 30  # a column with more levels can be a group, but is not suggeste
 _SAMPLE_ROWS = 5000
 _CALENDAR = {"month": 12, "day": 31, "weekday": 7, "week": 53, "quarter": 4, "월": 12}
 _DATE = re.compile(
-    r"\d{4}\s?[-/.년年]\s?\d\d?\b|\d{4}[년年]|\d\d?([-/.])\d\d?\1\d{2,4}\b|\d\d?:\d\d(:\d\d)?( ?[AP]M)?$"
+    r"\d{4}\s?[-/.년年]\s?\d\d?\b|\d{4}[년年]|\d\d?([-/.])\d\d?\1\d{2,4}\b"
+    r"|\d\d?:\d\d(:\d\d)?( ?[AP]M)?$"
     r"|(\w+, )?(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ]\d",
     re.IGNORECASE,
 )
@@ -68,12 +69,15 @@ def column_roles(frame: pd.DataFrame, origin: Origin = _NO_ORIGIN) -> Roles:
     rows = np.arange(len(frame))
     if len(frame) > _SAMPLE_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(len(frame), _SAMPLE_ROWS, replace=False))
-    sample = frame.iloc[rows]
-    numbers = {n: c.to_numpy(dtype=float) for n, c in sample.items() if c.dtype.kind in "iuf"}
+    numeric = [name for name, dtype in frame.dtypes.items() if dtype.kind in "iuf"]
+    sample = frame if len(rows) == len(frame) else frame.iloc[rows]
+    matrix = np.ascontiguousarray(sample[numeric].to_numpy(dtype=float).T)
+    numbers = dict(zip(map(str, numeric), matrix, strict=True))
+    plain = _plain_measurements(frame, numbers, matrix)
     results = result_columns(frame.columns)
     columns = []
     for name in frame.columns:
-        profile = _profile(name, frame[name], sample[name], numbers, origin)
+        profile = plain.get(name) or _profile(name, frame[name], sample[name], numbers, origin)
         if name in results or origin.notations.get(name) == "side_note":
             profile = replace(profile, kind="result" if name in results else "side_note")
         columns.append(profile)
@@ -96,10 +100,44 @@ def column_roles(frame: pd.DataFrame, origin: Origin = _NO_ORIGIN) -> Roles:
         truths=tuple(sorted(two_valued, key=lambda name: not Hint.TRUTH.fits(name))),
         positive=tuple(c.name for c in columns if c.positive),
         skewed=tuple(c.name for c in measured if c.skewed),
-        times=tuple(c.name for c in dates if c.levels > 1),
+        times=(*(c.name for c in dates if c.levels > 1), *_rising(columns, numbers)),
         coded=tuple(c.name for c in measured if 2 <= c.levels <= min(12, len(frame) // 5)),
         kinds={c.name: c.kind for c in columns},
     )
+
+
+def _plain_measurements(
+    frame: pd.DataFrame, numbers: Mapping[str, NDArray[np.float64]], matrix: NDArray[np.float64]
+) -> dict[str, _Profile]:
+    """The columns of many fractional values, all at once, as a spectrum has thousands of them.
+
+    `matrix` has a row for each sampled column of `numbers`.
+    """
+    if not matrix.size:
+        return {}
+    ordered = np.sort(matrix, axis=1)
+    levels = 1 + np.sum(ordered[:, 1:] > ordered[:, :-1], axis=1)
+    plain = (
+        (levels > 12)
+        & np.any(np.abs(matrix - np.round(matrix)) > 0, axis=1)
+        & (ordered[:, 0] < 1e8)
+    )
+    positive, skewed = ordered[:, 0] > 0, _log_helps(ordered)
+    profiles = {}
+    for j, name in enumerate(numbers):
+        if plain[j] and not Hint.DATE.fits(name):
+            above = positive[j] and (matrix.shape[1] == len(frame) or frame[name].min() > 0)
+            facts = (True, bool(above), bool(above and skewed[j]))
+            profiles[name] = _Profile(name, "measurement", int(levels[j]), 1, *facts)
+    return profiles
+
+
+def _rising(columns: Sequence[_Profile], numbers: Mapping[str, NDArray[np.float64]]) -> list[str]:
+    """Columns such as "hours" that rise with the rows, and then those that count the rows."""
+    named = [c for c in columns if c.kind != "date" and c.levels > 2 and Hint.ELAPSED.fits(c.name)]
+    counters = [c for c in columns if c.kind in ("id", "row_number")]
+    names = dict.fromkeys(c.name for c in (*named, *counters) if c.numeric)
+    return [name for name in names if not np.any(np.diff(numbers[name]) < 0)]
 
 
 def _profile(
@@ -113,7 +151,9 @@ def _profile(
     present = column.dropna() if column.hasnans else column
     if present.empty:
         return _Profile(name, "empty")
-    sample = present if len(present) <= _SAMPLE_ROWS else sample.dropna()
+    sample = sample.dropna()
+    if len(sample) < min(len(present), _SAMPLE_ROWS // 10):
+        sample = present.iloc[:: len(present) // _SAMPLE_ROWS + 1]
     levels = sample.nunique()
     share = levels / max(len(sample), 1) * len(present) / len(column)
     if levels <= MAX_GROUPS and len(sample) < len(present):
@@ -128,7 +168,8 @@ def _profile(
     else:
         kind = _number_kind(name, values, drawn, levels, numbers)
     positive = bool(values.min() > 0)
-    return _Profile(name, kind, levels, share, True, positive, positive and _log_helps(drawn))
+    skewed = positive and bool(_log_helps(np.sort(drawn)[None])[0])
+    return _Profile(name, kind, levels, share, True, positive, skewed)
 
 
 def _text_kind(name: str, sample: pd.Series, distinct_share: float) -> Kind:
@@ -277,13 +318,19 @@ def _is_related(name: str, numbers: Mapping[str, NDArray[np.float64]]) -> bool:
         return any(abs(own.corr(rank, min_periods=10)) > bound for rank in ranks)
 
 
-def _log_helps(positive: NDArray[np.float64]) -> bool:
-    """Whether the bulk, and not just a few outliers, trails to the right, but less so in logs."""
-    if len(positive) < 10:
-        return False
-    low, lower, middle, upper, high = np.quantile(positive, [0.1, 0.25, 0.5, 0.75, 0.9])
-    if not low < lower < middle:
-        return False
-    lean = (high - middle) / (middle - low)
-    log_lean = np.log(high / middle) / np.log(middle / low)
-    return bool(lean > 2 and upper - middle > 1.3 * (middle - lower) and log_lean < lean / 1.5)
+def _log_helps(ordered: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Whether the bulk, and not just a few outliers, trails to the right, but less so in logs.
+
+    Each row of `ordered` holds the sorted values of one column, with NaN last.
+    """
+    count = np.sum(~np.isnan(ordered), axis=1)
+    places = np.outer(np.maximum(count - 1, 0), [0.1, 0.25, 0.5, 0.75, 0.9])
+    below, above = (
+        np.take_along_axis(ordered, f(places).astype(int), 1) for f in (np.floor, np.ceil)
+    )
+    with np.errstate(all="ignore"):
+        low, lower, middle, upper, high = (below + (above - below) * (places % 1)).T
+        lean = (high - middle) / (middle - low)
+        log_lean = np.log(high / middle) / np.log(middle / low)
+        leans = (lean > 2) & (upper - middle > 1.3 * (middle - lower)) & (log_lean < lean / 1.5)
+    return np.asarray(leans & (count >= 10) & (low < lower) & (lower < middle))

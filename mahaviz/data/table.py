@@ -14,7 +14,7 @@ from mahaviz.caching import cached_property
 from mahaviz.data.cells import Cells, cell_text, cells_of, duration_text
 from mahaviz.data.columns import assemble
 from mahaviz.data.conversion import as_numbers
-from mahaviz.data.frames import as_frame, frame_columns, is_bare
+from mahaviz.data.frames import as_frame, finite_floats, frame_columns, is_bare
 from mahaviz.data.missing_codes import Codes, code_notice, find_codes
 from mahaviz.data.origin import Origin, ReadError, Reading
 from mahaviz.data.roles import Roles, column_roles
@@ -219,7 +219,10 @@ class Table:
 def table_from(data: Any, options: ReadOptions = _DETECT) -> Table:
     """The table in a DataFrame, a Series, an array or a nested list."""
     given = as_frame(data)
+    origin = Origin(bare=is_bare(data))
+    if (frame := finite_floats(given)) is not None:
+        return Table(frame, "the table", (), None, origin, options)
     columns, marks = frame_columns(given, options)
-    frame, origin, notices = assemble(columns, Origin(bare=is_bare(data)), options)
+    frame, origin, notices = assemble(columns, origin, options)
     frame = frame if columns else pd.DataFrame(index=pd.RangeIndex(len(given)))
     return Table(frame, "the table", (*marks, *notices), None, origin, options)

@@ -181,8 +181,8 @@ class HeaderWidth(Notice):
             else "The names were given to the columns from the left."
         )
         return (
-            f"The header has {counted(self.names, 'cell')} and the rows have {self.cells:,}. {taken}"
-            " If that is wrong, put quotes around the names or cells that hold the separator."
+            f"The header has {counted(self.names, 'cell')} and the rows have {self.cells:,}. "
+            f"{taken} If that is wrong, put quotes around names or cells that hold the separator."
         )
 
 

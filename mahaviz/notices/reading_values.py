@@ -219,7 +219,8 @@ class DetectionLimits(_Assumption):
         rule = "half its limit, and one above at its limit" if self.halved else "its limit"
         return (
             f"In {names(self.columns)}, a bound stands in place of a value in "
-            f"{counted(self.count, 'cell')}. A value below a limit was set to {rule}: {self.example}."
+            f"{counted(self.count, 'cell')}. A value below a limit was set to {rule}: "
+            f"{self.example}."
         )
 
 
@@ -312,4 +313,5 @@ class ConvertedColumn(Notice):
 
     @property
     def message(self) -> str:
-        return f"Column {quoted(self.column)} is text, and was analysed {CONVERSIONS[self.conversion]}."
+        how = CONVERSIONS[self.conversion]
+        return f"Column {quoted(self.column)} is text, and was analysed {how}."

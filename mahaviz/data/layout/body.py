@@ -43,7 +43,7 @@ def find_body(
     earlier: Layout | None = None,
     more: bool = False,
 ) -> Layout:
-    """For a file read in batches, `earlier` is the first batch, and `more` says that rows follow."""
+    """In a file read in batches, `earlier` is the first one, and `more` says that rows follow."""
     start, total = top.first_data, len(grid.lines)
     stop = total if options.last_row is None else max(start, grid.row_at(options.last_row + 1))
     if stop == start < total:

@@ -127,7 +127,8 @@ def _holds_headings(head: Head, spans: Spans, rows: range, alike: int) -> bool:
         return False
     over = list(compress(column_names(head, spans, rows), head.numeric))
     under = list(compress(column_names(head, spans, rows[1:]), head.numeric))
-    headings = {name.removesuffix(lower).strip() for name, lower in zip(over, under, strict=True)}
+    pairs = zip(over, under, strict=True)
+    headings = {name.removesuffix(lower).strip() for name, lower in pairs if name}
     if len(headings - {""}) < 2 and not (
         len(headings) == 2 and at[0] > 0 and _is_wide(head, spans, row)
     ):
@@ -228,6 +229,8 @@ def _doubts(head: Head, grid: Grid, candidates: list[int], rows: range, first: i
     if len(rows) > 1:
         example = list(compress(column_names(head, grid.spans, rows), head.numeric))[-1]
         return [say.stacked_names(int(grid.lines[best]), int(grid.lines[rows[-1]]), example)]
+    if any(map(head.holds_json, range(best + 1, first))):
+        return []  # a survey tool's names, questions and import keys
     if head.numbers[best] and len(candidates) == 1:
         return [_doubt(head, grid, best, None)]
     near = [r for r in candidates if r != best and abs(r - best) < _RUN and r < first]

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 _NO_RESULT = re.compile(
     r"[<>≤≥].*|\W*(n\.? ?[/.]? ?[dtmrsq]|lo[dq]|bdl|bql|tb[adc]|dn[fsq]|pending|absent|lost|broken"
     r"|fail(ed)?|err(or)?|invalid|unknown|refused|trace|void|sick|withdrawn|cancell?ed|x"
-    r"|(not|no|below|above) \w+|불검출|미검출|미측정|미응답|결석|보류|오류|대기|fehlt|offen|k\.? ?a)\W*",
+    r"|(not|no|below|above) \w+"
+    r"|불검출|미검출|미측정|미응답|결석|보류|오류|대기|fehlt|offen|k\.? ?a)\W*",
     re.IGNORECASE,
 )
 

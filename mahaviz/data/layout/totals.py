@@ -26,7 +26,8 @@ _SUMMARY = re.compile(
 # These may also name a person, a place or a firm, so the numbers must bear them out.
 _MAYBE_SUMMARY = re.compile(r"(min|max|minimum|maximum|sd|se|n|count|all|계|전체)\W*", re.I)
 _TOTAL_OF = re.compile(
-    rf"\W*(grand )?({_TOTAL}|{_SUBTOTAL}|summe|all)\b.*|.*(\b|(?=[소합]))({_TOTAL}|{_SUBTOTAL}|gesamt|ergebnis|계|요약)\W*",
+    rf"\W*(grand )?({_TOTAL}|{_SUBTOTAL}|summe|all)\b.*"
+    rf"|.*(\b|(?=[소합]))({_TOTAL}|{_SUBTOTAL}|gesamt|ergebnis|계|요약)\W*",
     re.IGNORECASE,
 )
 # An RE2 pattern that every label of a subtotal contains.

@@ -15,7 +15,7 @@ from mahaviz.data.frames import frame_columns
 from mahaviz.data.read.isolated import extractor
 from mahaviz.data.sizes import check_rows, check_shape, most_letters
 from mahaviz.data.table import Table
-from mahaviz.data.values.ratings import is_rating
+from mahaviz.data.values.ratings import find_scales
 from mahaviz.errors import DataError
 from mahaviz.notices.reading_values import declared_missing
 from mahaviz.spec import Limits, ReadOptions
@@ -79,4 +79,4 @@ def _names_groups(column: pd.Series, labels: Labels, is_scale: bool) -> bool:
     used = [labels[code] for code in present.unique() if code in labels]
     if column.dtype.kind not in "iuf" or len(used) < 3:
         return True
-    return not (2 * sum(map(is_rating, used)) > len(used) or (is_scale and len(used) > 3))
+    return not (find_scales({"": dict.fromkeys(used, 1)}) or (is_scale and len(used) > 3))

@@ -84,7 +84,7 @@ def _opened(source: Any, about: Any, rows: int, limits: Limits) -> tuple[Any, in
 def _check_shared_prefixes(
     source: Any, path: str, longest: int, share: float, limits: Limits
 ) -> None:
-    """Measure a column whose texts are stored as changes to the one before, a few rows at a time."""
+    """Measure, a few rows at a time, texts that are stored as changes to the one before."""
     size = 0
     rows = max(1, most_letters(limits) // max(longest, 1))
     for batch in pq.ParquetFile(source).iter_batches(rows, columns=[path]):

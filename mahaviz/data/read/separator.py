@@ -53,7 +53,7 @@ def all_numbers(lines: list[str]) -> bool:
 
 
 def _score(text: str, separator: str) -> float:
-    """The digits that end up in numbers and the letters in ratings, weighted by how regular the rows are."""
+    """How much of the text ends up in values, weighted by how regular the rows are."""
     rows = split_rows(text, separator)
     cells = [cell for row in rows for cell in row]
     numbers = are_numbers(cells)

@@ -15,7 +15,8 @@ Range = tuple[tuple[int, int], tuple[int, int]]  # (row, column) of two corners,
 
 _CHUNK_BYTES = 4_000_000
 _FORMULA = re.compile(
-    rb'<(?:\w+:)?c r="(\w+)"([^>]*)><(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</[\w:]+>)(?:<(?:\w+:)?v>([^<]*))?'
+    rb'<(?:\w+:)?c r="(\w+)"([^>]*)><(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</[\w:]+>)'
+    rb"(?:<(?:\w+:)?v>([^<]*))?"
 )
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"

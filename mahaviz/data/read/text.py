@@ -69,8 +69,9 @@ class Decoder:
             return data if as_it_is else text.encode()
         except UnicodeError:
             raise ReadError(
-                f"The file is not a table, or it is truncated, or its encoding is not {self._name}. "
-                f"If it is text, choose its encoding, such as utf-8, cp949 or shift_jis. {SAVE_AS}",
+                f"The file is not a table, or it is truncated, or its encoding is not "
+                f"{self._name}. If it is text, choose its encoding, such as utf-8, cp949 or "
+                f"shift_jis. {SAVE_AS}",
                 Reading("text"),
             ) from None
 

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 
 # Words are compared in lower case, without spaces or punctuation.
-_STRONGLY = "strongly|very|extremely|completely|totally|definitely|highly|매우|아주|전혀|정말|완전|적극|전적으로"
+_STRONGLY = (
+    "strongly|very|extremely|completely|totally|definitely|highly"
+    "|매우|아주|전혀|정말|완전|적극|전적으로"
+)
 _SLIGHTLY = (
     "somewhat|slightly|fairly|mildly|rather|tendto|mostly|약간|다소|조금|대체로|별로|어느정도"
 )

@@ -32,7 +32,7 @@ def test_a_row_of_units(text, read, expect):
 
 
 def test_a_second_line_of_names_gets_a_notice(text, read, expect):
-    expect(read(text.replace("\n", "\nbarefoot,yearly,yearly\n", 1)), "header_row")
+    expect(read(text.replace("\n", "\nbarefoot,yearly,gross\n", 1)), "header_row")
 
 
 def test_a_first_row_of_stray_words_stays_a_row(text, clean, read):
@@ -81,7 +81,7 @@ def test_a_closing_total(clean, read, expect, label):
     content = clean.rename(index="Shop {}".format).to_csv()
     table = read(content + ",".join([label, *map(str, clean.sum().round(2))]))
     expect(table, "total_row")
-    assert "below row 30" in table.notices[0].message
+    assert "line 32" in table.notices[0].message
 
 
 def test_a_total_whose_label_stands_in_a_number_column(text, clean, read, expect):
