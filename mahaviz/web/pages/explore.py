@@ -5,6 +5,7 @@ from functools import partial
 from dash import html
 
 from mahaviz.analysis.moments import classical_and_robust
+from mahaviz.analysis.wide import is_wide
 from mahaviz.figures.boxes import box_groups, box_plots, boxes
 from mahaviz.figures.by_row import by_row
 from mahaviz.figures.correlations import correlations
@@ -22,6 +23,7 @@ from mahaviz.web.panels.contours import contours_layout, contours_update
 from mahaviz.web.panels.counts import SIDES, counts_layout, counts_update
 from mahaviz.web.panels.curves import curve_run, marker
 from mahaviz.web.panels.rows import rows_layout, rows_update
+from mahaviz.web.panels.wide import wide_layout, wide_update
 from mahaviz.web.panels.workspace import heading, heading_update, workspace, workspace_controls
 from mahaviz.web.view import View
 
@@ -33,6 +35,7 @@ def _layout() -> html.Div:
         heading(),
         counts_layout(),
         contours_layout(),
+        wide_layout(),
         section(
             "Which rows, and why", rows_layout(), html.Div(id="downloads", className="buttons")
         ),
@@ -43,6 +46,7 @@ def _layout() -> html.Div:
             "How much contamination each estimate can take",
             progress_bar(),
             columns(*(chart(f"{part}-error", "awaited") for part in _PARTS), id="error-curves"),
+            id="contamination",
         ),
         section(
             "Diagnostics",
@@ -50,7 +54,9 @@ def _layout() -> html.Div:
             columns(*(chart(f"{side}-by-row", "low") for side in SIDES)),
         ),
         section(
-            "The two estimates", columns(html.Div(id="estimates"), chart("correlations", "low"))
+            "The two estimates",
+            columns(html.Div(id="estimates"), chart("correlations", "low")),
+            id="two-estimates",
         ),
         name="explore",
     )
@@ -61,16 +67,19 @@ def _results(view: View) -> Update:
     # Without the truth, the counts say how many flags are expected by chance.
     by_chance = "" if analysis.truth is None else f"{chance(analysis)} "
     update = heading_update(view, headline(analysis), by_chance + table_test(analysis))
-    update |= counts_update(view) | contours_update(view) | rows_update(view)
+    update |= counts_update(view) | contours_update(view) | wide_update(view) | rows_update(view)
     for side in SIDES:
         update[f"{side}-quantiles"] = partial(_quantiles, view, side)
         update[f"{side}-by-row"] = partial(_by_row, view, side)
+    wide = is_wide(analysis)  # it has no covariance to show, or to measure errors against
+    update |= {"contamination": {"hidden": wide}, "two-estimates": {"hidden": wide}}
+    if not wide:
+        update["estimates"] = lambda: [text_table(covariance_table(analysis, s)) for s in SIDES]
+        update["correlations"] = lambda: correlations(classical_and_robust(analysis))
     return update | {
         "distance-distance": lambda: view.marked(distance_distance(view.points, view.chosen)),
         "boxes": partial(_boxes, view),
         "downloads": partial(download_links, view),
-        "estimates": lambda: [text_table(covariance_table(analysis, side)) for side in SIDES],
-        "correlations": lambda: correlations(classical_and_robust(analysis)),
     }
 
 
@@ -90,6 +99,8 @@ def _boxes(view: View) -> Chart:
 
 
 def _slow(view: View) -> Progress:
+    if is_wide(view.analysis):
+        return Progress({}, 1)
     # The errors depend on the rule's reweighting alone, so moving the threshold starts no new run.
     run = curve_run(view, Threshold("chi2") if view.threshold.rule == "chi2" else Threshold())
     if not run.done:

@@ -2,6 +2,7 @@
 
 from dash import html
 
+from mahaviz.analysis.wide import is_wide
 from mahaviz.figures.contours import contours, overlay, projection_note
 from mahaviz.findings.words import capital, count
 from mahaviz.spec.view import GENERATED
@@ -10,6 +11,7 @@ from mahaviz.web.elements import chart, setting_button
 from mahaviz.web.notes import rows_link
 from mahaviz.web.page import Children, Update
 from mahaviz.web.panels.editing import edit_switch, editor_layout, editor_scene, editor_update
+from mahaviz.web.panels.wide import maps_update
 from mahaviz.web.view import View
 
 
@@ -26,6 +28,13 @@ def contours_layout() -> html.Div:
 
 
 def contours_update(view: View) -> Update:
+    if is_wide(view.analysis):
+        rest: Update = {
+            "projection": "",
+            "selected": lambda: _selected(view),
+            "display-controls": fields,
+        }
+        return maps_update(view) | rest | {"contours": {"className": "columns"}}
     scene = editor_scene(view)
     plots: Update
     if view.spec.display.overlay:
