@@ -15,6 +15,7 @@ from mahaviz.findings.words import (
     p_value,
     setting_number,
 )
+from mahaviz.spec import ESTIMATORS
 from mahaviz.stats.estimates import Estimate
 
 _NOTICEABLY_SWOLLEN = 1.25
@@ -47,7 +48,8 @@ def contour_finding(analysis: Analysis, side: str, classical: Estimate, robust: 
     """What one contour plot shows. The estimates are those in the plot's plane."""
     flagged = count(analysis.side(side).count)
     if side == "robust":
-        return f"Robust (MCD): fits the bulk, and flags {flagged}"
+        name = "cellwise MCD" if ESTIMATORS[analysis.method.method].cells else "MCD"
+        return f"Robust ({name}): fits the bulk, and flags {flagged}"
     masked = masked_count(analysis)
     result = f"misses {count(masked)}" if masked else f"flags {flagged}"
     swelling = area_ratio(classical, robust)

@@ -6,9 +6,11 @@ from platform import python_version
 
 from mahaviz import __version__
 from mahaviz.analysis import Analysis
+from mahaviz.analysis.wide import component_count, is_wide
 from mahaviz.findings.threshold import cutoff_text
 from mahaviz.findings.words import count, listing, percent
 from mahaviz.model.serial import is_calibrated_in_time
+from mahaviz.spec import ESTIMATORS
 
 _MOST_NAMES = 30
 _SEARCHES = {
@@ -41,11 +43,29 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
     method, source = analysis.method, ""
     if analysis.fitted.training is None:
         source = f" from a separate reference of {count(analysis.fitted.model.row_count)}"
-    yield (
-        f"Location and scatter were estimated{source} by the reweighted minimum covariance"
-        f" determinant (MCD; Rousseeuw 1984) on a subset of h = {analysis.h:,} rows, found by"
-        f" {_SEARCHES[method.method].format(seed=method.search_seed)}."
-    )
+    if is_wide(analysis):
+        yield (
+            "Rows were measured by their score distance within"
+            f" {count(component_count(analysis), 'robust principal component')}{source} and by"
+            " their orthogonal distance from those (after Hubert, Rousseeuw and Vanden Branden"
+            " 2005), whose limit was set by cross-validation. Classical PCA with as many components"
+            " was the comparison."
+        )
+    elif ESTIMATORS[method.method].cells:
+        last = "refitted by EM without the clearly outlying cells"
+        if analysis.threshold.rule == "chi2":
+            last = "rescaled to robust column scales"
+        yield (
+            f"Location and scatter were estimated{source} by the cellwise minimum covariance"
+            " determinant (Raymaekers and Rousseeuw 2024), which kept at least"
+            f" {analysis.h / analysis.fitted.model.row_count:.0%} of each column's cells, and {last}."
+        )
+    else:
+        yield (
+            f"Location and scatter were estimated{source} by the reweighted minimum covariance"
+            f" determinant (MCD; Rousseeuw 1984) on a subset of h = {analysis.h:,} rows, found by"
+            f" {_SEARCHES[method.method].format(seed=method.search_seed)}."
+        )
     if method.assume_centered:
         yield "The centre was fixed at zero."
 
@@ -78,10 +98,12 @@ def _software(analysis: Analysis) -> str:
 
 def _rule(analysis: Analysis) -> str:
     alpha = analysis.threshold.alpha
+    basis = ""
+    if ESTIMATORS[analysis.method.method].searches_rows:
+        basis = ": after Hardin and Rocke 2005 and Cerioli 2010, corrected by simulation"
     return {
         "calibrated": f"a finite-sample cut-off for a false-alarm rate of alpha = {alpha:g} per row"
-        " (rule “calibrated”: after Hardin and Rocke 2005 and Cerioli 2010,"
-        " corrected by simulation)",
+        f" (rule “calibrated”{basis})",
         "chi2": f"the root of the upper chi-square quantile at alpha = {alpha:g} (rule “chi2”)",
         "share": f"chosen to flag the most outlying {percent(alpha)} of rows (rule “share”)",
         "distance": "a cut-off set by the analyst (rule “distance”)",

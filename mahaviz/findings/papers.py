@@ -8,11 +8,17 @@ _PAPERS = {
     "Hardin and Rocke 2005": "Hardin, J. and Rocke, D. M. (2005). The distribution of robust"
     " distances. Journal of Computational and Graphical Statistics 14, 928–946."
     " doi:10.1198/106186005X77685",
+    "Hubert, Rousseeuw and Vanden Branden 2005": "Hubert, M., Rousseeuw, P. J. and Vanden"
+    " Branden, K. (2005). ROBPCA: a new approach to robust principal component analysis."
+    " Technometrics 47, 64–79. doi:10.1198/004017004000000563",
     "Hubert, Rousseeuw and Verdonck 2012": "Hubert, M., Rousseeuw, P. J. and Verdonck, T. (2012)."
     " A deterministic algorithm for robust location and scatter. Journal of Computational and"
     " Graphical Statistics 21, 618–637. doi:10.1080/10618600.2012.672100",
     "Pedregosa et al. 2011": "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in"
     " Python. Journal of Machine Learning Research 12, 2825–2830.",
+    "Raymaekers and Rousseeuw 2024": "Raymaekers, J. and Rousseeuw, P. J. (2024). The cellwise"
+    " minimum covariance determinant estimator. Journal of the American Statistical Association"
+    " 119, 2610–2621. doi:10.1080/01621459.2023.2267777",
     "Rousseeuw 1984": "Rousseeuw, P. J. (1984). Least median of squares regression. Journal of the"
     " American Statistical Association 79, 871–880. doi:10.1080/01621459.1984.10477105",
     "Rousseeuw and Van Driessen 1999": "Rousseeuw, P. J. and Van Driessen, K. (1999). A fast"

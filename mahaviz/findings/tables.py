@@ -43,23 +43,27 @@ def _p_value(p: float) -> str:
     return "< 0.0001" if p < 1e-4 else number(p, 2)
 
 
-def moments_table(comparison: Comparison, labels: tuple[str, str]) -> TextTable:
+def moments_table(comparison: Comparison, labels: tuple[str, str], columns: int) -> TextTable:
+    """`columns` is how many the analysis has."""
     before, after = comparison.before, comparison.after
     header = ["Column", *(f"{part}, {label}" for part in ("Mean", "SD") for label in labels)]
     rows = []
     for j, name in enumerate(comparison.names):
         # Enough digits to show a mean to a hundredth of its column's spread.
-        ratio = abs(after.means[j]) / after.spreads[j] if after.spreads[j] else 1
+        ratio = abs(after.means[j]) / after.spreads[j] if after.spreads[j] > 0 else 1
         digits = 3 + int(np.clip(np.log10(max(ratio, 1)) + 0.5, 0, 12))
         means = [number(side.means[j], digits) for side in (before, after)]
         rows.append([name, *means, number(before.spreads[j]), number(after.spreads[j])])
-    return TextTable("Means and standard deviations (SD)", header, rows)
+    caption = "Means and standard deviations (SD)"
+    if len(rows) < columns:
+        caption += f" of the {len(rows)} of {columns:,} columns that change most"
+    return TextTable(caption, header, rows)
 
 
 def covariance_table(analysis: Analysis, side: str, most: int = 6) -> TextTable:
-    verdict, names = analysis.side(side), analysis.axis_names[:most]
+    scores, names = analysis.side(side), analysis.axis_names[:most]
     rows = [
-        [name, number(verdict.location[j], 4), *map(number, verdict.covariance[j, :most])]
+        [name, number(scores.location[j], 4), *map(number, scores.covariance[j, :most])]
         for j, name in enumerate(names)
     ]
     caption = f"{side.capitalize()} centre and covariance"

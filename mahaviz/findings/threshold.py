@@ -4,7 +4,7 @@ import numpy as np
 
 from mahaviz.analysis import Analysis, Scores
 from mahaviz.analysis.equivalents import Gap, share_rows, shortest, tied_rows
-from mahaviz.analysis.moments import Comparison
+from mahaviz.analysis.moments import Comparison, spread_changes
 from mahaviz.analysis.tradeoff import Sweep
 from mahaviz.experiments.stability import Stability
 from mahaviz.findings.words import amount, capital, count, number, setting_number
@@ -88,10 +88,7 @@ def removal_finding(analysis: Analysis, comparison: Comparison) -> str:
     if not analysis.robust.count:
         return "No row is flagged, so there is nothing to leave out."
     before, after = comparison.before, comparison.after
-    ratios = np.divide(
-        after.spreads, before.spreads, np.ones(len(after.spreads)), where=before.spreads > 0
-    )
-    j = int(np.argmax(np.abs(ratios - 1)))
+    j = int(np.argmax(spread_changes(before.spreads, after.spreads)))
     return capital(
         f"without the {count(analysis.robust.count, 'flagged row')}, the spread of"
         f" {comparison.names[j]} changes most: from {number(before.spreads[j])}"

@@ -15,6 +15,7 @@ from mahaviz.analysis.moments import classical_and_robust
 from mahaviz.analysis.monitoring import Watched
 from mahaviz.analysis.planes import plane_for
 from mahaviz.analysis.tradeoff import Sweep, sweep, tally
+from mahaviz.analysis.wide import is_wide
 from mahaviz.errors import DataError
 from mahaviz.figures.boxes import box_groups, box_plots, boxes
 from mahaviz.figures.by_row import by_row
@@ -25,9 +26,11 @@ from mahaviz.figures.control_chart import control_chart
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.histogram import distance_histogram, histogram
+from mahaviz.figures.outlier_map import outlier_map
 from mahaviz.figures.points import drawn_points
 from mahaviz.figures.precision_recall import precision_recall
 from mahaviz.figures.quantile_quantile import quantile_quantile, quantiles
+from mahaviz.figures.row_curves import curves_of, residual_curves, row_curves
 from mahaviz.figures.style import COLOURS, MUTED, Chart, literal, to_json
 from mahaviz.figures.threshold_curves import flagged_curve
 from mahaviz.spec.threshold_page import Costs
@@ -55,6 +58,8 @@ def _titled(chart: Chart) -> Figure:
     title, how = wrap(chart.title, _TITLE_WIDTH), wrap(chart.how, _SUBTITLE_WIDTH)
     figure = Figure(orjson.loads(to_json(chart.figure)))
     top = 20 * len(title) + 16 * len(how) + 24 + (figure.layout.margin.t or 30)
+    if figure.layout.xaxis.side == "top":  # room for slanted names
+        top += 50
     height = top + (figure.layout.height or _PLOT_HEIGHT)
     heading = {
         "text": "<br>".join(map(literal, title)),
@@ -71,9 +76,23 @@ def _titled(chart: Chart) -> Figure:
 
 
 def _contours(side: str | None, analysis: Analysis, row: int | None) -> Chart:
+    if is_wide(analysis):
+        return outlier_map(drawn_points(analysis, row), side or "robust", row)
     scene = Scene(drawn_points(analysis, row), plane_for(analysis), row)
     chart = contours(scene, side) if side else overlay(scene)
     return replace(chart, how=f"{chart.how} {projection_note(scene)}")
+
+
+def _outlier_map(analysis: Analysis, row: int | None) -> Chart:
+    if not is_wide(analysis):
+        raise DataError("An outlier map needs principal components. Use method='robpca'.")
+    return _contours("robust", analysis, row)
+
+
+def _correlations(analysis: Analysis, _: int | None) -> Chart:
+    if is_wide(analysis):
+        raise DataError("Robust PCA estimates no correlations. Try 'outlier-map' or 'curves'.")
+    return correlations(classical_and_robust(analysis))
 
 
 def _contributions(analysis: Analysis, row: int | None) -> Chart:
@@ -118,13 +137,16 @@ KINDS: dict[str, Callable[[Analysis, int | None], Chart]] = {
     "cells": lambda analysis, _: cells_chart(analysis),
     "boxes": _boxes,
     "contributions": _contributions,
-    "correlations": lambda analysis, _: correlations(classical_and_robust(analysis)),
+    "correlations": _correlations,
     "histogram": partial(_histogram, "robust"),
     "classical-histogram": partial(_histogram, "classical"),
     "quantiles": partial(_quantiles, "robust"),
     "classical-quantiles": partial(_quantiles, "classical"),
     "by-row": partial(_by_row, "robust"),
     "classical-by-row": partial(_by_row, "classical"),
+    "outlier-map": _outlier_map,
+    "curves": lambda analysis, row: row_curves(curves_of(analysis, row)),
+    "residual-curves": lambda analysis, row: residual_curves(curves_of(analysis, row)),
     "time": lambda analysis, _: control_chart(Watched(analysis), "robust"),
     "classical-time": lambda analysis, _: control_chart(Watched(analysis), "classical"),
     "threshold": lambda analysis, _: flagged_curve(analysis, _sweeps(analysis)),

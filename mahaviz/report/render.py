@@ -1,7 +1,7 @@
 """Fill the report's template from the pages' own figures and sentences."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,15 +9,20 @@ from plotly.offline import get_plotlyjs
 
 from mahaviz.analysis import Analysis
 from mahaviz.analysis.planes import plane_for
+from mahaviz.analysis.wide import is_wide
 from mahaviz.figures.contours import Scene, contours, projection_note
 from mahaviz.figures.distance_distance import distance_distance
+from mahaviz.figures.outlier_map import outlier_map
 from mahaviz.figures.points import drawn_points
-from mahaviz.figures.style import CONFIG, Chart, to_json
+from mahaviz.figures.row_curves import curves_of, residual_curves, row_curves
+from mahaviz.figures.style import COLOURS, CONFIG, Chart, to_json
 from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.headline import scope
 from mahaviz.findings.methods import methods_paragraph
 from mahaviz.findings.papers import references
 from mahaviz.findings.tables import rows_table
+from mahaviz.notices import Notice, RowList
+from mahaviz.notices.phrases import LISTED
 from mahaviz.report.command import command_words, python_call
 from mahaviz.report.evaluation import evaluation_section
 from mahaviz.report.monitoring import alarms_section
@@ -60,15 +65,14 @@ def render_report(
     if path is not None:
         name, digest = name or Path(path).name, file_digest(Path(path))
     name = name or analysis.table.name
-    scene = scene or Scene(drawn_points(analysis), plane_for(analysis))
     first = [section for section in [evaluation_section(analysis, costs)] if section]
     if all(section.id != "monitoring" for section in sections):
         sections = [*filter(None, [alarms_section(analysis)]), *sections]
-    charts = {
-        "classical-contours": contours(scene, "classical"),
-        "robust-contours": contours(scene, "robust"),
-        "distance-distance": distance_distance(scene.points),
-    }
+    charts, projection = _comparison(analysis, scene)
+    if is_wide(analysis):
+        curves = curves_of(analysis)
+        plots = row_curves(curves), residual_curves(curves)
+        first.insert(0, Section("curves", "Where the rows differ", plots))
     for section in [*first, *sections]:
         parts = enumerate(section.parts)
         charts |= {f"{section.id}-{k}": part for k, part in parts if isinstance(part, Chart)}
@@ -84,9 +88,9 @@ def render_report(
         headline=headline(analysis),
         chance=chance(analysis),
         table_test=table_test(analysis),
-        notices=analysis.notices,
+        notices=[(notice.message, _full_lists(notice)) for notice in analysis.notices],
         charts=charts,
-        projection=projection_note(scene),
+        projection=projection,
         first_sections=first,
         last_sections=sections,
         table=rows_table(analysis, listed),
@@ -105,6 +109,30 @@ def render_report(
         scripts=_assets("base.js", "save.js"),
         plotly=get_plotlyjs(),
     )
+
+
+def _comparison(analysis: Analysis, scene: Scene | None) -> tuple[dict[str, Chart], str]:
+    """The plots of classical against robust, and a note on what they leave out."""
+    points, note = scene.points if scene else drawn_points(analysis), ""
+    if is_wide(analysis):
+        charts = {f"{side}-contours": outlier_map(points, side) for side in COLOURS}
+    else:
+        scene = scene or Scene(points, plane_for(analysis))
+        charts = {f"{side}-contours": contours(scene, side) for side in COLOURS}
+        note = projection_note(scene)
+    return charts | {"distance-distance": distance_distance(points)}, note
+
+
+def _full_lists(notice: Notice) -> Iterator[tuple[str, str]]:
+    """A heading and the items of each list that the notice's message cuts short."""
+    for items in notice.parameters.values():
+        if not isinstance(items, RowList | tuple) or len(items) <= LISTED:
+            continue
+        if f"and {len(items) - LISTED:,} more" not in notice.message:
+            continue
+        names = items.names(MOST_ROWS) if isinstance(items, RowList) else items[:MOST_ROWS]
+        which = "All" if len(names) == len(items) else f"The first {len(names):,} of"
+        yield f"{which} {len(items):,}", ", ".join(map(str, names))
 
 
 def file_digest(path: Path) -> str:

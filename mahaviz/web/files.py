@@ -10,6 +10,7 @@ import pandas as pd
 from dash import html
 
 from mahaviz.analysis.export import result_columns
+from mahaviz.analysis.wide import is_wide
 from mahaviz.data.export import has_own_dialect, write_table
 from mahaviz.data.table import Table
 from mahaviz.model.storage import model_to_json
@@ -125,7 +126,7 @@ def _report(view: View, sections: Sequence[Section]) -> str:
         digest=digest,
         origin=origin,
         altered=altered,
-        scene=view.scene,
+        scene=None if is_wide(view.analysis) else view.scene,
     )
 
 

@@ -10,6 +10,7 @@ from sklearn.metrics import confusion_matrix, precision_recall_curve
 from mahaviz import analyze
 from mahaviz.analysis import judge
 from mahaviz.analysis.equivalents import same_rows
+from mahaviz.analysis.moments import with_and_without_flagged
 from mahaviz.analysis.tradeoff import change, cost, sweep, tally
 from mahaviz.cli import main
 from mahaviz.data.generate import generate
@@ -126,3 +127,17 @@ def test_ties_that_keep_a_number_of_rows_from_being_met_are_said():
     assert four.robust.count == 2
     assert tie_note(four, four.robust) == "Fewer than 4, as 3 rows tie at the cut-off."
     assert tie_note(five, five.robust) == ""
+
+
+def test_leaving_flagged_rows_out_is_compared_in_own_units_and_across_gaps():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(300, 3)) @ rng.uniform(size=(3, 3)) + 9, columns=[*"abc"])
+    frame = frame.mask(rng.random(frame.shape) < 0.1)
+    result = analyze(frame, method="cellmcd", log="a")
+    after, kept = (
+        with_and_without_flagged(result).after,
+        frame[~result.robust.flagged & result.scored],
+    )
+    assert kept.isna().any().all()
+    np.testing.assert_allclose([after.means, after.spreads], [kept.mean(), kept.std(ddof=0)])
+    np.testing.assert_allclose(after.correlations, kept.corr())

@@ -18,7 +18,9 @@ def hbk(hbk_path):
     return analyze(hbk_path)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "precision-recall"])
+@pytest.mark.parametrize(
+    "kind", [kind for kind in KINDS if kind not in ("precision-recall", "outlier-map")]
+)
 def test_every_plot_is_a_titled_figure(hbk, kind):
     figure = plot(hbk, kind)
     assert isinstance(figure, Figure)

@@ -10,6 +10,7 @@ from dash import html
 
 from mahaviz.analysis.moments import with_and_without_flagged
 from mahaviz.analysis.tradeoff import Sweep, sweep, tally
+from mahaviz.analysis.wide import is_wide
 from mahaviz.experiments.stability import SupportPath, stability
 from mahaviz.figures.correlations import correlations
 from mahaviz.figures.histogram import distance_histogram, histogram
@@ -149,7 +150,8 @@ def lazy_sweeps(view: View) -> Sweeps:
 def stops_key(view: View) -> str | None:
     """Names the slider's stops and all that they show. None if the table is too large for that."""
     analysis, dial = view.analysis, Dial.of(view)
-    if len(analysis.scored) * max(len(analysis.columns), 5) > _MOST_CELLS_FOR_STOPS:
+    least = 150 if is_wide(analysis) else 5  # an outlier map's points are sent anew for each stop
+    if len(analysis.scored) * max(len(analysis.columns), least) > _MOST_CELLS_FOR_STOPS:
         return None
     rest = view.spec.changed(**{dial.key: dial.values[0]}).to_query()
     return hashlib.sha256(repr((view.fit_key, rest, dial.values)).encode()).hexdigest()[:16]
@@ -218,7 +220,7 @@ def _removal(view: View) -> Update:
         return {"removal": html.P(f"{too_few}."), "removal-correlations": blank(too_few)}
     words: Children = [
         html.H3(removal_finding(view.analysis, comparison)),
-        text_table(moments_table(comparison, _WITH_AND_WITHOUT)),
+        text_table(moments_table(comparison, _WITH_AND_WITHOUT, len(view.analysis.columns))),
     ]
     return {"removal": words, "removal-correlations": correlations(comparison, _WITH_AND_WITHOUT)}
 
