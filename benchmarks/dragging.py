@@ -1,11 +1,13 @@
 """Paints a second while one of 200 points, or the threshold of 1,000 rows, is dragged.
 
-A paint is a frame of the browser in which the plot shows a new answer of the server. A point never
-comes to the same place twice, so both estimates are fitted again for each.
+A paint is a frame of the browser in which the plot shows a new state. A point never comes to the
+same place twice, so the server fits both estimates again for each. The threshold needs no server.
 The peer is the same browser redrawing the same plots with Plotly.react, with no server.
+Give "threshold" or "point" to measure only that.
 """
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from statistics import median
 from time import perf_counter
@@ -93,6 +95,8 @@ def main() -> None:
     ]
     with served() as server, chromium() as browser:
         for path, plot, plots, drag in places:
+            if sys.argv[1:] == ["point" if drag is drag_slider else "threshold"]:
+                continue
             page = browser.new_page(viewport=PROJECTOR)
             page.goto(server.url + path[1:])
             settle(page)

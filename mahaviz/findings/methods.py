@@ -58,7 +58,8 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
         yield (
             f"Location and scatter were estimated{source} by the cellwise minimum covariance"
             " determinant (Raymaekers and Rousseeuw 2024), which kept at least"
-            f" {analysis.h / analysis.fitted.model.row_count:.0%} of each column's cells, and {last}."
+            f" {analysis.h / analysis.fitted.model.row_count:.0%} of each column's cells, and"
+            f" {last}."
         )
     else:
         yield (
