@@ -112,7 +112,7 @@ class _Search:
         finder = self.finder
         if not self._swept and (found := finder.among(finder.sample, self.free, self.h)):
             return found
-        # no relation of most rows is left among the free columns
+        # A large subset takes in the rows off a relation, and the reweighting then drops them.
         if not self._swept and self.h > (1 - FEW_OFF_A_SUM) * len(self.values):
             found = self._relation_of_most_rows()
             if found and found.strict:
