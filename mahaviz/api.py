@@ -11,6 +11,7 @@ import pandas as pd
 
 from mahaviz import model as models
 from mahaviz.analysis import Analysis, fit_table, judge, score_table
+from mahaviz.analysis.alarms import RUN, alarm_frame
 from mahaviz.analysis.explain import column_parts
 from mahaviz.analysis.export import with_results
 from mahaviz.caching import cached_property
@@ -82,6 +83,13 @@ class Result(Analysis):
         from mahaviz.analysis.cells import suspect_cells
 
         return suspect_cells(self).to_frame()
+
+    def alarms(self, run: int = RUN) -> pd.DataFrame:
+        """Episodes of `run` or more flagged rows in a row, in time order.
+
+        Each has its start, end, number of rows, and the column that moved most.
+        """
+        return alarm_frame(self, run)
 
     def plot(self, kind: str = "contours", row: int | None = None) -> Any:
         """A plotly Figure with its title. `row` is the position of a row to mark or explain."""

@@ -5,9 +5,10 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from importlib import import_module
 
 from mahaviz.cli.arguments import limits_from, parse, server_flags
-from mahaviz.cli.terminal import printable
+from mahaviz.cli.terminal import warn
 from mahaviz.errors import DataError
 from mahaviz.spec import ServerConfig
 
@@ -20,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        _run(parse(sys.argv[1:] if argv is None else argv))
+        status = _run(parse(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except DataError as error:
         return _refuse(str(error))
@@ -32,21 +33,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes once more as it exits, which must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0 if isinstance(error, BrokenPipeError) else _refuse(f"Cannot go on: {error}.")
-    return 0
+    return status
 
 
-def _run(flags: Namespace) -> None:
+def _run(flags: Namespace) -> int:
     if flags.command == "serve":
         config = ServerConfig.from_environment(limits=limits_from(flags), **server_flags(flags))
         from mahaviz.web.server import serve
 
         serve(config, not flags.no_browser)
-    else:
-        from mahaviz.cli import commands
-
-        {"analyze": commands.analyze, "report": commands.report}[flags.command](flags)
+        return 0
+    module = flags.command if flags.command in ("score", "clean") else "commands"
+    return getattr(import_module(f"mahaviz.cli.{module}"), flags.command)(flags) or 0
 
 
 def _refuse(message: str) -> int:
-    print(f"mahaviz: {printable(message)}", file=sys.stderr)
+    warn(f"mahaviz: {message}")
     return _REFUSED

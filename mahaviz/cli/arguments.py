@@ -13,17 +13,29 @@ from mahaviz.cli.terminal import typed
 from mahaviz.errors import DataError
 from mahaviz.spec import Limits, Method, ReadOptions, Selection, ServerConfig, Threshold
 from mahaviz.spec.fields import Choice, Kind, Names, Number, Settings, Switch
+from mahaviz.spec.monitoring import Monitoring
 from mahaviz.spec.threshold_page import Costs
 
 S = TypeVar("S", bound=Settings)
 
-_GROUPS = {
-    "what to analyse": Selection,
-    "cut-off": Threshold,
-    "costs of a cut-off, with --truth": Costs,
-    "robust fit": Method,
-    "reading the file (worked out from the file unless given)": ReadOptions,
+_TITLES = {
+    Selection: "what to analyse",
+    Threshold: "cut-off",
+    Method: "model",
+    Costs: "costs of a cut-off, with --truth",
+    ReadOptions: "reading the file (worked out from the file unless given)",
 }
+_FITTING = Selection, Threshold, Method, ReadOptions
+# Command -> its help, and the groups of settings that are its flags.
+_COMMANDS: dict[str, tuple[str, tuple[type[Settings], ...]]] = {
+    "serve": ("open the dashboard", ()),
+    "analyze": ("print the outliers of a table", (*_FITTING, Costs)),
+    "report": ("write an HTML report that opens offline", (*_FITTING, Costs)),
+    "fit": ("learn a model from a reference table, and save it", _FITTING),
+    "score": ("check new rows against a saved model", (Threshold, ReadOptions)),
+    "clean": ("apply a log of decisions from the Review page to a table", (ReadOptions,)),
+}
+_OUTPUTS = {"report": "OUT.html", "fit": "MODEL.json", "clean": "OUT"}
 _SERVER = [entry for entry in fields(ServerConfig) if entry.name != "limits"]
 # Setting of the server or a limit -> the name of its value, and its help.
 _HELP = {
@@ -55,7 +67,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
         argv = ["serve", *argv]
     flags = _parser().parse_args(argv)
-    if flags.command != "serve":
+    if "rule" in flags:
         if flags.cutoff is not None:
             flags.rule = flags.rule or "distance"
         if (flags.rule == "distance") != (flags.cutoff is not None):
@@ -69,6 +81,11 @@ def flag_of(setting: str) -> str:
 
 def settings_from(flags: argparse.Namespace, group: type[S]) -> S:
     return group(**_given(flags, fields(group)))
+
+
+def costs_from(flags: argparse.Namespace) -> Costs | None:
+    """None unless one of the costs is given."""
+    return settings_from(flags, Costs) if _given(flags, fields(Costs)) else None
 
 
 def limits_from(flags: argparse.Namespace) -> Limits:
@@ -91,46 +108,57 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"mahaviz {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, title="commands")
-    serve, analyze, report = (
-        commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
-        for name, text in {
-            "serve": "open the dashboard",
-            "analyze": "print the outliers of a table",
-            "report": "write an HTML report that opens offline",
-        }.items()
-    )
-    serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    for entry in _SERVER:
-        kind = _POSITIVE if isinstance(entry.default, int) else None
-        _add(serve, entry, Number(0, 65535, whole=True) if entry.name == "port" else kind)
-    analyze.add_argument(
-        "--format", choices=("text", "json", "csv"), default="text", help="(default: text)"
-    )
-    report.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT.html", help="the file to write"
-    )
-    for command in (analyze, report):
-        command.add_argument(
-            "file", type=Path, metavar="FILE", help="CSV or other text, xlsx, xls, ods or Parquet"
-        )
-        for title, settings in _GROUPS.items():
-            group = command.add_argument_group(title)
+    for name, (text, groups) in _COMMANDS.items():
+        command = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        (_add_server_flags if name == "serve" else _add_file_flags)(command, name)
+        for settings in groups:
+            group = command.add_argument_group(_TITLES[settings])
             for entry in fields(settings):
-                _add(group, entry, entry.metadata["kind"])
-    for command in (serve, analyze, report):
+                _add(group, entry, entry.metadata["kind"], default_shown=name != "score")
         group = command.add_argument_group("limits")
         for entry in fields(Limits):
             _add(group, entry, _POSITIVE)
     return parser
 
 
-def _add(parser: argparse._ActionsContainer, entry: Any, kind: Kind | None) -> None:
+def _add_server_flags(command: argparse.ArgumentParser, _: str) -> None:
+    command.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    for entry in _SERVER:
+        kind = _POSITIVE if isinstance(entry.default, int) else None
+        _add(command, entry, Number(0, 65535, whole=True) if entry.name == "port" else kind)
+
+
+def _add_file_flags(command: argparse.ArgumentParser, name: str) -> None:
+    add, table = command.add_argument, "CSV or other text, a workbook, Parquet, SPSS or Stata"
+    if name == "score":
+        add("model_file", type=Path, metavar="MODEL.json", help="as `mahaviz fit` wrote it")
+        piped = f"{table}; - or none for standard input"
+        add("file", type=Path, metavar="FILE", nargs="?", default="-", help=piped)
+        add("--fail-on-alarm", action="store_true", help="exit with status 3 if there is an alarm")
+    else:
+        add("file", type=Path, metavar="FILE", help=table)
+    if name == "clean":
+        add("--decisions", type=Path, required=True, metavar="LOG.csv", help="the log to apply")
+    if output := _OUTPUTS.get(name):
+        add("-o", "--output", type=Path, required=True, metavar=output, help="the file to write")
+        return
+    add("--format", choices=("text", "json", "csv"), default="text", help="(default: text)")
+    dialect = "write CSV with the file's own separator, decimal mark and encoding"
+    add("--own-dialect", action="store_true", help=dialect)
+    (run,) = (entry for entry in fields(Monitoring) if entry.name == "run")
+    _add(command, run, run.metadata["kind"])
+    command.set_defaults(run=run.default)
+
+
+def _add(
+    parser: argparse._ActionsContainer, entry: Any, kind: Kind | None, default_shown: bool = True
+) -> None:
     """A flag that is not given is None, which leaves the setting to its default."""
     value, text = entry.metadata.get("help") or _HELP[entry.name]
     how: dict[str, Any] = {"metavar": value, "type": kind and partial(_value, kind)}
     if isinstance(kind, Switch):
         how = {"action": "store_true"}
-    elif isinstance(entry.default, str | int | float):
+    elif default_shown and isinstance(entry.default, str | int | float):
         text += f" (default: {entry.default})"
     if isinstance(kind, Choice):
         how["metavar"] = "|".join(kind.options)

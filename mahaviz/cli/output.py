@@ -3,89 +3,165 @@
 import csv
 import io
 import shlex
-from collections.abc import Iterator
-from dataclasses import asdict
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
+import pandas as pd
 
 from mahaviz.analysis import Analysis, Scores, reasons, verdicts
+from mahaviz.analysis.alarms import Alarm, AlarmWatch
+from mahaviz.analysis.export import result_columns
 from mahaviz.cli.arguments import flag_of
+from mahaviz.cli.terminal import printable
 from mahaviz.data.table import Reading
 from mahaviz.findings import chance, headline, table_test
-from mahaviz.findings.headline import row_name, scope
-from mahaviz.notices import Remedy
+from mahaviz.findings.evaluation import evaluation_lines, evaluation_record
+from mahaviz.findings.headline import scope
+from mahaviz.findings.threshold import cutoff_text
+from mahaviz.notices import Notice, Remedy
+from mahaviz.notices.phrases import counted, listed
+from mahaviz.spec import ESTIMATORS
+from mahaviz.spec.threshold_page import Costs
+from mahaviz.stats.sampling import Rows
 
-_LISTED_ROWS = 50
+LISTED_ROWS = 50
+_LISTED_COLUMNS = 30
 
 
-def as_text(analysis: Analysis) -> str:
-    robust, classical = analysis.robust, analysis.classical
-    lines = [f"{scope(analysis)} ({', '.join(analysis.axis_names)})"]
+def as_text(analysis: Analysis, costs: Costs | None, run: int) -> str:
+    robust, classical, axes = analysis.robust, analysis.classical, analysis.axis_names
+    named = ", ".join(axes) if len(axes) <= _LISTED_COLUMNS else listed(axes, len(axes))
+    lines = [f"{scope(analysis)} ({named})"]
     if analysis.table.reading:
         lines.append(_reading_line(analysis.table.reading))
-    lines += ["", headline(analysis), chance(analysis), table_test(analysis), ""]
-    lines.append(f"Cut-offs: robust {robust.cutoff:.4g}, classical {classical.cutoff:.4g}")
-    rows = _worst_first(analysis)
-    if len(rows):
-        lines += ["", f"{'robust':>9} {'classical':>9}  flagged rows, worst first"]
-    shown = rows[:_LISTED_ROWS]
-    for row, verdict, reason in zip(
-        shown, verdicts(analysis, shown), reasons(analysis, shown), strict=True
-    ):
-        words = " ".join(f"{row_name(analysis, row)}, {verdict}: {reason}".split()).rstrip(":")
-        lines.append(f"{robust.distances[row]:9.4g} {classical.distances[row]:9.4g}  {words}")
-    if len(rows) > len(shown):
-        lines.append(f"and {len(rows) - len(shown):,} more; --format csv gives every row")
+    lines += ["", headline(analysis), chance(analysis), table_test(analysis)]
+    lines += [*evaluation_lines(analysis, costs), ""]
+    lines.append(f"Cut-offs: robust {cutoff_text(robust)}, classical {cutoff_text(classical)}")
+    if time := analysis.selection.time:
+        alarms = _alarms(analysis, run)
+        lines += alarm_lines(alarms[:LISTED_ROWS], len(alarms), time)
+    rows = worst_first(analysis)
+    lines += listing(row_lines(analysis, rows[:LISTED_ROWS]), len(rows))
     if analysis.notices:
-        lines += ["", *notice_lines(analysis)]
+        lines += ["", *notice_lines(analysis.notices)]
     return "\n".join(lines)
 
 
-def notice_lines(analysis: Analysis) -> Iterator[str]:
-    for notice in analysis.notices:
+def worst_first(analysis: Analysis) -> Rows:
+    """The rows that either distance flags."""
+    rows = np.flatnonzero(analysis.robust.flagged | analysis.classical.flagged)
+    return rows[np.argsort(-analysis.robust.distances[rows], kind="stable")]
+
+
+def row_lines(analysis: Analysis, rows: Rows, before: int = 0) -> list[str]:
+    """Each row's distances, name, verdict and reason. `before` rows came in earlier batches."""
+    robust, classical, lines = analysis.robust.distances, analysis.classical.distances, []
+    labels = analysis.fitted.labels_of(rows.tolist())
+    for row, label, verdict, reason in zip(
+        rows, labels, verdicts(analysis, rows), reasons(analysis, rows), strict=True
+    ):
+        name = f"Row {before + row + 1:,}" + f" ({label[:80]})" * bool(label)
+        words = " ".join(f"{name}, {verdict}: {reason}".split()).rstrip(":")
+        lines.append(f"{robust[row]:9.4g} {classical[row]:9.4g}  {words}")
+    return lines
+
+
+def listing(lines: Sequence[str], count: int) -> Iterator[str]:
+    """The lines of the worst of `count` flagged rows, under a heading."""
+    if lines:
+        yield from ("", f"{'robust':>9} {'classical':>9}  flagged rows, worst first", *lines)
+    if count > len(lines):
+        yield f"and {count - len(lines):,} more; --format csv gives every row"
+
+
+def alarm_lines(alarms: Sequence[Alarm], count: int, time: str | None) -> Iterator[str]:
+    """The first of `count` alarms."""
+    yield from ("", f"{counted(count, 'alarm')}:" if count else "No alarm.")
+    for alarm in (as_printed(each, time) for each in alarms):
+        span = f"{'' if time else 'rows '}{alarm.start} to {alarm.end}"
+        yield f"  {span}, {counted(alarm.rows, 'row')}; {alarm.column} moved most"
+    if count > len(alarms):
+        yield f"  and {count - len(alarms):,} more; --format json gives every alarm"
+
+
+def as_printed(alarm: Alarm, time: str | None) -> Alarm:
+    """With dates as ISO text and, where there is no time column, rows numbered from 1."""
+    if isinstance(alarm.start, pd.Timestamp):
+        return replace(alarm, start=alarm.start.isoformat(), end=alarm.end.isoformat())
+    return alarm if time else replace(alarm, start=int(alarm.start) + 1, end=int(alarm.end) + 1)
+
+
+def notice_lines(notices: Iterable[Notice]) -> Iterator[str]:
+    for notice in notices:
         yield f"Notice: {notice.message}"
         for remedy in notice.remedies:
             if flags := _flags(remedy):
                 yield f"  {remedy.label}: {flags}"
 
 
-def as_json(analysis: Analysis) -> str:
+def print_csv(analysis: Analysis, own_dialect: bool, header: bool = True) -> None:
+    """The table as it came, with the columns of results."""
+    from mahaviz.data.export import write_table  # its libraries take a while to load
+
+    shown = io.BytesIO() if sys.stdout.isatty() else None
+    write_table(
+        analysis.table,
+        shown or sys.stdout.buffer,
+        extra=pd.DataFrame(result_columns(analysis), copy=False),
+        own_dialect=own_dialect and not shown,
+        mark_ascii=False,
+        header=header,
+    )
+    if shown:
+        print(printable(shown.getvalue().decode("utf-8-sig")), end="")
+
+
+def as_json(analysis: Analysis, costs: Costs | None, run: int) -> str:
+    extra: dict[str, Any] = {"evaluation": evaluation_record(analysis, costs)}
+    if time := analysis.selection.time:
+        extra["alarms"] = [asdict(as_printed(each, time)) for each in _alarms(analysis, run)]
+    return to_json(record(analysis) | extra)
+
+
+def to_json(value: Any, indent: bool = True) -> str:
     """Strict JSON, in which a number that is not finite is null."""
-    reading = analysis.table.reading
-    record = {
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2 * indent
+    return orjson.dumps(value, option=options).decode()
+
+
+def record(analysis: Analysis) -> dict[str, Any]:
+    """The JSON keys that `analyze` and `score` share."""
+    reading, wide = analysis.table.reading, ESTIMATORS[analysis.method.method].wide
+    return {
         "rows": len(analysis.scored),
         "columns": analysis.columns,
         "log": analysis.selection.log,
-        "classical": _side(analysis.classical),
-        "robust": _side(analysis.robust),
-        "not_scored": _numbers(~analysis.scored),
+        "classical": _side(analysis.classical, wide),
+        "robust": _side(analysis.robust, wide),
+        "not_scored": np.flatnonzero(~analysis.scored) + 1,
         "table_p_value": analysis.table_p_value,
         "notices": [{"code": n.code, "message": n.message} for n in analysis.notices],
         "settings": asdict(analysis.threshold) | asdict(analysis.method) | {"h": analysis.h},
         "reading": reading and {k: v for k, v in vars(reading).items() if k != "preview"},
     }
-    return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2).decode()
 
 
-def _side(scores: Scores) -> dict[str, Any]:
+def _side(scores: Scores, wide: bool) -> dict[str, Any]:
     return {
         "location": scores.location.tolist(),
-        "covariance": scores.covariance.tolist(),
+        "covariance": None if wide else scores.covariance.tolist(),
         "cutoff": scores.cutoff,
-        "flagged": _numbers(scores.flagged),
+        "flagged": np.flatnonzero(scores.flagged) + 1,
     }
 
 
-def _numbers(chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
-    return np.flatnonzero(chosen) + 1
-
-
-def _worst_first(analysis: Analysis) -> NDArray[np.intp]:
-    rows = np.flatnonzero(analysis.robust.flagged | analysis.classical.flagged)
-    return rows[np.argsort(-analysis.robust.distances[rows], kind="stable")]
+def _alarms(analysis: Analysis, run: int) -> list[Alarm]:
+    watch = AlarmWatch(run)
+    return [*watch.feed(analysis), *watch.close()]
 
 
 def _reading_line(reading: Reading) -> str:

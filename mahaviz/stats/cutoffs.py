@@ -36,8 +36,13 @@ def share_cutoff(distances: Floats, share: float) -> float:
 
 def table_p_value(distances: Floats, law: Law) -> float:
     """The chance that the farthest row of a clean table lies this far out (Sidak's rule)."""
-    n = np.count_nonzero(~np.isnan(distances))
-    least = float(law.p_values(np.nanmax(distances))) if n else 1
+    n = int(np.count_nonzero(~np.isnan(distances)))
+    return farthest_p_value(np.fmax.reduce(distances, initial=0), n, law)
+
+
+def farthest_p_value(farthest: float, n: int, law: Law) -> float:
+    """The chance that the farthest of n clean rows lies at least that far out."""
+    least = float(law.p_values(farthest))
     return float(-np.expm1(n * np.log1p(-least))) if least < 1 else 1.0
 
 
