@@ -1,25 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test check browser
+.PHONY: run quick test check browser
 
 run: .venv/installed
 	$(BIN)/mahaviz serve $(ARGS)
 
-test: browser
-	$(BIN)/python -m pytest $(ARGS)
+quick: .venv/installed-dev
+	$(PYTEST) -m "not slow" $(ARGS)
 
-check: .venv/installed-dev
+test: browser
+	$(PYTEST) $(ARGS)
+
+check: .venv/installed-dev .ci/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.ci/node_modules/.bin/eslint --config .ci/eslint.config.mjs --max-warnings 0 assets
 
 # A Chromium that is there already, or else Playwright's, or else Debian's.
 browser: .venv/installed-dev
 	$(BIN)/python -m benchmarks.browser 2>/dev/null \
 	  || $(BIN)/python -m playwright install --with-deps chromium \
 	  || $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update && apt-get install -y chromium'
+
+.ci/node_modules: .ci/package.json
+	npm install --prefix .ci --no-package-lock --no-audit --no-fund --loglevel error
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mahaviz needs Python 3.11 or later. Name one: make PYTHON=python3.11")'

@@ -10,10 +10,13 @@ import sys
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mahaviz import fit_mcd
+from mahaviz.analysis.scored import Distances
+from mahaviz.spec import Method
 from mahaviz.stats.calibration import enough_rows
-from mahaviz.stats.cutoffs import robust_scores, table_p_value
+from mahaviz.stats.cutoffs import table_p_value
+from mahaviz.stats.estimators import fit_robust
 from mahaviz.stats.laws import ChiSquareLaw
+from mahaviz.stats.reweighting import REWEIGHTINGS
 
 BANDS = {0.025: (0.6, 1.5), 0.001: (0.3, 3)}
 DETERMINISTIC, CENTRED = {"method": "deterministic"}, {"assume_centered": True}
@@ -33,8 +36,9 @@ CASES = [
 
 
 def both_scores(X, options):
-    fit, centred = fit_mcd(X, **options), options.get("assume_centered", False)
-    return robust_scores(X, fit, False, centred), robust_scores(X, fit, True, centred)
+    """The calibrated distances, and the textbook ones."""
+    metrics = map(fit_robust(X, Method(**options)).robust, REWEIGHTINGS)
+    return [Distances(m.estimate, m.law, m.estimate.distances(X)) for m in metrics]
 
 
 def false_alarms(rows):

@@ -4,6 +4,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
+
+
+def pytest_configure():
+    """Under pytest-xdist each core has a worker already, and more threads only compete."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+        threadpool_limits(1)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in ("browser", "deployment"):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session", autouse=True)

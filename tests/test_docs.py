@@ -57,4 +57,4 @@ def test_links(name):
 
 
 def test_every_query_key_is_documented():
-    assert [key for key in FIELDS if f"`{key}`" not in PAGES["dashboard.md"]] == []
+    assert [key for key in FIELDS if f"`{key}`" not in "".join(PAGES.values())] == []

@@ -119,6 +119,13 @@ def test_clean_rows_are_flagged_at_the_promised_rate(n, p, tables, options):
     assert alarms <= stats.binom.isf(0.001, tables, 0.05)
 
 
+def test_the_simulated_table_holds_the_far_tail_of_a_small_table():
+    """Without calibration.csv, these rows are flagged 3.6 times as often as promised."""
+    scores = list(clean_scores(20, 4, 3000))
+    p_values = scores[0].law.p_values([each.distances for each in scores])
+    assert 0.7 < np.mean(p_values < 0.001) / 0.001 < 2.4
+
+
 @pytest.mark.parametrize(("n", "p"), [(5, 1), (6, 4), (10, 2), (15, 5), (30, 13)])
 def test_few_rows_err_toward_flagging_too_few(n, p):
     counts = [len(flagged_rows(scores)) for scores in clean_scores(n, p, 400)]

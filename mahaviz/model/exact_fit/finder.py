@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from mahaviz.caching import cached_property
 from mahaviz.errors import DataError
+from mahaviz.model.exact_fit.regression import Regression
 from mahaviz.model.exact_fit.relation import CheckedRelation, Relation
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.stats.sampling import rounding_step, sample_among, sample_rows, typical_gap
+from mahaviz.stats.sampling import Rows, rounding_step, sample_among, sample_rows, typical_gap
 
 # A residual this small, as a share of the columns' spread, is arithmetic and not data.
 _EXACT = 1e-7
@@ -18,6 +20,9 @@ _EXACT = 1e-7
 _FINE_ROUNDING = 0.05
 # Rows this many spreads out are kept from the regressions, whose precision they would use up.
 _EXTREME = 1e4
+# A column with so many near copies is a point on a smooth curve, such as a spectrum. Its neighbours
+# predict it up to rounding, so only a relation that holds to the last digits counts there.
+_NEAR_COPIES, _NEAR_COPY, _SINGULAR = 5, 0.99, 1e-10
 _DERIVED = re.compile(r"total|sum(?![a-z])|mean|average|avg|diff|copy|합계|총|평균", re.IGNORECASE)
 
 
@@ -31,6 +36,18 @@ class RelationFinder:
         self.spread = typical_gap(self.sample - self.centre)
         for j in np.flatnonzero(self.spread == 0):
             self.spread[j] = typical_gap(values[:, [j]] - self.centre[j])[0]
+        self._of_sample: dict[bytes, Regression] = {}
+
+    @cached_property
+    def _extreme_cells(self) -> tuple[Rows, ...]:
+        return self._extreme(self.sample).nonzero()
+
+    @cached_property
+    def _smooth(self) -> Mask:
+        """The columns that have many near copies."""
+        z = ((self.sample - self.centre) / self.spread).clip(-3, 3)
+        z /= np.maximum(np.linalg.norm(z, axis=0), 1e-300)
+        return np.asarray(np.count_nonzero(np.abs(z.T @ z) > _NEAR_COPY, axis=0) > _NEAR_COPIES)
 
     @cached_property
     def _steps(self) -> Floats:
@@ -56,14 +73,14 @@ class RelationFinder:
         self, rows: Floats, columns: Sequence[int], at_least: float
     ) -> CheckedRelation | None:
         """The first relation that these rows obey, and that many or nearly all of the table's."""
-        rows = self._without_extremes(rows, columns)
-        if len(rows) <= len(columns):
+        fitted = self._regression(rows, columns)
+        if fitted.n <= len(columns):
             return None
         # The diagonal of R holds what is left of each column after those before it.
-        R = np.linalg.qr(self._standard(rows)[:, columns], mode="r")
-        thin = np.abs(np.diag(R)) < 1.3 * _FINE_ROUNDING * np.sqrt(len(rows))
-        for k in np.flatnonzero(thin).tolist():
-            found = self._shortest(rows, columns[k], list(columns[:k]))
+        left = np.abs(np.linalg.qr(fitted.factor[:, columns], mode="r").diagonal()) / fitted.n**0.5
+        bound = np.where(self._smooth[list(columns)], _SINGULAR, 1.3 * _FINE_ROUNDING)
+        for k in np.flatnonzero(left < bound).tolist():
+            found = self._shortest(fitted, columns[k], list(columns[:k]))
             obeyed = found and (found.strict or len(found.off) - found.off_count >= at_least)
             if found and obeyed and not self._follows_from_ties(found):
                 return found
@@ -100,23 +117,27 @@ class RelationFinder:
             return False
         return bool(self._modes[found.relation.target][1] > 0.99 - found.off.mean())
 
-    def _without_extremes(self, rows: Floats, columns: Sequence[int]) -> Floats:
-        return rows[(np.abs(rows - self.centre) < _EXTREME * self.spread)[:, columns].all(axis=1)]
+    def _regression(self, rows: Floats, columns: Sequence[int]) -> Regression:
+        """Of the rows that are not extreme in those columns. The sample's is kept for next time."""
+        if rows is not self.sample:
+            usual = ~self._extreme(rows)[:, columns].any(axis=1)
+            return Regression(rows[usual], self.spread, self.through_origin)
+        usual = np.ones(len(rows), dtype=bool)
+        places, cells = self._extreme_cells
+        usual[places[np.isin(cells, columns)]] = False
+        if (key := usual.tobytes()) not in self._of_sample:
+            self._of_sample = {key: Regression(rows[usual], self.spread, self.through_origin)}
+        return self._of_sample[key]
 
-    def _standard(self, rows: Floats) -> Floats:
-        return np.asarray((rows - (0 if self.through_origin else rows.mean(axis=0))) / self.spread)
+    def _extreme(self, rows: Floats) -> Mask:
+        return np.asarray(np.abs(rows - self.centre) >= _EXTREME * self.spread)
 
-    def _shortest(self, rows: Floats, target: int, others: list[int]) -> CheckedRelation | None:
+    def _shortest(self, rows: Regression, target: int, others: list[int]) -> CheckedRelation | None:
         """The shortest relation that gives the target from the other columns in these rows."""
         relation, left = self._regress(rows, target, others)
         if not self._explained(relation, left):
             return None
-        for j in sorted(others, key=lambda j: abs(relation.slopes[j]) * self.spread[j]):
-            size = abs(relation.slopes[j]) * self.spread[j]
-            if size < 1e3 * max(left, _EXACT * self.spread[target]):
-                shorter = self._regress(rows, target, [k for k in relation.terms if k != j])
-                if shorter[1] <= self._as_good(relation, left) + self._slack(relation):
-                    relation = shorter[0]
+        relation = self._without_needless_terms(rows, relation, left)
         weights = -relation.slopes
         weights[target] = 1
         target = self._derived(weights)
@@ -125,21 +146,34 @@ class RelationFinder:
         exact = self._check(self._exact(relation, left))
         # Rounding is allowed for only where it is plainly needed, as it hides small typos.
         n = len(self.values)
-        rounded = self._up_to_rounding(relation, len(rows)) if exact.off_count > 0.08 * n else None
+        rounded = self._up_to_rounding(relation, rows.n) if exact.off_count > 0.08 * n else None
         if rounded and rounded.off_count < exact.off_count - 0.05 * n:
             return rounded
         return self._with_round_numbers(exact, rows, left)
 
-    def _regress(self, rows: Floats, target: int, others: Sequence[int]) -> tuple[Relation, float]:
+    def _without_needless_terms(
+        self, rows: Regression, relation: Relation, left: float
+    ) -> Relation:
+        """Drop the terms that the residual does not miss: all at once, or else smallest first."""
+        terms, sizes = relation.terms, np.abs(relation.slopes) * self.spread
+        missed = sizes[terms] * rows.own_parts(terms)
+        doubtful = terms[missed < 2 * (self._as_good(relation, left) + self._slack(relation))]
+        one_by_one = ([j] for j in doubtful[np.argsort(sizes[doubtful], kind="stable")])
+        for dropped in chain([doubtful], one_by_one):
+            rest = np.setdiff1d(relation.terms, dropped).tolist()
+            shorter, more = self._regress(rows, relation.target, rest)
+            if more <= self._as_good(relation, left) + self._slack(relation):
+                relation = shorter
+                if dropped is doubtful:
+                    break
+        return relation
+
+    def _regress(
+        self, rows: Regression, target: int, others: Sequence[int]
+    ) -> tuple[Relation, float]:
         """The least-squares relation, and the standard deviation of its residuals."""
-        z = self._standard(rows)
-        fitted = np.linalg.lstsq(z[:, others], z[:, target], rcond=1e-10)[0]
-        left = np.linalg.norm(z[:, target] - z[:, others] @ fitted)
-        left /= np.sqrt(max(len(rows) - len(others) - 1, 1))
-        slopes = np.zeros(len(self.names))
-        slopes[others] = fitted * self.spread[target] / self.spread[others]
-        constant = 0.0 if self.through_origin else float(np.mean(rows[:, target] - rows @ slopes))
-        return self._relation(target, slopes, constant), float(left * self.spread[target])
+        slopes, constant, left = rows.fit(target, others)
+        return self._relation(target, slopes, constant), left
 
     def _explained(self, relation: Relation, left: float) -> bool:
         """Whether arithmetic or rounding accounts for residuals of that size."""
@@ -179,16 +213,20 @@ class RelationFinder:
         return int(largest if alone and sizes[largest] > 1.15 * sizes[columns[-1]] else columns[-1])
 
     def _with_round_numbers(
-        self, found: CheckedRelation, rows: Floats, left: float
+        self, found: CheckedRelation, rows: Regression, left: float
     ) -> CheckedRelation:
         """The relation with the roundest numbers that fit these rows as well."""
-        relation = found.relation
+        relation, terms = found.relation, found.relation.terms
+        cells = rows.values[:, terms]
         allowed = self._as_good(relation, left) + 1e-3 * self._slack(relation)
         for digits in range(1, 7):
-            slopes = np.array([float(f"{slope:.{digits}g}") for slope in relation.slopes])
-            gaps = rows[:, relation.target] - rows @ slopes
+            slopes = np.zeros(len(self.names))
+            slopes[terms] = [float(f"{slope:.{digits}g}") for slope in relation.slopes[terms]]
+            gaps = rows.values[:, relation.target] - cells @ slopes[terms]
+            if gaps.std() > allowed:
+                continue
             shifts = (float(f"{gaps.mean():.{k}g}") for k in range(1, 16))
-            for constant in [0.0] if self.through_origin else [0.0, *shifts]:
+            for constant in [0.0] if self.through_origin else chain([0.0], shifts):
                 if np.sqrt(np.mean((gaps - constant) ** 2)) <= allowed:
                     tidy = self._check(replace(relation, slopes=slopes, constant=constant))
                     if tidy.off_count <= found.off_count:
@@ -217,11 +255,11 @@ class RelationFinder:
             return None
         # The MCD's rows are those that rounding happened to suit, so fit all that come close.
         close = sample_among(~self._rounded(relation, fitted_rows, times=2).off(self.values))
-        rows = self._without_extremes(self.values[close], [relation.target, *relation.terms])
-        if len(rows) < len(relation.terms) + 10:
+        rows = self._regression(self.values[close], [relation.target, *relation.terms])
+        if rows.n < len(relation.terms) + 10:
             return None
         relation, left = self._regress(rows, relation.target, list(relation.terms))
         if not 0 < left <= 1.4 * self._rounding(relation)[0]:
             return None
-        found = self._check(self._rounded(relation, len(rows)))
+        found = self._check(self._rounded(relation, rows.n))
         return self._with_round_numbers(found, rows, left) if found.strict else None

@@ -1,0 +1,42 @@
+"""Many least-squares fits to the same rows, at a cost that does not grow with the rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mahaviz.caching import cached_property
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.sampling import Rows
+
+
+class Regression:
+    """Regresses any column on any others, by way of one QR factor of the rows."""
+
+    def __init__(self, values: Floats, spread: Floats, through_origin: bool) -> None:
+        self.values, self.n, self._spread = values, len(values), spread
+        self._through_origin = through_origin
+
+    @cached_property
+    def _origin(self) -> Floats:
+        return np.zeros(len(self._spread)) if self._through_origin else self.values.mean(axis=0)
+
+    @cached_property
+    def factor(self) -> Floats:
+        """Columns with the same inner products as the rows' own, centred and in spreads."""
+        return np.asarray(np.linalg.qr((self.values - self._origin) / self._spread, mode="r"))
+
+    def fit(self, target: int, others: Sequence[int]) -> tuple[Floats, float, float]:
+        """A slope for every column, the constant, and the residuals' standard deviation."""
+        design, wanted = self.factor[:, others], self.factor[:, target]
+        fitted = np.linalg.lstsq(design, wanted, rcond=1e-10)[0]
+        left = np.linalg.norm(wanted - design @ fitted) / max(self.n - len(others) - 1, 1) ** 0.5
+        slopes = np.zeros(len(self._spread))
+        slopes[others] = fitted * self._spread[target] / self._spread[others]
+        constant = self._origin[target] - self._origin[others] @ slopes[others]
+        return slopes, float(constant), float(left * self._spread[target])
+
+    def own_parts(self, columns: Rows) -> Floats:
+        """What is left of each column, in spreads, after a regression on the others among them."""
+        design = self.factor[:, columns] / self.n**0.5
+        ridged = np.linalg.qr(np.vstack([design, 1e-12 * np.eye(len(columns))]), mode="r")
+        return np.asarray(1 / np.linalg.norm(np.linalg.inv(ridged), axis=1))
