@@ -10,7 +10,7 @@ export default [
     languageOptions: {
       ecmaVersion: 2022, // the syntax of Safari 16
       sourceType: "script",
-      globals: { ...globals.browser, Plotly: "readonly", mahaviz: "readonly" },
+      globals: { ...globals.browser, Plotly: "readonly", React: "readonly", mahaviz: "readonly" },
     },
   },
 ];

@@ -24,10 +24,12 @@ def result_columns(analysis: Analysis) -> dict[str, Floats | list[str]]:
 
 def with_results(analysis: Analysis, frame: pd.DataFrame | None = None) -> pd.DataFrame:
     """The table, or another frame of the same rows, followed by the columns of results."""
-    frame = (analysis.table.frame if frame is None else frame).copy(deep=False)
-    for name, column in result_columns(analysis).items():
-        frame[name] = column
-    return frame
+    frame = analysis.table.frame if frame is None else frame
+    results = pd.DataFrame(result_columns(analysis), index=frame.index, copy=False)
+    if isinstance(frame.columns, pd.MultiIndex):
+        blanks = [""] * (frame.columns.nlevels - 1)
+        results.columns = pd.MultiIndex.from_tuples([(name, *blanks) for name in results])
+    return pd.concat([frame, results], axis=1)
 
 
 def _unused(name: str, frame: pd.DataFrame) -> str:

@@ -1,6 +1,7 @@
 """Find linear relations that most rows obey."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -12,7 +13,7 @@ from mahaviz.errors import DataError
 from mahaviz.model.exact_fit.regression import Regression
 from mahaviz.model.exact_fit.relation import CheckedRelation, Relation
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.stats.sampling import Rows, rounding_step, sample_among, sample_rows, typical_gap
+from mahaviz.stats.sampling import rounding_step, sample_among, sample_rows, typical_gap
 
 # A residual this small, as a share of the columns' spread, is arithmetic and not data.
 _EXACT = 1e-7
@@ -36,11 +37,7 @@ class RelationFinder:
         self.spread = typical_gap(self.sample - self.centre)
         for j in np.flatnonzero(self.spread == 0):
             self.spread[j] = typical_gap(values[:, [j]] - self.centre[j])[0]
-        self._of_sample: dict[bytes, Regression] = {}
-
-    @cached_property
-    def _extreme_cells(self) -> tuple[Rows, ...]:
-        return self._extreme(self.sample).nonzero()
+        self._recent: deque[tuple[Floats, Mask, Regression]] = deque(maxlen=2)
 
     @cached_property
     def _smooth(self) -> Mask:
@@ -118,19 +115,21 @@ class RelationFinder:
         return bool(self._modes[found.relation.target][1] > 0.99 - found.off.mean())
 
     def _regression(self, rows: Floats, columns: Sequence[int]) -> Regression:
-        """Of the rows that are not extreme in those columns. The sample's is kept for next time."""
-        if rows is not self.sample:
-            usual = ~self._extreme(rows)[:, columns].any(axis=1)
-            return Regression(rows[usual], self.spread, self.through_origin)
-        usual = np.ones(len(rows), dtype=bool)
-        places, cells = self._extreme_cells
-        usual[places[np.isin(cells, columns)]] = False
-        if (key := usual.tobytes()) not in self._of_sample:
-            self._of_sample = {key: Regression(rows[usual], self.spread, self.through_origin)}
-        return self._of_sample[key]
+        """Of the rows that are not extreme in those columns. It is reused for the same rows."""
+        usual = self._usual(rows, columns)
+        same = (
+            each for given, kept, each in self._recent if given is rows and (kept == usual).all()
+        )
+        if (found := next(same, None)) is None:
+            found = Regression(
+                rows[usual], self.spread, self.through_origin, range(len(self.names))
+            )
+            self._recent.append((rows, usual, found))
+        return found
 
-    def _extreme(self, rows: Floats) -> Mask:
-        return np.asarray(np.abs(rows - self.centre) >= _EXTREME * self.spread)
+    def _usual(self, rows: Floats, columns: Sequence[int]) -> Mask:
+        near = np.abs(rows[:, columns] - self.centre[columns]) < _EXTREME * self.spread[columns]
+        return np.asarray(near.all(axis=1))
 
     def _shortest(self, rows: Regression, target: int, others: list[int]) -> CheckedRelation | None:
         """The shortest relation that gives the target from the other columns in these rows."""
@@ -255,7 +254,9 @@ class RelationFinder:
             return None
         # The MCD's rows are those that rounding happened to suit, so fit all that come close.
         close = sample_among(~self._rounded(relation, fitted_rows, times=2).off(self.values))
-        rows = self._regression(self.values[close], [relation.target, *relation.terms])
+        columns = [relation.target, *relation.terms]
+        usual = self.values[close[self._usual(self.values[close], columns)]]
+        rows = Regression(usual, self.spread, self.through_origin, columns)
         if rows.n < len(relation.terms) + 10:
             return None
         relation, left = self._regress(rows, relation.target, list(relation.terms))

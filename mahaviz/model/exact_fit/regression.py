@@ -10,11 +10,13 @@ from mahaviz.stats.sampling import Rows
 
 
 class Regression:
-    """Regresses any column on any others, by way of one QR factor of the rows."""
+    """Regresses any of some columns on any others, by way of one QR factor of the rows."""
 
-    def __init__(self, values: Floats, spread: Floats, through_origin: bool) -> None:
+    def __init__(
+        self, values: Floats, spread: Floats, through_origin: bool, columns: Sequence[int]
+    ) -> None:
         self.values, self.n, self._spread = values, len(values), spread
-        self._through_origin = through_origin
+        self._through_origin, self._columns = through_origin, list(columns)
 
     @cached_property
     def _origin(self) -> Floats:
@@ -23,7 +25,11 @@ class Regression:
     @cached_property
     def factor(self) -> Floats:
         """Columns with the same inner products as the rows' own, centred and in spreads."""
-        return np.asarray(np.linalg.qr((self.values - self._origin) / self._spread, mode="r"))
+        used = self._columns
+        standard = (self.values[:, used] - self._origin[used]) / self._spread[used]
+        factor = np.zeros((min(standard.shape), len(self._spread)))
+        factor[:, used] = np.linalg.qr(standard, mode="r")
+        return factor
 
     def fit(self, target: int, others: Sequence[int]) -> tuple[Floats, float, float]:
         """A slope for every column, the constant, and the residuals' standard deviation."""

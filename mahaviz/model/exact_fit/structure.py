@@ -87,6 +87,7 @@ class _Search:
         self.dependent: list[CheckedRelation] = []
         self.fit: RobustFit | None = None
         self._searches = 0
+        self._subset: Floats | None = None  # a sample of the rows that the last search chose
         self._swept = False  # the free columns hold no relation that most rows obey
 
     @property
@@ -112,6 +113,10 @@ class _Search:
         finder = self.finder
         if not self._swept and (found := finder.among(finder.sample, self.free, self.h)):
             return found
+        if self._subset is not None:  # rows that obey one relation often obey the next as well
+            found = finder.among(self._subset, self.free, self.h)
+            if found and found.strict:
+                return found
         # A large subset takes in the rows off a relation, and the reweighting then drops them.
         if not self._swept and self.h > (1 - FEW_OFF_A_SUM) * len(self.values):
             found = self._relation_of_most_rows()
@@ -147,7 +152,8 @@ class _Search:
         return self._relation_among(sample, rows)
 
     def _relation_among(self, values: Floats, mask: Mask) -> CheckedRelation | None:
-        return self.finder.among(values[sample_among(mask)], self.free, self.h)
+        self._subset = values[sample_among(mask)]
+        return self.finder.among(self._subset, self.free, self.h)
 
     def _collapse(self, fit: RobustFit) -> CheckedRelation | None:
         """A relation onto which the fit has shrunk, so that the usual row off it is far out."""

@@ -3,7 +3,7 @@
 from dash import html
 
 from mahaviz.web.page import Page
-from mahaviz.web.pages import breakdown, compare, explore, learn, review, threshold
+from mahaviz.web.pages import breakdown, compare, explore, learn, monitor, review, threshold
 
 PAGES = {
     page.path: page
@@ -11,6 +11,7 @@ PAGES = {
         explore.PAGE,
         threshold.PAGE,
         review.PAGE,
+        monitor.PAGE,
         breakdown.PAGE,
         compare.PAGE,
         *learn.PAGES,
