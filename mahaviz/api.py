@@ -13,7 +13,7 @@ from mahaviz import model as models
 from mahaviz.analysis import Analysis, fit_table, judge, score_table
 from mahaviz.analysis.alarms import RUN, alarm_frame
 from mahaviz.analysis.explain import column_parts
-from mahaviz.analysis.export import with_results
+from mahaviz.analysis.export import table_account, with_results
 from mahaviz.caching import cached_property
 from mahaviz.data.read import read_table
 from mahaviz.data.table import Table, table_from
@@ -34,9 +34,9 @@ class Model(models.Model):
     def of(cls, model: models.Model) -> Self:
         return cls(**{entry.name: getattr(model, entry.name) for entry in fields(model)})
 
-    def score(self, data: Any) -> "Result":
+    def score(self, data: Any, **reading: Any) -> "Result":
         """Score the rows of a DataFrame, an array or a file. Columns are matched by name."""
-        return Result.of(judge(score_table(self, as_table(data)), self.threshold), data)
+        return Result.of(judge(score_table(self, as_table(data, **reading)), self.threshold), data)
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `mahaviz.load` or `mahaviz score`."""
@@ -66,6 +66,14 @@ class Result(Analysis):
     def model(self) -> Model:
         """The model behind this result, to score other tables or to save."""
         return Model.of(super().model)
+
+    @cached_property
+    def account(self) -> dict[str, Any]:
+        """Every column with its roles or why it was left out, and the lines that were skipped."""
+        return table_account(self).to_json()
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *table_account(self).sentences()])
 
     def contributions(self, row: int) -> Floats:
         """Each column's part of a row's squared robust distance. A part may be negative."""
@@ -129,7 +137,7 @@ def analyze(
     time: Hashable | None = None,
     truth: Hashable | None = None,
     outlier_value: object = None,
-    missing_codes: str | None = None,
+    **reading: Any,
 ) -> Result:
     """Score every row by its classical and its robust Mahalanobis distance.
 
@@ -151,8 +159,8 @@ def analyze(
         time: The column that puts the rows in time order.
         truth: The column that says which rows really are outliers.
         outlier_value: The value of `truth` that marks an outlier, if that is not plain.
-        missing_codes: Whether codes such as -99 are "missing" or "numbers". By default, they are
-            missing under the adaptive model only.
+        **reading: Corrections to how the table is read, such as `sheet`, `header_row` or
+            `missing_codes`; docs/files.md lists them.
 
     Raises:
         DataError: The input cannot be analysed. The message gives the cause and the remedy.
@@ -161,7 +169,7 @@ def analyze(
     if (rule == "distance") != (cutoff is not None):
         raise DataError("rule='distance' and cutoff go together. Give both or neither.")
     search = Method(method, support_fraction, assume_centered, seed, model)
-    table = as_table(data, ReadOptions(missing_codes=missing_codes))
+    table = as_table(data, **reading)
     selection = Selection(
         columns=_names(table, columns),
         log=_names(table, log),
@@ -187,10 +195,12 @@ def load(path: FilePath) -> Model:
     return Model.of(read_model(Path(path)))
 
 
-def as_table(data: Any, options: ReadOptions | None = None) -> Table:
+def as_table(data: Any, **reading: Any) -> Table:
     """The table in a file, a DataFrame or an array."""
+    if unknown := reading.keys() - {entry.name for entry in fields(ReadOptions)}:
+        raise TypeError(f"There is no argument called {min(unknown)!r}.")
     read = read_table if isinstance(data, str | PathLike) else table_from
-    return read(data, options or ReadOptions())
+    return read(data, ReadOptions(**reading))
 
 
 def _names(table: Table, columns: Columns) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
-"""The columns of results that go beside a table's own."""
+"""What goes out with a table: the columns of results, and the account of its input."""
 
 import numpy as np
 import pandas as pd
 
 from mahaviz.analysis.explain import reasons, verdicts
 from mahaviz.analysis.result import Analysis
+from mahaviz.data.account import Account, account
 from mahaviz.stats.estimates import Floats
 
 
@@ -30,6 +31,11 @@ def with_results(analysis: Analysis, frame: pd.DataFrame | None = None) -> pd.Da
         blanks = [""] * (frame.columns.nlevels - 1)
         results.columns = pd.MultiIndex.from_tuples([(name, *blanks) for name in results])
     return pd.concat([frame, results], axis=1)
+
+
+def table_account(analysis: Analysis) -> Account:
+    """What became of each column and each line of the input."""
+    return account(analysis.table, analysis.selection, analysis.fitted.model.varying)
 
 
 def _unused(name: str, frame: pd.DataFrame) -> str:

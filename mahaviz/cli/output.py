@@ -14,7 +14,7 @@ import pandas as pd
 
 from mahaviz.analysis import Analysis, Scores, reasons, verdicts
 from mahaviz.analysis.alarms import Alarm, AlarmWatch
-from mahaviz.analysis.export import result_columns
+from mahaviz.analysis.export import result_columns, table_account
 from mahaviz.cli.arguments import flag_of
 from mahaviz.cli.terminal import printable
 from mahaviz.data.table import Reading
@@ -38,6 +38,7 @@ def as_text(analysis: Analysis, costs: Costs | None, run: int) -> str:
     lines = [f"{scope(analysis)} ({named})"]
     if analysis.table.reading:
         lines.append(_reading_line(analysis.table.reading))
+    lines += table_account(analysis).sentences()
     lines += ["", headline(analysis), chance(analysis), table_test(analysis)]
     lines += [*evaluation_lines(analysis, costs), ""]
     lines.append(f"Cut-offs: robust {cutoff_text(robust)}, classical {cutoff_text(classical)}")
@@ -121,7 +122,10 @@ def print_csv(analysis: Analysis, own_dialect: bool, header: bool = True) -> Non
 
 
 def as_json(analysis: Analysis, costs: Costs | None, run: int) -> str:
-    extra: dict[str, Any] = {"evaluation": evaluation_record(analysis, costs)}
+    extra: dict[str, Any] = {
+        "account": table_account(analysis).to_json(),
+        "evaluation": evaluation_record(analysis, costs),
+    }
     if time := analysis.selection.time:
         extra["alarms"] = [asdict(as_printed(each, time)) for each in _alarms(analysis, run)]
     return to_json(record(analysis) | extra)

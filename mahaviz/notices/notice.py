@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
-from mahaviz.notices.phrases import LISTED, listed
+from mahaviz.notices.phrases import LISTED, listed, shortened
 
 # Gives the labels of the rows at some positions; "" for a row that has none.
 Labeller = Callable[[Sequence[int]], Sequence[str]]
@@ -34,7 +34,9 @@ class RowList:
         rows = [int(row) for row in self.positions[:most]]
         labels = self.labeller(rows) if self.labeller else [""] * len(rows)
         pairs = zip(rows, labels, strict=True)
-        return [f"{row + 1} ({label})" if label else str(row + 1) for row, label in pairs]
+        return [
+            f"{row + 1} ({shortened(label)})" if label else str(row + 1) for row, label in pairs
+        ]
 
     def __str__(self) -> str:
         return f"row{'s' * (len(self) > 1)} {listed(self.names(LISTED), len(self))}"

@@ -9,10 +9,14 @@ _MOST_CHOICES = 40
 _LONGEST = 40
 
 
-def quoted(text: str) -> str:
-    """A user's text in quotes, on one line and cut to a readable length."""
+def shortened(text: str) -> str:
+    """A user's text on one line, and cut to a readable length."""
     line = " ".join(text.split())
-    return f'"{line}"' if len(line) <= _LONGEST else f'"{line[: _LONGEST - 3]}..."'
+    return line if len(line) <= _LONGEST else f"{line[: _LONGEST - 3]}..."
+
+
+def quoted(text: str) -> str:
+    return f'"{shortened(text)}"'
 
 
 def listed(items: Iterable[str], count: int) -> str:

@@ -111,12 +111,12 @@ class _Search:
 
     def _next_relation(self) -> CheckedRelation | None:
         finder = self.finder
-        if not self._swept and (found := finder.among(finder.sample, self.free, self.h)):
-            return found
         if self._subset is not None:  # rows that obey one relation often obey the next as well
             found = finder.among(self._subset, self.free, self.h)
             if found and found.strict:
                 return found
+        if not self._swept and (found := finder.among(finder.sample, self.free, self.h)):
+            return found
         # A large subset takes in the rows off a relation, and the reweighting then drops them.
         if not self._swept and self.h > (1 - FEW_OFF_A_SUM) * len(self.values):
             found = self._relation_of_most_rows()
