@@ -60,7 +60,7 @@ class Stretches:
         sizes = np.where(self.odd, np.abs(self.residuals), 0)
         weight = (sizes / np.maximum(sizes.max(axis=1, keepdims=True), 1)).sum(axis=0)
         peak, counts = int(weight.argmax()), self.odd.sum(axis=0)
-        ends = np.flatnonzero(np.r_[True, 2 * counts <= counts[peak], True]) - 1
+        ends = np.flatnonzero(np.r_[True, 3 * counts < counts[peak], True]) - 1
         return int(ends[ends < peak].max()) + 1, int(ends[ends > peak].min()) - 1
 
 

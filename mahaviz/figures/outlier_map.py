@@ -6,11 +6,11 @@ from mahaviz.analysis.wide import component_count, outlier_map_of
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.marks import ring, row_marks
 from mahaviz.figures.points import Points
-from mahaviz.figures.style import COLOURS, Chart, Json, figure, rule
+from mahaviz.figures.style import COLOURS, PAPER, Chart, Json, figure, rule
 from mahaviz.findings.words import count
 from mahaviz.stats.estimates import Floats
 
-_LINEAR_UP_TO = 30  # times the limit
+_LINEAR_UP_TO = 6  # times the limit
 
 
 def outlier_map(points: Points, side: str = "robust", chosen: int | None = None) -> Chart:
@@ -21,8 +21,8 @@ def outlier_map(points: Points, side: str = "robust", chosen: int | None = None)
     x, y = across.visible(found.score_distances), up.visible(found.orthogonal_distances)
     components = count(component_count(analysis), "main pattern")
     how = {
-        "classical": f"The {components} of all rows, which outliers can bend toward themselves.",
-        "robust": f"The {components} of the bulk.",
+        "classical": f"Across: how far along the {components} of all rows. Up: how far off them.",
+        "robust": f"Across: how far along the bulk's {components}. Up: how far off them.",
     }[side]
     return Chart(
         f"{side.capitalize()} PCA flags {count(analysis.side(side).count)}",
@@ -45,10 +45,11 @@ def _axis(title: str, distances: Floats, limit: float) -> DistanceAxis:
     farthest = max(float(np.nanmax(distances)), 1.35 * limit, 1e-9)
     if farthest <= _LINEAR_UP_TO * limit or limit <= 0:
         return DistanceAxis(title, 1.15 * farthest)
-    return DistanceAxis(f"{title} (log scale)", 2.5 * farthest, True, limit / 10)
+    return DistanceAxis(f"{title} (log scale)", 2.5 * farthest, True, limit / 12)
 
 
 def _corner(name: str, right: int, top: int) -> Json:
     side = "right" if right else "left"
-    place = {"xref": "paper", "yref": "paper", "x": right, "y": top, "xanchor": side}
-    return {"text": f"<i>{name}</i>", "align": side, "yanchor": "top" if top else "bottom", **place}
+    place = {"xref": "paper", "yref": "paper", "x": right, "y": top}
+    anchors = {"xanchor": side, "align": side, "yanchor": "top" if top else "bottom"}
+    return {"text": f"<i>{name}</i>", "bgcolor": PAPER, **place, **anchors}

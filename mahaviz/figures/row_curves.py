@@ -90,7 +90,7 @@ def residual_curves(curves: RowCurves) -> Chart:
     band = _band(curves.x, -edge, edge, "noise")
     return Chart(
         title if len(stretches.rows) else "No row is flagged, so none is drawn",
-        _figure(curves, stretches.residuals, band, "Residual, in standard deviations"),
+        _figure(curves, stretches.residuals, band, "Residual (standard deviations)"),
         "Each value less what the rest of its row leads one to expect. Clean rows mostly stay in"
         " the grey band.",
     )
@@ -133,10 +133,15 @@ def _figure(curves: RowCurves, values: Floats, band: Json, title: str) -> Json:
         legend = {} if k else {"name": "flagged" if curves.chosen is None else "chosen row"}
         text = names[shown].tolist()
         traces.append(line(x[shown], y, ROBUST, 1.2, text=text, hovertemplate=hover, **legend))
-        marks.append((x[shown][odd], y[odd]))
+        marks.append((np.append(x[shown], np.nan), np.append(np.where(odd, y, np.nan), np.nan)))
     if stretches.odd.any():
         across, up = map(np.concatenate, zip(*marks, strict=True))
-        traces.append(dots(across, up, INK, size=4 if len(up) > 20 else 7, name="odd stretch"))
+        drawn = np.r_[False, ~np.isnan(up), False]
+        alone = drawn[1:-1] & ~drawn[:-2] & ~drawn[2:]
+        traces += [
+            line(across, up, INK, 2.5, name="odd stretch"),
+            dots(across[alone], up[alone], INK),
+        ]
     return figure(traces, xaxis=_column_axis(curves), yaxis=axis(title), dragmode="zoom")
 
 

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from mahaviz.errors import DataError
 from mahaviz.stats.cells import CELL_CUTOFF, CellPredictions
 from mahaviz.stats.estimates import Estimate, Floats
+from mahaviz.stats.kernels.tables import FARTHEST
 from mahaviz.stats.pca.law import Rescaling
 from mahaviz.stats.pca.subspace import Subspace
 
-_HUBER_STEPS = 4
+_WEIGHTING_STEPS = 4
 # Built only when asked for, since it has p x p numbers. Nothing in this package asks.
 _COVARIANCE: Any = property(lambda self: self.covariance_of(slice(None)))
 
@@ -61,9 +62,10 @@ class PCAEstimate(Estimate):
         scores, residuals = subspace.split(cells)
         within, across = subspace.distances(scores, residuals)
         across = self.rescaling.forward(across)
-        pull = (scores / subspace.variances) @ subspace.loadings.T
-        along = subspace.standard(cells) * pull
-        parts = np.nan_to_num(np.where((within >= across)[:, None], along, residuals**2))
+        along = subspace.standard(cells) * ((scores / subspace.variances) @ subspace.loadings.T)
+        # Plain residuals would spread an odd stretch over the whole row.
+        off = ((cells - self.expected_values(cells)) / self.noise).clip(-FARTHEST, FARTHEST)
+        parts = np.nan_to_num(np.where((within >= across)[:, None], along, off**2))
         totals = parts.sum(axis=1)
         parts *= (np.maximum(within, across) ** 2 / np.where(totals == 0, 1, totals))[:, None]
         return np.asarray(parts.reshape(np.shape(rows)))
@@ -76,18 +78,21 @@ class PCAEstimate(Estimate):
         return self.noise
 
     def predict_cells(self, rows: Floats) -> CellPredictions:
-        """The cells against each row's place on the components, found by Huber's M-estimator."""
+        """The cells against each row's place on the components, found without its odd cells.
+
+        The weights (Geman and McClure's) first discount the cells that are far out in their own
+        columns, so that even a long odd stretch cannot pull the row's scores after it.
+        """
         subspace = self.subspace
         standard, noise = subspace.standard(rows), self.noise / subspace.scale
         present = ~np.isnan(standard)
         fitted, unit = np.zeros(rows.shape), self.spread / subspace.scale
-        for step in range(_HUBER_STEPS + 1):
+        for _ in range(_WEIGHTING_STEPS):
             sizes = np.nan_to_num(np.abs(standard - fitted) / unit)
-            # In a row that is off everywhere, most cells must still count.
-            limit = CELL_CUTOFF * np.maximum(np.median(sizes, axis=1, keepdims=True), 1)
-            weights = limit / np.maximum(sizes, limit) if step < _HUBER_STEPS else sizes <= limit
-            scores = subspace.weighted_scores(standard, weights * present)
-            fitted, unit = scores @ subspace.loadings.T, noise
+            # In a row that is off everywhere, half of the cells must still count.
+            sizes /= CELL_CUTOFF * np.maximum(np.median(sizes, axis=1, keepdims=True), 1)
+            weights = present / (1 + np.minimum(sizes, 1e70) ** 2) ** 2
+            fitted, unit = subspace.weighted_scores(standard, weights) @ subspace.loadings.T, noise
         return CellPredictions(
             expected=subspace.centre + fitted * subspace.scale,
             deviation=np.broadcast_to(self.noise, rows.shape),
