@@ -89,7 +89,7 @@ def test_an_item_has_its_suggestion_and_the_nearest_ordinary_rows(reviewer, fram
         "value": f"{frame.a[4] / 10:g}",
         "slip": "misplaced decimal point",
     }
-    result, others = mahaviz.analyze(path), frame[list("bcd")]
+    result, others = mahaviz.analyze(path), frame[list("bd")]  # its c is suspect too
     squares = (
         ((others - others.iloc[4]) / (others.quantile(0.75) - others.quantile(0.25))) ** 2
     ).sum(axis=1)
