@@ -1,0 +1,109 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+CHARTS = "classical-over-time", "robust-over-time", "moved-ranking", "moved-bands"
+
+
+def sensors(n, seed=0, names=("a", "b", "c")):
+    """Independent readings. The second column is too high in the last tenth of the rows."""
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(n, 3)), columns=list(names))
+    frame.iloc[n - n // 10 :, 1] += 12
+    return frame.assign(time=pd.date_range("2026-01-01", periods=n, freq="min"))
+
+
+def as_table(dashboard, frame):
+    content = frame.to_csv(index=False).encode()
+    token = dashboard.post(content, query_string="page=/monitor").json["id"]
+    return f"?dataset=upload&upload={token}&alpha=0.0001"
+
+
+def as_reference(dashboard, content, name="reference.csv"):
+    return dashboard.post(content, name, query_string="page=/monitor&role=reference")
+
+
+def shown(dashboard, query):
+    frame = dashboard.frame(query, "/monitor")
+    assert frame["problems"]["children"] == []
+    return frame
+
+
+@pytest.mark.parametrize("n", [100, 30_000])
+@pytest.mark.parametrize("time", ["dates", "numbers", "none"])
+def test_any_length_and_any_kind_of_time(dashboard, odd_names, n, time):
+    table = sensors(n, names=odd_names)
+    table["time"] = table.time if time == "dates" else np.arange(n) / 2
+    query = as_table(dashboard, table if time == "none" else table.sample(frac=1, random_state=0))
+    query += "&time=time" + "&file_order=1" * (time == "none")
+    frame = shown(dashboard, query)
+    assert frame["headline"]["children"].startswith("1 alarm in")
+    assert f"{odd_names[1]} rose" in frame["moved-ranking"]["chart"]["title"]
+    for name in CHARTS:
+        figure = frame[name]["chart"]["figure"]
+        go.Figure(figure)  # validates it
+        assert "<b>a</b>" not in json.dumps(figure)
+        assert max(len(trace["x"]) for trace in figure["data"]) <= 3000
+    with dashboard.http.get(f"/download/monitor/alarms.csv{query}") as response:
+        (alarm,) = pd.read_csv(io.BytesIO(response.data)).itertuples()
+    first = n - n // 10
+    assert str(alarm.start) == str(first if time == "none" else table.time[first])
+    assert alarm.rows == n // 10
+
+
+def test_the_reference_raises_no_alarm_and_none_reaches_across_it(dashboard):
+    table = sensors(300)
+    table.loc[[98, 99, 150, 151, 152, 200], "a"] = 30
+    frame = shown(dashboard, as_table(dashboard, table) + "&reference_from=101&reference_to=200")
+    assert frame["headline"]["children"].startswith("1 alarm in 200 rows")
+
+
+@pytest.mark.parametrize("rows", [1, 4])
+def test_a_batch_may_be_too_small_to_fit(dashboard, rows):
+    reference = as_reference(dashboard, sensors(200)[:180].to_csv(index=False).encode()).json["id"]
+    query = as_table(dashboard, sensors(100, 1)[-rows:]) + f"&reference={reference}&run=1"
+    assert shown(dashboard, query)["headline"]["children"].startswith(f"1 alarm in {rows} row")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "rule=share&alpha=0.05",
+        "rule=chi2",
+        "rule=distance&cutoff=5",
+        "model=adaptive",
+        "log=A+feed",
+    ],
+)
+def test_settings_from_other_pages_apply(dashboard, keys):
+    assert "alarm" in shown(dashboard, f"?dataset=plant&{keys}")["headline"]["children"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("reference_from=5&reference_to=8", "The reference cannot be fitted"),
+        ("reference=" + "d" * 32, "has expired"),
+        ("alarm=9", "at most 2"),
+    ],
+)
+def test_a_refusal_leaves_the_controls_to_mend_it(dashboard, keys, cause):
+    frame = dashboard.frame(f"?{keys}", "/monitor")
+    assert cause in str(frame["problems"])
+    assert frame["stretch-controls"]["fields"] or "Use a stretch" in str(frame["reference-about"])
+
+
+def test_a_damaged_model_costs_only_its_own_link(start):
+    dashboard = start()
+    with dashboard.http.get("/download/monitor/model.json") as response:
+        model = response.data
+    refusal = as_reference(dashboard, model[:-100], "plant.json")
+    assert (refusal.status_code, "damaged" in refusal.text) == (422, True)
+    damaged, sound = (as_reference(dashboard, model, "plant.json").json["id"] for _ in range(2))
+    (dashboard.config.upload_dir / damaged / "data").write_bytes(model.replace(b"1", b"2", 30))
+    restarted = start()
+    assert "damaged" in str(restarted.frame(f"?reference={damaged}", "/monitor")["problems"])
+    assert "3 alarms" in shown(restarted, f"?reference={sound}")["headline"]["children"]
