@@ -7,6 +7,7 @@ from dash import html
 
 from mahaviz.data.export import write_csv
 from mahaviz.model.storage import model_to_json
+from mahaviz.report.monitoring import monitoring_section
 from mahaviz.web import files
 from mahaviz.web.elements import data
 from mahaviz.web.monitoring import MonitorView
@@ -42,6 +43,9 @@ def write_file(view: View, kind: str, file: IO[bytes]) -> str:
     elif kind == "alarms.csv":
         write_csv(monitor.watched.to_frame(), file)
     else:
+        sections = []
+        if kind == "report.html":
+            sections.append(monitoring_section(monitor.watched, monitor.chosen))
         view.analysis = monitor.watched.analysis
-        files.write_file(view, kind, file)
+        files.write_file(view, kind, file, sections)
     return files.file_name(view, kind)
