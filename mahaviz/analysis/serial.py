@@ -5,7 +5,7 @@ import pandas as pd
 
 from mahaviz.analysis.scored import ScoredTable
 from mahaviz.errors import DataError
-from mahaviz.model.serial import is_calibrated_in_time
+from mahaviz.model.serial import is_calibrated_in_time, regular_rows
 from mahaviz.model.timeline import timeline_of
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.phrases import quoted
@@ -23,13 +23,20 @@ def serial_notice(scored: ScoredTable) -> Notice | None:
     model, named = scored.model, scored.model.selection.time
     if is_calibrated_in_time(model):
         return None
-    rows = np.flatnonzero(scored.scored)[: None if named else _FIRST_ROWS]
-    time = named or next(
-        (n for n in getattr(scored.table.roles, "times", ()) if n not in model.inputs), None
+    roles, rows = (
+        scored.table.roles,
+        np.flatnonzero(regular_rows(model, scored.side("robust").distances)),
     )
-    found = _in_time(scored, rows, time) if time else None
+    if not named:
+        rows = rows[:_FIRST_ROWS]
+    time = named or next((name for name in roles.times if name not in model.inputs), None)
+    # A counter may have been added to a sorted table, so only a date is trusted to be a time.
+    trusted = time is not None and (time == named or roles.kinds[time] == "date")
+    found = _in_time(scored, rows, time) if time and trusted else None
     if found is None and not named:
-        found, time = dependence_in_file(scored.values[rows], _group_runs(scored, rows)), None
+        found = dependence_in_file(scored.values[rows], _group_runs(scored, rows))
+        if found and time and (trusted or _in_time(scored, rows, time) is None):
+            time = None  # naming it would change nothing
     if found is None:
         return None
     remedies = [Remedy(f"Use {quoted(time)} as the time", {"time": time})] if time else []
@@ -51,6 +58,9 @@ def _group_runs(scored: ScoredTable, rows: Rows) -> Rows:
     """Number the stretches of rows that share the values of the columns that group them."""
     frame, starts = scored.table.frame, np.zeros(len(rows), dtype=bool)
     measurements = set(scored.table.roles.measurements) & set(scored.model.inputs)
+    steps = np.diff(scored.values[rows], axis=0)
+    sorted_by = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
+    measurements -= {scored.model.columns[j] for j in np.flatnonzero(sorted_by)}
     for name in [name for name in frame if name not in measurements][:_MOST_OTHER_COLUMNS]:
         codes, values = pd.factorize(frame[name].iloc[rows], use_na_sentinel=False)
         changes = np.diff(codes, prepend=codes[:1]) != 0

@@ -114,7 +114,7 @@ def _badges(watched: Watched, longest: list[int], chosen: int | None) -> list[Js
 def _how(watched: Watched, side: str, series: Series) -> str:
     if side == "classical":
         return "Each row’s distance from the mean and covariance of all the reference’s rows."
-    words = "The same from the robust estimate."
+    words = "Each row’s distance from the reference’s robust estimate."
     if watched.alarms:
         many = len(watched.alarms) > _MOST_SHADED
         words += f" {f'The {_MOST_SHADED} longest alarms' if many else 'Alarms'} are shaded blue."

@@ -10,7 +10,7 @@ from mahaviz.model.model import Model
 from mahaviz.model.scoring import distances, model_inputs
 from mahaviz.model.timeline import timeline_of
 from mahaviz.spec import Limits
-from mahaviz.stats.estimates import Floats
+from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.reweighting import CALIBRATED
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.serial import OUTLIER_RATE, BlockedLaw, blocked_laws, dependence_in_time
@@ -26,8 +26,9 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
     if model.selection.time is None:
         return model
     timeline, inputs = timeline_of(table, model.selection.time), model_inputs(model, table)
+    regular = regular_rows(model, distances(model, inputs, CALIBRATED.name, "robust"))
     tested = timeline.shuffled_ties()
-    if dependence_in_time(inputs.values, tested[inputs.scored[tested]]) is None:
+    if dependence_in_time(inputs.values, tested[regular[tested]]) is None:
         return model
 
     selection = replace(model.selection, columns=model.inputs, truth=None, outlier_value=None)
@@ -41,11 +42,10 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
         )
 
     metrics = model.metrics[CALIBRATED.name]
-    far = metrics.robust.law.cutoff(OUTLIER_RATE)
     robust, classical = blocked_laws(
         timeline.order[inputs.scored[timeline.order]],
         (metrics.robust.new_row_law, metrics.classical.new_row_law),
-        distances(model, inputs, CALIBRATED.name, "robust") <= far,
+        regular,
         refit,
     )
     widened = replace(
@@ -56,6 +56,11 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
     if not isinstance(robust, BlockedLaw):  # no block could be fitted
         return model
     return replace(model, metrics={**model.metrics, CALIBRATED.name: widened})
+
+
+def regular_rows(model: Model, robust_distances: Floats) -> Mask:
+    """The fitted rows that are not far out. A run of outliers is no sign of dependence."""
+    return robust_distances <= model.metrics[CALIBRATED.name].robust.law.cutoff(OUTLIER_RATE)
 
 
 def is_calibrated_in_time(model: Model) -> bool:

@@ -76,9 +76,7 @@ class MonitorView:
         if view.spec.monitoring.file_order:
             return None
         named = view.selection.time, self.saved and self.saved.selection.time
-        offered = (
-            n for n in getattr(view.table.roles, "times", ()) if n not in view.selection.columns
-        )
+        offered = (n for n in view.table.roles.times if n not in view.selection.columns)
         return next((n for n in (*named, *offered) if n and n in view.table.frame), None)
 
     @cached_property

@@ -84,6 +84,7 @@ def test_wandering_rows_without_a_time_get_the_notice_too(sensors):
 def test_a_time_column_changes_nothing_for_independent_rows():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=list("abc"))
     table["when"] = pd.date_range("2026-01-01", periods=400, freq="h")
+    table.loc[100:160, "a"] += 9
     plain, timed = mahaviz.analyze(table), mahaviz.analyze(table, time="when")
     assert serial_notices(plain) == serial_notices(timed) == []
     assert timed.robust.cutoff == plain.robust.cutoff
@@ -92,4 +93,5 @@ def test_a_time_column_changes_nothing_for_independent_rows():
 @pytest.mark.parametrize("keys", [[], ["body_mass_g"], ["species", "bill_length_mm"], ["sex"]])
 def test_a_sorted_table_gets_no_notice(root, keys):
     penguins = pd.read_csv(root / "datasets/penguins.csv").sort_values(keys)
+    penguins["row"] = range(len(penguins))
     assert serial_notices(mahaviz.analyze(penguins)) == []

@@ -1,4 +1,5 @@
 import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
@@ -54,7 +55,7 @@ def test_an_alarm_is_chosen_by_keyboard_or_on_the_plot(visit):
     expect(page.locator("#moved-ranking-title")).to_contain_text("Alarm 2: A feed rose")
     expect(page.locator("#moved-bands-title")).to_contain_text("A feed is outside")
     settle(page)
-    page.locator("#robust-over-time .annotation-text-g", has_text="\u20091\u2009").click()
+    page.locator("#robust-over-time .annotation-text-g", has_text=re.compile(r"^\s1\s$")).click()
     expect(page.locator("#moved-ranking-title")).to_contain_text("Cooling water flow rose")
 
 

@@ -37,8 +37,7 @@ def shown(dashboard, query):
 def test_any_length_and_any_kind_of_time(dashboard, odd_names, n, time):
     table = sensors(n, names=odd_names)
     table["time"] = table.time if time == "dates" else np.arange(n) / 2
-    query = as_table(dashboard, table if time == "none" else table.sample(frac=1, random_state=0))
-    query += "&time=time" + "&file_order=1" * (time == "none")
+    query = as_table(dashboard, table[odd_names] if time == "none" else table[::-1])
     frame = shown(dashboard, query)
     assert frame["headline"]["children"].startswith("1 alarm in")
     assert f"{odd_names[1]} rose" in frame["moved-ranking"]["chart"]["title"]
@@ -50,7 +49,7 @@ def test_any_length_and_any_kind_of_time(dashboard, odd_names, n, time):
     with dashboard.http.get(f"/download/monitor/alarms.csv{query}") as response:
         (alarm,) = pd.read_csv(io.BytesIO(response.data)).itertuples()
     first = n - n // 10
-    assert str(alarm.start) == str(first if time == "none" else table.time[first])
+    assert alarm.start == {"none": first, "numbers": first / 2}.get(time, str(table.time[first]))
     assert alarm.rows == n // 10
 
 
@@ -103,7 +102,7 @@ def test_a_damaged_model_costs_only_its_own_link(start):
     refusal = as_reference(dashboard, model[:-100], "plant.json")
     assert (refusal.status_code, "damaged" in refusal.text) == (422, True)
     damaged, sound = (as_reference(dashboard, model, "plant.json").json["id"] for _ in range(2))
-    (dashboard.config.upload_dir / damaged / "data").write_bytes(model.replace(b"1", b"2", 30))
+    (dashboard.config.upload_dir / damaged / "data").write_bytes(model.replace(b"0.", b"1."))
     restarted = start()
     assert "damaged" in str(restarted.frame(f"?reference={damaged}", "/monitor")["problems"])
     assert "3 alarms" in shown(restarted, f"?reference={sound}")["headline"]["children"]

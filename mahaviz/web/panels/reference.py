@@ -121,7 +121,7 @@ def _time_field(monitor: MonitorView) -> Field:
     roles, also = monitor.view.table.roles, _pinned(monitor)
     offered = [
         *filter(None, [monitor.time]),
-        *getattr(roles, "times", ()),
+        *roles.times,
         *roles.numeric[:_MOST_OFFERED],
     ]
     names = [None, *dict.fromkeys(offered)]
