@@ -116,7 +116,7 @@ CATALOG = {
         "GPL, version 2 or later, as part of the R package robustHD",
         DATASETS / "topgear.csv",
         Selection(label="Model"),
-        {"model": "adaptive"},
+        {"model": "adaptive", "method": "cellmcd"},
     ),
     "octane": Dataset(
         "Spectra of gasoline",

@@ -42,8 +42,8 @@ class Experiment:
         if chosen.cells:
             methods["cellwise"] = asked
         elif self.recipe.cellwise:
-            for name in [name for name, each in ESTIMATORS.items() if each.cells][:1]:
-                methods["cellwise"] = replace(usual, method=name)
+            name = next(name for name, each in ESTIMATORS.items() if each.cells)
+            methods["cellwise"] = replace(usual, method=name)
         return methods
 
     @property

@@ -15,8 +15,8 @@ def breakdown_headline(curves: Curves) -> str:
     last, what = percent(curves.levels[-1]), "wrong cells" if curves.cellwise else "contamination"
     if "cellwise" in curves.found:
         return (
-            f"Classical distances {_fate(curves, 'classical')} {what}; the row-wise MCD's"
-            f" {_fate(curves, 'robust')}; the cellwise MCD's {_fate(curves, 'cellwise')}."
+            f"Classical distances {_fate(curves, 'classical')} {what}; row-wise MCD distances"
+            f" {_fate(curves, 'robust')}; cellwise ones {_fate(curves, 'cellwise')}."
         )
     if classical is None and robust is None:
         return f"Both distances find most of these outliers, even at {last} {what}."

@@ -8,7 +8,7 @@ from benchmarks.dragging import pixels, ringed
 from mahaviz.web.lessons import STEPS
 
 # One step of each layout, as axe-core is slow.
-DISTINCT = ("distance", "one-point", "masking", "c-steps", "two-modes")
+DISTINCT = ("distance", "one-point", "masking", "c-steps", "two-modes", "wrong-cells")
 
 
 def turn(page, key="ArrowRight"):
@@ -32,7 +32,7 @@ def test_a_class_on_a_projector_needs_the_right_arrow_and_no_scrolling(visit, ba
         if step.name in DISTINCT:
             assert barriers(page) == [], step.name
         turn(page)
-    assert "/threshold?n=500" in page.url
+    assert "/review?n=300" in page.url
 
 
 def test_every_step_fits_a_phone_in_the_dark(visit, barriers):

@@ -48,6 +48,22 @@ def test_a_tight_cluster_defeats_the_mcd_well_before_its_limit():
     assert finished(Recipe(kind="tight", p=10), repeats=3).fails_at("robust") <= 0.2
 
 
+def test_scattered_cells_drag_the_row_wise_mcd_and_not_the_cellwise_one():
+    run = CurveRun(
+        Recipe(p=10, kind="cells", distance=5), Method(), Threshold(), 3, levels=[0.025, 0.15]
+    )
+    run.advance(60)
+    curves = run.curves()
+    assert (1 - curves.limit) ** 10 == pytest.approx(105 / 200)
+    errors = {
+        name: band.middle / curves.covariance["oracle"].middle
+        for name, band in curves.covariance.items()
+    }
+    assert errors["robust"][0] < 1.5 < 4 < errors["robust"][1]
+    assert errors["cellwise"].max() < 1.5
+    assert curves.found["cellwise"].middle.min() > 0.97
+
+
 def test_a_larger_support_breaks_sooner():
     curves = finished(Recipe(distance=20), Method(support_fraction=0.75))
     assert curves.limit == 0.25

@@ -55,6 +55,15 @@ def test_a_search_that_is_too_slow_to_repeat_is_said_to_have_a_stand_in(page):
     assert "stands in" not in page("method=deterministic&n=15")["experiment"]["children"]
 
 
+@pytest.mark.parametrize("query", ["kind=cells", "method=cellmcd"])
+def test_the_cellwise_mcd_is_a_curve_beside_the_row_wise_one(page, query):
+    parts = page(f"n=60&p=3&{query}")
+    for name in ("location-error", "covariance-error", "found"):
+        names = {trace.get("name") for trace in parts[name]["chart"]["figure"]["data"]}
+        assert {"MCD", "Cellwise MCD"} <= names
+    assert "cellwise" in parts["headline"]["children"]
+
+
 def test_an_early_failure_is_put_down_to_its_cause(page):
     assert "defeat it sooner" in words(page("kind=tight&n=100"))
     for query in ("rule=distance&cutoff=20&n=100", "distance=1&n=100"):

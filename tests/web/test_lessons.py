@@ -54,8 +54,9 @@ def readout(parts):
     return {cells[k]: [float(c) for c in cells[k + 1 : k + 4]] for k in range(0, len(cells), 4)}
 
 
-def test_there_are_eight_lessons_and_learn_opens_the_first(frame):
-    assert len(LESSONS) == 8
+def test_the_released_lessons_keep_their_numbers_and_learn_opens_the_first(frame):
+    released = "distance whitening one-point masking c-steps breakdown few-rows cut-off"
+    assert [steps[0].name for steps in LESSONS.values()][:8] == released.split()
     assert frame("/learn")["first-plot"] == frame("/learn/distance")["first-plot"]
 
 
@@ -109,12 +110,13 @@ def test_a_value_past_the_control_gives_one_notice_and_the_preset(frame):
         assert parts["now"] == frame(path)["now"]
 
 
-def test_next_leads_through_every_step_and_on_to_threshold(frame):
+def test_next_leads_through_every_step_and_on_to_review(frame):
     paths = ["/learn/distance"]
     while paths[-1].startswith("/learn"):
         paths.append(frame(paths[-1])["next"]["href"])
     assert paths[:-1] == [step.path for step in STEPS]
-    assert paths[-1].startswith("/threshold?n=500")
+    assert paths[-1].startswith("/review?n=300")
+    assert frame("/learn/cut-off")["to-other-page"]["href"].startswith("/threshold?n=500")
 
 
 def test_probes_equally_far_by_ruler_differ_in_surprise(frame):
@@ -293,6 +295,16 @@ def test_no_cut_off_is_perfect(numbers):
     assert shown[0]["robust"] < 25 and shown[0]["alarms"] == 0
     assert shown[-1]["robust"] == 40 and shown[-1]["alarms"] > 50
     assert not any(each["robust"] == 40 and each["alarms"] == 0 for each in shown)
+
+
+def test_wrong_cells_defeat_the_row_wise_mcd_where_the_cellwise_one_holds(view):
+    for share in (0.03, 0.06, 0.08, 0.2):
+        result = BY_NAME["wrong-cells"].show(view("wrong-cells", f"contamination={share}"))
+        rowwise, cellwise = map(float, re.findall(r"\d+\.\d", result.charts[1].title))
+        numbers = result.numbers
+        assert (rowwise > 2) == (numbers["clean"] < numbers["h"]) == (share > 0.07)
+        assert cellwise == pytest.approx(1, abs=0.15)
+        assert numbers["found"] >= 0.97 * numbers["wrong"] == pytest.approx(0.97 * 3000 * share)
 
 
 def test_the_axes_hold_still_while_a_control_moves(view):

@@ -9,6 +9,7 @@ from mahaviz.web.lessons import (
     one_point,
     search,
     whitening,
+    wrong_cells,
 )
 
 LESSONS = {
@@ -20,5 +21,6 @@ LESSONS = {
     "Breakdown": [breakdown.BREAKDOWN, breakdown.SUPPORT],
     "Failures": [failures.FEW_ROWS, failures.TIGHT, failures.TWO_MODES, failures.CURVED],
     "Cut-off": [cutoff.CUTOFF],
+    "Wrong cells": [wrong_cells.WRONG_CELLS],
 }
 STEPS = [step for steps in LESSONS.values() for step in steps]

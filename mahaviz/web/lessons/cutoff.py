@@ -14,7 +14,7 @@ from mahaviz.web.panels.editing import tool
 from mahaviz.web.view import View
 
 # False-alarm rates of "1 in" a round number, so close together that a dragged line glides.
-_ALPHAS = sorted({1 / float(f"{n:.2g}") for n in [40, *np.geomspace(4, 100_000, 100)]})
+_ALPHAS = sorted({1 / round(float(f"{n:.2g}")) for n in [40, *np.geomspace(4, 100_000, 100)]})
 
 
 def _cutoff(view: View) -> StepResult:
@@ -28,7 +28,7 @@ def _cutoff(view: View) -> StepResult:
     numbers = found_counts(view, analysis.truth) | {"cutoff": robust.cutoff, "alarms": alarms}
     if view.live:
         return StepResult([rows, bars], numbers)
-    stops = [(robust.law.cutoff(alpha), alpha) for alpha in _ALPHAS]
+    stops = list(zip(robust.law.cutoffs(np.array(_ALPHAS)).tolist(), _ALPHAS, strict=True))
     editor = tool("cutoff", "second-plot", cutoff=robust.cutoff, stops=stops)
     return StepResult([rows, bars], numbers, {"editor": editor})
 

@@ -1,5 +1,6 @@
 """Compare: the boundaries of seven detectors, on clouds that suit an ellipse or don't."""
 
+import math
 from base64 import b64encode
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,6 +24,7 @@ from mahaviz.web.view import View
 
 _OWN = "own"
 _SLICE_SECONDS = 0.25
+_MOST_OFFERED = 500  # columns in a list; of a spectrum with more, evenly spaced ones
 _FEWEST_ROWS = 4  # for an ellipse that can leave a row out
 _ROW_BYTES = 500_000  # seven surfaces, with a cloud of the largest size
 
@@ -95,7 +97,9 @@ def _pair(view: View) -> tuple[str, str]:
 
 def _pair_fields(view: View) -> list[Field]:
     """A choice of the column on each axis. To choose the other axis's column swaps the two."""
-    (x, y), names = _pair(view), view.analysis.columns
+    (x, y), columns = _pair(view), view.analysis.columns
+    every = math.ceil(len(columns) / _MOST_OFFERED)
+    names = [name for k, name in enumerate(columns) if k % every == 0 or name in (x, y)]
 
     def choice(key: str, label: str, chosen: str, other_key: str, other: str) -> Field:
         options: list[Option] = [
