@@ -4,11 +4,8 @@ from mahaviz.analysis.explain import reasons, verdicts
 from mahaviz.analysis.result import Analysis, Scores, judge
 from mahaviz.analysis.scored import ScoredTable, fit_table, score_table
 
-Fitted = ScoredTable
-
 __all__ = [
     "Analysis",
-    "Fitted",
     "ScoredTable",
     "Scores",
     "fit_table",

@@ -4,6 +4,6 @@ Each kind of notice is a class here: its code, its parameters as fields, and its
 elsewhere gives and reads parameters, never sentences.
 """
 
-from mahaviz.notices.notice import Notice, Remedy, RowList, Worded
+from mahaviz.notices.notice import Notice, Remedy, RowList
 
-__all__ = ["Notice", "Remedy", "RowList", "Worded"]
+__all__ = ["Notice", "Remedy", "RowList"]

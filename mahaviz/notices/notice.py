@@ -70,19 +70,3 @@ class Notice(ABC):
 
     def __str__(self) -> str:
         return self.message
-
-
-@dataclass(frozen=True)
-class _Worded(Notice):
-    text: str
-
-    @property
-    def message(self) -> str:
-        return self.text
-
-
-def Worded(code: str, text: str, remedies: tuple[Remedy, ...] = ()) -> Notice:
-    """A notice whose sentence was put together by its caller."""
-    notice = _Worded(text, remedies=remedies)
-    vars(notice)["code"] = code
-    return notice

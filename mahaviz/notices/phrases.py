@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
 
 LISTED = 5  # a longer list is cut short
 _MOST_CHOICES = 40
@@ -36,12 +35,6 @@ def choices(texts: Sequence[str]) -> str:
     """A longer list than `names`, for a user who has to pick from it."""
     rest = len(texts) - _MOST_CHOICES
     return ", ".join(map(quoted, texts[:_MOST_CHOICES])) + (f" and {rest:,} more" * (rest > 0))
-
-
-def numbered(chosen: Any) -> str:
-    """The rows of a mask, as in "rows 3, 4 and 9"."""
-    rows = chosen.nonzero()[0]
-    return f"row{'s' * (len(rows) > 1)} {listed((str(row + 1) for row in rows), len(rows))}"
 
 
 def counted(count: int, noun: str) -> str:

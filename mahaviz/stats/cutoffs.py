@@ -44,28 +44,3 @@ def farthest_p_value(farthest: float, n: int, law: Law) -> float:
     """The chance that the farthest of n clean rows lies at least that far out."""
     least = float(law.p_values(farthest))
     return float(-np.expm1(n * np.log1p(-least))) if least < 1 else 1.0
-
-
-def score(X, fit, textbook, centred=False):  # type: ignore[no-untyped-def]
-    """Moved to `RobustFit`."""
-    from types import SimpleNamespace
-
-    from mahaviz.stats.estimates import Estimate
-    from mahaviz.stats.estimators.mcd import SubsetFit
-    from mahaviz.stats.reweighting import REWEIGHTINGS
-
-    if not isinstance(fit, SubsetFit):
-        raw = Estimate(fit.raw_location, fit.raw_covariance)
-        fit = SubsetFit(X, centred, fit.h, fit.support, raw)
-    sides = fit.classical(REWEIGHTINGS[textbook]), fit.robust(REWEIGHTINGS[textbook])
-    return [SimpleNamespace(**vars(m), distances=m.estimate.distances(X)) for m in sides]
-
-
-def robust_scores(X, fit, textbook, centred=False):  # type: ignore[no-untyped-def]
-    return score(X, fit, textbook, centred)[1]  # type: ignore[no-untyped-call]
-
-
-def robust_law(n, p, h, textbook, centred=False):  # type: ignore[no-untyped-def]
-    from mahaviz.stats.reweighting import REWEIGHTINGS
-
-    return REWEIGHTINGS[textbook].robust_law(n, p, h, centred)
