@@ -7,7 +7,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from mahaviz import DataError, MCDOutlierDetector, analyze
+from mahaviz import DataError, MCDOutlierDetector, analyze, fit_mcd
+from mahaviz.stats.estimates import consistency_factor as c
 
 
 @pytest.fixture
@@ -85,3 +86,21 @@ def test_it_takes_constant_columns_sums_and_gaps_in_an_array(X):
 def test_every_column_of_a_frame_of_numbers_is_used(X):
     frame = pd.DataFrame(X, columns=list("abc")).assign(id=range(len(X)))
     assert MCDOutlierDetector().fit(frame).covariance_.shape == (4, 4)
+
+
+def test_the_manual_reproduces_other_programs(hbk_path):
+    """The figures of R are from robustbase 0.95: covMcd(hbk, use.correction = FALSE)."""
+    X = np.loadtxt(hbk_path, delimiter=",", skiprows=1)
+    theirs, ours = MinCovDet(random_state=0).fit(X), fit_mcd(X, 40.5 / 75, "sklearn")
+    np.testing.assert_allclose(ours.covariance, theirs.covariance_)
+    np.testing.assert_allclose(ours.raw_covariance / c(3, 40 / 75), theirs.raw_covariance_)
+
+    ours = MCDOutlierDetector(rule="chi2").fit(X)
+    h, m = ours.raw_support_.sum(), ours.support_.sum()
+    assert ours.raw_covariance_[0, 0] * h / (h - 1) == pytest.approx(2.817004)
+    factor = m / (m - 1) * c(3, m / 75) / c(3, 0.975)
+    assert ours.covariance_[0, 0] * factor == pytest.approx(1.670026)
+
+    gaps = X - X.mean(axis=0)
+    spss = np.sum(gaps * np.linalg.solve(np.cov(X.T), gaps.T).T, axis=1)
+    np.testing.assert_allclose(analyze(X).classical.distances ** 2 * 74 / 75, spss)
