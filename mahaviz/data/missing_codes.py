@@ -52,15 +52,19 @@ def find_codes(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
 
 def code_notice(frame: pd.DataFrame, codes: Codes, taken: bool) -> list[Notice]:
     """The notice of the codes that the frame holds, with the way to treat them otherwise."""
-    counts = [(c, name, int((frame[name] == c).sum())) for name in codes for c in codes[name]]
-    if not any(count for *_, count in counts):
+    found: dict[str, dict[str, int]] = {}
+    for name, values in codes.items():
+        for code in values:
+            if count := int((frame[name] == code).sum()):
+                found.setdefault(f"{code:.12g}", {})[name] = count
+    if not found:
         return []
     remedy = (
         Remedy("Keep them as numbers", {"missing_codes": "numbers"})
         if taken
         else Remedy("Treat them as missing", {"missing_codes": "missing"})
     )
-    return [MissingCodes(tuple(entry for entry in counts if entry[2]), taken, remedies=(remedy,))]
+    return [MissingCodes(found, taken, remedies=(remedy,))]
 
 
 def _codes_in(values: NDArray[np.float64]) -> dict[float, int]:

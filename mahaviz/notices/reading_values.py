@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mahaviz.notices.notice import Notice, Remedy, RowList
-from mahaviz.notices.phrases import choices, counted, listed, names, quoted, significant
+from mahaviz.notices.phrases import choices, counted, listed, names, quoted
 
 
 @dataclass(frozen=True)
@@ -12,20 +12,16 @@ class MissingCodes(Notice):
     """Numbers such as -99 that seem to stand for missing."""
 
     code = "missing_codes"
-    found: tuple[tuple[float, str, int], ...]  # a code, its column, and its number of cells
+    found: Mapping[str, Mapping[str, int]]  # for each code, its number of cells in each column
     taken: bool  # as missing
 
     @property
     def message(self) -> str:
-        places: dict[float, dict[str, int]] = {}
-        for code, column, count in self.found:
-            places.setdefault(code, {})[column] = count
         parts = (
-            f"{significant(code, 12)} ({counted(sum(counts.values()), 'cell')} of "
-            f"{names(list(counts))})"
-            for code, counts in places.items()
+            f"{code} ({counted(sum(counts.values()), 'cell')} of {names(list(counts))})"
+            for code, counts in self.found.items()
         )
-        codes, one = listed(parts, len(places)), len(places) == 1
+        codes, one = listed(parts, len(self.found)), len(self.found) == 1
         look = f"{codes} {'looks like a code' if one else 'look like codes'} for a missing value"
         if self.taken:
             return f"{look}, so those cells count as missing."

@@ -1,28 +1,76 @@
-"""Controls for which columns are analysed, and what the others mean."""
+"""The sidebar's controls for which columns are analysed, and what the others mean.
+
+They offer the likely choices. column_list.py offers every role to every column.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import quote
 
-from mahaviz.analysis.selecting import levels
+from mahaviz.model.selecting import levels
+from mahaviz.spec import Selection
 from mahaviz.web.controls import Field, checks, select
 from mahaviz.web.view import View
 
-_MOST_OFFERED = 500
-_MOST_LEVELS = 50
+_MOST_OFFERED = 40
+_MOST_LEVELS = 1000
+_LINK_LETTERS = 1500  # a tick puts the name of every ticked column in the link
+
+
+def shown_selection(view: View) -> Selection:
+    """The selection with its defaults filled in, even where the analysis was refused."""
+    if not view.refused:
+        return view.analysis.selection
+    asked = view.selection
+    others = (asked.label, asked.group, asked.time, asked.truth)
+    usual = tuple(name for name in view.table.roles.measurements if name not in others)
+    return replace(asked, columns=asked.columns or usual)
 
 
 def column_fields(view: View) -> list[Field | None]:
     if view.load_error:
         return []
-    roles, selection = view.table.roles, view.selection if view.refused else view.analysis.selection
-    chosen = view.selection.columns or roles.measurements
+    roles, selection = view.table.roles, shown_selection(view)
+    return [
+        *_ticks(view, selection),
+        _role(view, "label", "Row label", "Names the rows in plots and tables.", roles.labels),
+        _role(
+            view,
+            "group",
+            "Group",
+            "Each row is compared with its own group.",
+            (*roles.groups, *roles.coded),
+            level=None,
+        ),
+        _level(view, "level", "Only this group", "The fit uses these rows alone.", "group"),
+        _role(view, "time", "Time", "Puts the rows in order.", roles.times),
+        _role(
+            view,
+            "truth",
+            "Known truth",
+            "A column that marks true outliers.",
+            roles.truths,
+            outlier_value=None,
+        ),
+        _level(view, "outlier_value", "An outlier has", "The value that marks one.", "truth"),
+    ]
+
+
+def _ticks(view: View, selection: Selection) -> list[Field | None]:
+    """Nothing for a table with many columns, whose links the list of columns keeps short."""
+    roles, chosen = view.table.roles, selection.columns
+    offered = list(dict.fromkeys([*roles.numeric, *chosen]))
+    if len(offered) > _MOST_OFFERED or len(quote("&columns=".join(offered))) > _LINK_LETTERS:
+        return []
     positive = [name for name in chosen if name in roles.positive or name in selection.log]
     skewed = [name for name in positive if name in roles.skewed and name not in selection.log]
+    advice = f"Skewed, so worth trying: {', '.join(skewed[:6])}."
     return [
         checks(
             "columns",
             "Analyse",
             "Distances use all the ticked columns.",
-            list(dict.fromkeys([*roles.numeric[:_MOST_OFFERED], *chosen[:_MOST_OFFERED]])),
+            offered,
             chosen,
             least=1,
             also={"log": selection.log, "x": None, "y": None, "edits": None},
@@ -30,77 +78,32 @@ def column_fields(view: View) -> list[Field | None]:
         checks(
             "log",
             "On a log scale",
-            f"Skewed, so worth trying: {', '.join(skewed[:6])}."
-            if skewed
-            else "For skewed positive columns.",
-            positive[:_MOST_OFFERED],
+            advice if skewed else "For skewed positive columns.",
+            positive,
             selection.log,
             also={"columns": chosen, "edits": None},
         )
         if positive
         else None,
-        _role(
-            "label",
-            "Row label",
-            "Names the rows in plots and tables.",
-            roles.labels,
-            selection.label,
-        ),
-        _role(
-            "group",
-            "Group",
-            "To look at one group at a time.",
-            roles.groups,
-            selection.group,
-            level=None,
-        ),
-        _level(
-            view,
-            "level",
-            "Only this group",
-            "The fit uses these rows alone.",
-            selection.group,
-            selection.level,
-            "All rows",
-        ),
-        _role(
-            "truth",
-            "Known truth",
-            "A column that marks true outliers.",
-            roles.truths,
-            selection.truth,
-            outlier_value=None,
-        ),
-        _level(
-            view,
-            "outlier_value",
-            "An outlier has",
-            "The value that marks one.",
-            selection.truth,
-            selection.outlier_value,
-        ),
     ]
 
 
 def _role(
-    key: str, label: str, help: str, names: Sequence[str], value: str | None, **also: object
+    view: View, key: str, label: str, help: str, names: Sequence[str], **also: object
 ) -> Field | None:
+    value = getattr(shown_selection(view), key)
     offered = [*names[:_MOST_OFFERED], *filter(None, [value])]
     choices = {None: "Automatic" if key == "label" else "None"} | {name: name for name in offered}
     return select(key, label, help, choices, value, also) if offered else None
 
 
-def _level(
-    view: View,
-    key: str,
-    label: str,
-    help: str,
-    column: str | None,
-    value: str | None,
-    none: str = "",
-) -> Field | None:
+def _level(view: View, key: str, label: str, help: str, role: str) -> Field | None:
+    """A choice among the values of the column that has a role."""
+    selection = shown_selection(view)
+    column, value = getattr(selection, role), getattr(selection, key)
     if column is None:
         return None
     texts = [*list(levels(view.table.frame[column]))[:_MOST_LEVELS], *filter(None, [value])]
-    choices = ({None: none} if none else {}) | {text: text for text in texts}
+    unset = {None: "All groups"} if role == "group" else {} if value else {None: "Choose…"}
+    choices = unset | {text: text for text in texts}
     return select(key, label, help, choices, value, dict.fromkeys(["row", "page", "edits"]))
