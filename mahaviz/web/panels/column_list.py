@@ -25,7 +25,7 @@ class ColumnList(Component):
 
 
 def view_account(view: View) -> Account:
-    used = None if view.refused else view.analysis.model.inputs
+    used = None if view.refused else view.analysis.model.varying
     return account(view.table, shown_selection(view), used)
 
 
