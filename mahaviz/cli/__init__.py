@@ -1,5 +1,7 @@
 """The `mahaviz` command. Heavy imports wait until the arguments are known to be good."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -17,6 +19,7 @@ _REFUSED, _INTERRUPTED = 2, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    atexit.register(gc.freeze)  # spares the last collections a walk through every loaded library
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
