@@ -6,7 +6,7 @@
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const ARROWS = { high: "▲", low: "▼" };
   let shown = null; // what the desk has drawn last
-  let savedStep = 0; // the desk is behind until it shows this step
+  let saved = {}; // the desk is behind while it shows this query without this step
   let tasks = Promise.resolve();
   let waiting = 0;
 
@@ -32,13 +32,13 @@
   // Keys may come faster than cells can be shown. Each task waits for the cell that the one before
   // leads to. After a failure the waiting ones are dropped, as they were meant for other cells.
   function inTurn(task) {
-    const caughtUp = () => shown?.query === location.search && shown.step >= savedStep;
+    const caughtUp = () => shown?.query === location.search && !(shown.query === saved.query && shown.step < saved.step);
     const gone = () => !byId("desk")?.offsetParent || document.querySelector(".unreachable");
     waiting++;
     tasks = tasks
       .then(async (failed) => {
         while (!failed && !gone() && !caughtUp()) await pause(15);
-        savedStep = 0;
+        saved = {};
         return failed || gone() || (await task(shown)) === false;
       })
       .catch(() => true)
@@ -68,9 +68,9 @@
     const reply = await post(route, query, body instanceof FormData ? body : JSON.stringify(body));
     if (!reply) return false;
     say(`${reply.words[0].toUpperCase()}${reply.words.slice(1)}.`, { seconds: 4 });
-    if (location.search !== desk.query || !byId("desk")) return false; // the reviewer has moved on
-    savedStep = reply.step;
+    if (location.search !== desk.query || !byId("desk")) return true; // the reviewer has moved on
     mahaviz.set({ review, cell: reply.cell ?? null }, { replace: true });
+    saved = { query: location.search, step: reply.step };
     return true;
   }
 
@@ -242,14 +242,22 @@
 
   function Loaded({ desk, children }) {
     const { item, queue } = desk;
-    const [ticked, setTicked] = React.useState([]);
-    const [chosenScope, setScope] = React.useState("");
+    const [ticked, drawTicked] = React.useState([]);
+    const ticks = React.useRef(ticked); // ahead of the drawing, for tasks that wait their turn
+    const setTicked = (cells) => drawTicked((ticks.current = cells));
+    const [wider, setWider] = React.useState(""); // one of the item's scopes
     const scopes = [["", "this cell"], ...(ticked.length ? [["ticked", `the ${ticked.length} selected`]] : []), ...item.scopes];
-    const scope = scopes.some(([key]) => key === chosenScope) ? chosenScope : "";
+    const scope = item.scopes.some(([key]) => key === wider) ? wider : ticked.length ? "ticked" : "";
+
+    function setScope(key) {
+      if (!key) setTicked([]);
+      setWider(key);
+    }
 
     function tick(cell) {
-      setTicked((cells) => (cells.includes(cell) ? cells.filter((each) => each !== cell) : [...cells, cell]));
-      setScope("ticked");
+      const cells = ticks.current;
+      setTicked(cells.includes(cell) ? cells.filter((each) => each !== cell) : [...cells, cell]);
+      setWider("");
     }
 
     // The fields are read and emptied at once, so that the next cell's can be typed ahead.
@@ -258,14 +266,17 @@
       if (decision === "correct" && !value.value.trim()) return value.focus();
       const body = { decision, value: value.value, note: note.value, scope: scope && scope !== "ticked" ? scope : null };
       value.value = note.value = "";
-      setScope("");
+      setWider("");
       if (document.activeElement.matches("#desk :is(input, select)")) byId("queue").focus({ preventScroll: true });
       inTurn(async (now) => {
-        const saved = await save(now, "decisions", { ...body, cells: scope === "ticked" ? ticked : [now.item.cell] });
-        if (!saved) [value.value, note.value] = [body.value, body.note];
-        if (!saved) setScope(scope);
-        else if (scope === "ticked") setTicked([]);
-        return saved;
+        const selected = !body.scope && ticks.current.length ? ticks.current : null;
+        const done = await save(now, "decisions", { ...body, cells: selected ?? [now.item.cell] });
+        if (done && selected) setTicked([]);
+        if (!done) {
+          [value.value, note.value] = [body.value, body.note];
+          setWider(body.scope ?? "");
+        }
+        return done;
       });
     }
 
@@ -321,7 +332,7 @@
     }, [String(settings)]);
 
     // A choice of "all cells like this one" does not pass to another cell.
-    React.useEffect(() => setScope((now) => (now === "ticked" ? now : "")), [item.cell]);
+    React.useEffect(() => setWider(""), [item.cell]);
 
     const { suggestion, outcome } = item;
     const offer = scope ? "Use each suggestion" : !suggestion ? "No suggestion" : suggestion.slip ? `Use ${suggestion.value}: ${suggestion.slip}?` : `Use the expected ${suggestion.value}`;
@@ -374,6 +385,5 @@
     ];
   }
 
-  // The plot must be on the page from the start, as Dash may draw it before the desk has its data.
   mahaviz.Desk = ({ id, desk, children }) => el("div", { id }, desk && el(Loaded, { desk }, children));
 })();

@@ -113,7 +113,7 @@ def moments_change_table(before: Ranking, after: Ranking) -> TextTable:
     """The plain mean and SD of the columns whose SD changed most, in their own units."""
     names = list(before.cells.columns)
     old, new = (r.analysis.table.frame[names].agg(["mean", "std"]) for r in (before, after))
-    change = (new.loc["std"] / old.loc["std"] - 1).abs().fillna(0)
+    change = (new.T["std"] / old.T["std"] - 1).abs().fillna(0)
     rows = []
     for name in change[(old != new).any()].sort_values(ascending=False).index[:_MOST_COLUMNS]:
         (mean, spread), (new_mean, new_spread) = old[name], new[name]

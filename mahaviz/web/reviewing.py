@@ -127,7 +127,8 @@ class Review:
     def _decided(self) -> "pd.Index[int]":
         frame = self.ledger.decisions.frame
         columns = pd.Index(self.names).get_indexer(pd.Index(frame["column"]))
-        return pd.Index(frame["row"].to_numpy(np.intp) * len(self.names) + columns)
+        cells: Cells = frame["row"].to_numpy(np.intp) * len(self.names) + columns
+        return pd.Index(cells)
 
     def decision_of(self, cells: Cells) -> Rows:
         """Each cell's position in the ledger's decisions, or -1."""
@@ -212,14 +213,14 @@ class Review:
         slips = at[at >= 0][found.slip[at[at >= 0]] != 0]
         swaps = slips[found.swapped_with[slips] >= 0]
         partners = self._from_fit(found.row[swaps], found.swapped_with[swaps])
-        values = pd.concat(
+        values: pd.Series[float] = pd.concat(
             [
                 pd.Series(found.suggested[slips], self.suspects[slips]),
                 pd.Series(found.value[swaps], partners),
                 self._expected(cells),
             ]
         )
-        return values[~values.index.duplicated() & np.isfinite(values)]
+        return values[~values.index.duplicated()].dropna()
 
     def _expected(self, cells: Cells) -> "pd.Series[float]":
         """Of those cells that the fit has an expectation of."""
@@ -235,7 +236,7 @@ class Review:
         for place in np.unique(places[known]).tolist():
             chosen = places[known] == place
             values[chosen] = self.rounded(self.names[place], values[chosen], widths[chosen])
-        return pd.Series(values, cells[known])
+        return pd.Series(np.where(np.isfinite(values), values, np.nan), cells[known])
 
     def rounded(self, column: str, values: ArrayLike, widths: ArrayLike) -> list[float]:
         """Computed values to a twentieth of the width of their ordinary range or finer, and whole
