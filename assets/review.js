@@ -67,7 +67,7 @@
     if (review) query.set("review", review);
     const reply = await post(route, query, body instanceof FormData ? body : JSON.stringify(body));
     if (!reply) return false;
-    say(`${reply.words[0].toUpperCase()}${reply.words.slice(1)}.`, { seconds: 4 });
+    say(`${reply.words}.`, { seconds: 4 });
     if (location.search !== desk.query || !byId("desk")) return true; // the reviewer has moved on
     mahaviz.set({ review, cell: reply.cell ?? null }, { replace: true });
     saved = { query: location.search, step: reply.step };

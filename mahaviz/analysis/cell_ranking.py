@@ -1,6 +1,9 @@
 """The cells to review in order of urgency, and the ordinary rows to compare one with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +23,20 @@ _WIDEST_TAIL = 20
 _CLEAR_RESIDUAL = 3.5  # one clean cell in 2,000 has a larger one
 
 
+T = TypeVar("T")
+
+
+def _once_per_fit(compute: Callable[["Ranking"], T]) -> Callable[["Ranking"], T]:
+    """Keep a result that does not depend on the threshold with the fit."""
+
+    @wraps(compute)
+    def remembered(ranking: "Ranking") -> T:
+        key = compute.__qualname__, ranking.analysis.reweighting.name
+        return ranking.analysis.fitted.remember(key, lambda: compute(ranking))
+
+    return remembered
+
+
 @dataclass(frozen=True, eq=False)
 class Ranking:
     """The suspect cells of an analysis, with the orders that the queue and the cell map take."""
@@ -27,12 +44,14 @@ class Ranking:
     analysis: Analysis
     cells: SuspectCells
 
-    @cached_property
+    @property
+    @_once_per_fit
     def by_residual(self) -> Rows:
         """Positions in `cells`, from the largest residual in size."""
         return np.argsort(-np.abs(self.cells.residual), kind="stable")
 
-    @cached_property
+    @property
+    @_once_per_fit
     def by_urgency(self) -> Rows:
         return self.urgency_order(_TAIL)
 
@@ -68,11 +87,13 @@ class Ranking:
         rows = len(self.analysis.scored)
         return np.arange(0, rows, rows * len(self.cells.columns) // _SAMPLE_CELLS + 1)
 
-    @cached_property
+    @property
+    @_once_per_fit
     def suspect_rows(self) -> Mask:
         return np.bincount(self.cells.row, minlength=len(self.analysis.scored)) > 0
 
-    @cached_property
+    @property
+    @_once_per_fit
     def row_order(self) -> Rows:
         """All rows: by their worst suspect cell, and those with none by their robust distance."""
         worst = np.zeros(len(self.suspect_rows))
@@ -80,17 +101,13 @@ class Ranking:
         distances = np.nan_to_num(self.analysis.robust.distances)
         return np.lexsort((-distances, -worst))
 
-    @cached_property
+    @property
+    @_once_per_fit
     def ranks(self) -> Rows:
         """Each row's place in `row_order`."""
         ranks = np.empty_like(self.row_order)
         ranks[self.row_order] = np.arange(len(ranks))
         return ranks
-
-    @property
-    def nbytes(self) -> int:
-        """Its size once everything is computed, without the analysis."""
-        return self.cells.nbytes + 16 * len(self.cells) + 18 * len(self.analysis.scored)
 
     @cached_property
     def flagged_rows(self) -> tuple[Rows, Rows, Floats]:
@@ -103,7 +120,8 @@ class Ranking:
         columns = np.abs(residuals).argmax(axis=1)
         return rows, columns, residuals[np.arange(len(rows)), columns]
 
-    @cached_property
+    @property
+    @_once_per_fit
     def expected_by_chance(self) -> float:
         """How many suspect cells a table of this size has with no error in it."""
         frame = self.analysis.table.frame
@@ -118,7 +136,8 @@ class Ranking:
         # With hundreds of columns, nearly every row has a suspect cell by chance.
         return spotless if np.count_nonzero(spotless) >= _FEWEST_ORDINARY else unflagged
 
-    @cached_property
+    @property
+    @_once_per_fit
     def _scales(self) -> dict[str, float]:
         """Each column's interquartile range, or its SD where that is zero."""
         sample = self.analysis.table.frame[list(self.cells.columns)].iloc[self._sample]
@@ -142,11 +161,12 @@ class Ranking:
         doubted = {column, *(self.cells.columns[j] for j in self.cells.column[own])}
         if len(doubted) > len(self.cells.columns) / 2:
             doubted = {column}
-        squares = np.zeros(len(rows))
+        squares = np.zeros(len(frame))
         for name, scale in self._scales.items():
             values = frame[name].to_numpy()
             if name not in doubted and not np.isnan(values[row]):
-                steps = np.abs(values[rows] - float(values[row])) / scale
+                with np.errstate(over="ignore"):
+                    steps = np.square((values - float(values[row])) / scale)
                 steps[np.isnan(steps)] = 1
-                squares += np.minimum(steps, 1e100) ** 2
-        return rows[largest(-squares, min(count, len(rows)))] if len(rows) else rows
+                squares += steps
+        return rows[largest(-squares[rows], count)] if len(rows) else rows

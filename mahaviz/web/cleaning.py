@@ -21,6 +21,7 @@ from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.cleaning import CleanedTable
 from mahaviz.spec import Spec
 from mahaviz.spec.view import GENERATED, UPLOAD
+from mahaviz.web import costs
 from mahaviz.web.decision_store import FIELDS, MOST_BYTES, DecisionStore, Revision, Step, too_many
 from mahaviz.web.uploads import DECISIONS, GoneError, Upload
 from mahaviz.web.workbench import Loaded, Workbench
@@ -106,11 +107,12 @@ def cleaned(bench: Workbench, spec: Spec, loaded: Loaded) -> Loaded:
             " This is the table as it came."
         )
     key = (*loaded.key, spec.source.review, applied.revision)
-    return bench.cache.get(
-        key,
-        lambda: replace(loaded, key=key, table=cleaned_table(loaded.table, applied.decisions)),
-        lambda made: made.table.nbytes,
-    )
+
+    def make() -> Loaded:
+        bench.charge(costs.passing(*loaded.table.frame.shape) * 4)
+        return replace(loaded, key=key, table=cleaned_table(loaded.table, applied.decisions))
+
+    return bench.cache.get(key, make, lambda made: made.table.nbytes)
 
 
 def cleaning_notice(bench: Workbench, spec: Spec) -> Notice | None:

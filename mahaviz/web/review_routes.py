@@ -24,7 +24,7 @@ from mahaviz.analysis.decisions import (
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.findings.cleaning import DONE, row_names
-from mahaviz.findings.words import count
+from mahaviz.findings.words import capital, count
 from mahaviz.notices.phrases import quoted
 from mahaviz.spec.view import UPLOAD
 from mahaviz.web import costs
@@ -181,7 +181,7 @@ def _words(review: Review, frame: pd.DataFrame) -> str:
     rows = frame["row"].unique()
     row = row_names(review.table, review.view.analysis.label_column, rows[:1])[0]
     if kind == EXCLUDE:
-        return f"{row if len(rows) == 1 else count(len(rows))} excluded"
+        return f"{capital(row) if len(rows) == 1 else count(len(rows))} excluded"
     done = DONE.get(kind, "reopened")
     if len(frame) > 1:
         return f"{count(len(frame), 'cell')} {done}"

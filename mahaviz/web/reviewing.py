@@ -135,7 +135,7 @@ class Review:
         return self._decided.get_indexer(pd.Index(cells))
 
     def is_excluded(self, cells: Cells) -> Mask:
-        return np.isin(cells // len(self.names), self.ledger.decisions.excluded)
+        return np.isin(cells // len(self.names), self.ledger.decisions.excluded, kind="table")
 
     @property
     def _order(self) -> Rows:
@@ -148,8 +148,8 @@ class Review:
         that have a decision."""
         rows, columns, _ = self.ranking.flagged_rows
         found = np.concatenate([self.suspects[self._order], self._from_fit(rows, columns)])
-        decided = self._decided.to_numpy()
-        return np.concatenate([found, decided[~np.isin(decided, found)]])
+        at = self.decision_of(found)
+        return np.concatenate([found, np.delete(self._decided.to_numpy(), at[at >= 0])])
 
     @cached_property
     def residuals(self) -> Floats:
@@ -252,16 +252,11 @@ class Review:
 
 
 def _ranking(view: View) -> Ranking:
-    cache, analysis = view.bench.cache, view.analysis
+    analysis = view.analysis
 
     def find() -> SuspectCells:
         view.bench.charge(_PASSES * costs.passing(len(analysis.scored), len(analysis.columns)))
         return suspect_cells(analysis)
 
     key = (*view.fit_key, analysis.reweighting.name, "suspect cells")
-    cells = cache.get(key, find, lambda found: found.nbytes)
-    return cache.get(
-        (*view.fit_key, view.threshold, "ranking"),
-        lambda: Ranking(analysis, cells),
-        lambda made: made.nbytes + analysis.table.nbytes,  # it keeps the fit and its table alive
-    )
+    return Ranking(analysis, view.bench.cache.get(key, find, lambda found: found.nbytes))

@@ -136,8 +136,14 @@ def _advice(review: Review) -> list[html.Div]:
 
 
 def _changes(review: Review) -> list[Component]:
+    """Cached, so that the first fit of a large table need not stay in memory."""
     if review.applied is None:
         return []
+    key = (*review.view.fit_key, review.view.threshold, "what the refit changed")
+    return review.view.bench.cache.get(key, lambda: _before_and_after(review), lambda _: 0)
+
+
+def _before_and_after(review: Review) -> list[Component]:
     before, after = review.first_ranking, review.ranking
     moments = moments_change_table(before, after)
     tables = [counts_table(before, after), *[moments] * bool(moments.rows)]
