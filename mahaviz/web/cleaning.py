@@ -150,8 +150,9 @@ def _entry_id(spec: Spec) -> str:
 
 
 def _part(table: Table) -> str:
-    """What the table's line numbers count: the rows of which sheet."""
-    return (table.reading and table.reading.sheet) or ""
+    """What the table's line numbers count: the rows or the columns, and of which sheet."""
+    sheet = (table.reading and table.reading.sheet) or ""
+    return f"{'columns' if table.options.transpose else 'rows'} of {sheet}"
 
 
 def _placed(table: Table, revision: Revision, steps: Sequence[Step]) -> Ledger:

@@ -189,6 +189,16 @@ def test_a_decision_stays_on_its_sheet(dashboard, frame, tmp_path):
     assert reviewer.under("sheet=one").decided() == [(5, "a", "missing")]
 
 
+def test_a_decision_is_set_aside_when_the_file_is_transposed(dashboard, tmp_path):
+    values = np.random.default_rng(0).integers(10, 99, size=(20, 20))
+    np.savetxt(tmp_path / "square.csv", values + values.T, "%d", ",")  # symmetric
+    reviewer = Reviewer(dashboard, dashboard.upload(tmp_path / "square.csv")).under(
+        "header_row=0&columns=x5&columns=x6"
+    )
+    reviewer.decide("missing", "3:x5")
+    assert reviewer.under("transpose=1").decided() == []
+
+
 def test_a_log_resumes_as_it_was_or_is_refused_whole(reviewer, dashboard, path):
     reviewer.decide("correct", "5:a", value="20.5", note="'=x\n<b>")
     reviewer.decide("exclude", "21:c")
