@@ -1,19 +1,22 @@
 """The notices of a scored table. The costly checks look at a sample of the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mahaviz.analysis.scored import Distances, ScoredTable
+from mahaviz.analysis.serial import serial_notice
 from mahaviz.analysis.shape import departures
 from mahaviz.analysis.subgroups import Groupings
 from mahaviz.errors import DataError
 from mahaviz.model import Training
+from mahaviz.model.model import axis_names
 from mahaviz.notices import Notice, Remedy, RowList
 from mahaviz.notices import fit as kinds
+from mahaviz.notices.adaptive import NoGroup, OutsideRange
 from mahaviz.notices.columns import leave_out, use_logs
-from mahaviz.notices.phrases import significant
+from mahaviz.notices.exact_fit import BrokenRelation, DependentColumn
 from mahaviz.spec import ESTIMATORS, METHODS, Threshold
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.estimates import Floats, Mask
@@ -54,12 +57,29 @@ def table_notices(
         "groupings", lambda: Groupings(scored.table, scored.selection, scored.scored)
     )
     last = filter(None, [huge, groupings.notice(flagged, by_chance)])
-    return [*scored.table.notices, *training.notices, *doubts, *last]
+    return [*scored.table.notices, *training.notices, *_as_applied(scored), *doubts, *last]
+
+
+def _as_applied(scored: ScoredTable) -> Iterator[Notice]:
+    """What only shows once a model is applied to all the rows of its own table."""
+    model, inputs = scored.model, scored.inputs
+    for notice in inputs.notices:
+        if isinstance(notice, NoGroup):
+            yield replace(notice, new_rows=False)
+        elif isinstance(notice, OutsideRange) and not notice.as_gaps:
+            as_it_is = {"untransformed": (*model.selection.untransformed, notice.column)}
+            yield replace(notice, remedies=(Remedy(f"Leave {notice.column} as it is", as_it_is),))
+    if model.tail:  # the Gaussian model's search has reported its own relations
+        broken = {each.relation.target: each.rows for each in inputs.breaks}
+        for strict in model.dependent:
+            equation = strict.relation.equation(axis_names(model.varying, model.logs))
+            rows, total = broken.get(strict.relation.target), int(np.count_nonzero(inputs.scored))
+            yield BrokenRelation(equation, total, rows) if rows else DependentColumn(equation)
 
 
 def _fit_checks(scored: ScoredTable, training: Training) -> list[Notice]:
     if ESTIMATORS[scored.method.method].wide:
-        return []
+        return [*filter(None, [serial_notice(scored)])]
     model, robust, rows = scored.model, scored.side("robust"), sample_among(training.counted)
     columns, axes = ([each[j] for j in training.free] for each in (model.columns, model.axis_names))
     sample = _Sample(
@@ -73,10 +93,11 @@ def _fit_checks(scored: ScoredTable, training: Training) -> list[Notice]:
     )
     found = [
         _few_rows(sample.counted, len(model.columns)),
-        _shared_value(scored, sample),
-        _rival_fit(scored, sample),
-        _not_gaussian(scored, sample),
+        serial_notice(scored),
+        _shared_value(scored, replace(sample, values=scored.inputs.values[rows][:, training.free])),
     ]
+    if not model.tail and not model.grouping:  # these two would doubt a fit that was not made
+        found += [_rival_fit(scored, sample), _not_gaussian(scored, sample)]
     return [notice for notice in found if notice]
 
 
@@ -86,7 +107,7 @@ def _few_rows(n: int, p: int) -> Notice | None:
 
 def _huge_distance(scored: ScoredTable, robust: Distances) -> Notice | None:
     huge = robust.distances > _HUGE
-    for each in scored.inputs.breaks:
+    for each in (*scored.inputs.breaks, *scored.inputs.gross):
         huge[each.rows.positions] = False
     if not huge.any():
         return None
@@ -96,8 +117,8 @@ def _huge_distance(scored: ScoredTable, robust: Distances) -> Notice | None:
     if np.nanmax(gaps) <= 0.01 * robust.distances[worst]:
         return kinds.HugeDistance(*start, None, "")
     name, skewed = scored.model.columns[np.nanargmax(gaps)], scored.table.roles.skewed
-    cell = significant(scored.table.frame[name].iloc[worst], 12)
-    remedies = _use_logs(scored, skewed) if name in skewed else ()
+    cell = scored.table.written(name, [int(worst)])[0]
+    remedies = _use_logs(scored, skewed) if name in skewed and not scored.model.tail else ()
     return kinds.HugeDistance(*start, name, cell, remedies=remedies)
 
 
@@ -112,9 +133,14 @@ def _shared_value(scored: ScoredTable, sample: _Sample) -> Notice | None:
         runner_up, in_all = np.sort(counts)[-2:-1].sum(), np.count_nonzero(column == value)
         common = count >= max(5, 0.25 * counts.sum(), 5 * runner_up, 0.9 * in_all)
         if common and len(np.unique(column[~flagged])) >= 15:
-            rows = np.flatnonzero(scored.values[:, columns.index(name)] == value)
-            cell = significant(scored.table.frame[name].iloc[rows[0]], 12)
-            return kinds.SharedValue(name, cell, RowList(rows), remedies=leave_out([name], columns))
+            rows = np.flatnonzero(scored.inputs.values[:, columns.index(name)] == value)
+            cell = scored.table.written(name, rows[:1])[0]
+            return kinds.SharedValue(
+                name,
+                cell,
+                RowList(rows),
+                remedies=leave_out([name], scored.model.inputs if scored.model.tail else columns),
+            )
     return None
 
 

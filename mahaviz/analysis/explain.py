@@ -1,7 +1,7 @@
 """Each row's verdict, and the reason for it in words."""
 
 from collections.abc import Iterator
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from mahaviz.analysis.result import Analysis
 from mahaviz.analysis.scored import ScoredTable
 from mahaviz.model.exact_fit.estimate import ExactFitEstimate
 from mahaviz.model.model import axis_names
-from mahaviz.model.transformations import Transformation
+from mahaviz.model.scoring import Part
 from mahaviz.notices.phrases import listed, significant
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.sampling import Rows
@@ -21,6 +21,7 @@ _VERDICTS = np.array(
 # A second column is named if its part of the squared distance is this share of the first's.
 _ALSO = 0.5
 _LEAST_VARIANCE = 1e-13
+_LONGEST_CELL = 15  # characters; a longer decimal is what arithmetic left
 
 
 def verdicts(analysis: Analysis, rows: ArrayLike) -> list[str]:
@@ -35,34 +36,43 @@ def reasons(analysis: Analysis, rows: ArrayLike) -> list[str]:
     rows, scored = np.asarray(rows, dtype=np.intp), analysis.fitted
     texts = np.full(len(rows), "", object)
     flagged = analysis.robust.flagged[rows] | analysis.classical.flagged[rows]
-    texts[flagged] = _far_cells(scored, rows[flagged], analysis.robust.estimate)
+    for part in scored.parts("robust", analysis.reweighting):
+        own = flagged & part.rows[rows]
+        texts[own] = _far_cells(scored, rows[own], part)
     texts[~scored.scored[rows]] = _not_scored(scored, rows[~scored.scored[rows]])
-    breaks: dict[int, list[str]] = {}
-    for place, text in _breaks(scored, rows):
-        breaks.setdefault(place, []).append(text)
-    for place, found in breaks.items():
+    certain: dict[int, list[str]] = {}
+    for place, text in chain(_breaks(scored, rows), _gross_errors(scored, rows)):
+        certain.setdefault(place, []).append(text)
+    for place, found in certain.items():
         texts[place] = ". Also ".join(found)
     return list(texts)
 
 
 def column_parts(analysis: Analysis, row: int) -> Floats:
     """A row's Shapley values. What breaking a relation adds goes to the column under it or, if
-    that was left out as dependent, to the columns that it depends on."""
+    that was left out as dependent, to the columns that it depends on.
+
+    They add up to the squared distance, less what a gross error in a checked column adds.
+    """
     scored, robust, columns = analysis.fitted, analysis.robust, analysis.columns
     parts, row = np.zeros(len(columns)), range(len(scored.scored))[row]
     if not scored.scored[row]:
         return parts + np.nan
-    used, estimate = explaining_estimate(robust.estimate)
+    own = next(part for part in scored.parts("robust", analysis.reweighting) if part.rows[row])
+    used, estimate = explaining_estimate(own.estimate)
     if used:
         parts[used] = estimate.contributions(scored.values[row, used])
+    parts[np.isnan(scored.inputs.values[row])] = 0
     breaks = np.zeros(len(parts))
     for each in scored.inputs.breaks:
         target, terms = each.columns[each.relation.target], each.relation.terms
         charged = np.isin(columns, [target] if target in columns else np.array(each.columns)[terms])
         breaks += charged * (each.distances[each.rows.positions == row] ** 2).sum()
-    weights = breaks if breaks.any() else np.abs(parts)  # then only rounding error is left
+    gross = sum((e.distances[e.rows.positions == row] ** 2).sum() for e in scored.inputs.gross)
+    # Without a break, what is left comes from rounding, or from the common scale.
+    weights = breaks if breaks.any() else np.abs(parts)
     if weights.any():
-        parts += (robust.distances[row] ** 2 - parts.sum()) * (weights / weights.sum())
+        parts += (robust.distances[row] ** 2 - gross - parts.sum()) * (weights / weights.sum())
     return parts
 
 
@@ -83,13 +93,15 @@ def explaining_estimate(estimate: Estimate) -> tuple[list[int], Estimate]:
     return used, Estimate(estimate.location, estimate.covariance + ridge)
 
 
-def _far_cells(scored: ScoredTable, rows: Rows, estimate: Estimate) -> list[str]:
+def _far_cells(scored: ScoredTable, rows: Rows, part: Part) -> list[str]:
     """Name the cells with the largest parts of the squared distance."""
-    used, estimate = explaining_estimate(estimate)
+    used, estimate = explaining_estimate(part.estimate)
     if not used or not len(rows):
         return ["no value stands out"] * len(rows)
     cells, narrow = scored.values[rows][:, used], estimate.conditional_spread()
     parts, expected = estimate.contributions(cells), estimate.expected_values(cells)
+    parts[np.isnan(scored.inputs.values[rows][:, used])] = -np.inf
+    typical = f"is typical of {part.level}" if part.level else "is typical"
     # In a row that is far out as a whole, each cell may well agree with the others.
     odd = (np.abs(cells - expected) > 2 * narrow) & (len(used) > 1)
     expected = np.where(odd, expected, estimate.location)
@@ -102,30 +114,42 @@ def _far_cells(scored: ScoredTable, rows: Rows, estimate: Estimate) -> list[str]
     for k in np.union1d(first, second[second >= 0]).tolist():
         main, also = first == k, second == k
         name = scored.selection.columns[used[k]]
-        transformation = scored.model.transformations.get(name)
         states = np.where(cells[:, k] > estimate.location[k], "high", "low")
-        shown = _numbers(cells[main, k], narrow[k] / 1000, transformation)
-        usual = _numbers(expected[main, k], narrow[k] / 2, transformation)
-        endings = np.where(odd[main, k], "expected given the other columns", "is typical")
+        shown = _quoted(scored, name, rows[main], narrow[k])
+        usual = _computed(scored, name, expected[main, k], narrow[k] / 2)
+        endings = np.where(odd[main, k], "expected given the other columns", typical)
         texts[main] = [
             f"{name} {cell} is {state}; about {value} {ending}"
             for cell, state, value, ending in zip(
                 shown, states[main].tolist(), usual, endings.tolist(), strict=True
             )
         ]
-        shown = _numbers(cells[also, k], narrow[k] / 1000, transformation)
+        shown = _quoted(scored, name, rows[also], narrow[k])
         pairs = zip(shown, states[also].tolist(), strict=True)
         more[also] = [f". Also {name} {cell} is {state}" for cell, state in pairs]
     return list(texts + more)
 
 
-def _numbers(values: Floats, resolution: float, transformation: Transformation | None) -> list[str]:
-    """Values in the table's own units, with no digit that is finer than the resolution."""
-    decimals = int(-np.floor(np.log10(resolution)))
-    if transformation:
-        digits = min(max(decimals + 1, 2), 12)
-        return [significant(value, digits) for value in transformation.inverse(values).tolist()]
-    return [f"{round(value, decimals) + 0.0:.12g}" for value in values.tolist()]
+def _quoted(scored: ScoredTable, name: str, rows: Rows, spread: float) -> list[str]:
+    """Cells as they were written. A float that nobody typed keeps the digits that matter."""
+    texts = scored.table.written(name, rows)
+    long = [k for k, text in enumerate(texts) if len(text) > _LONGEST_CELL and "." in text]
+    if long:
+        cells = scored.inputs.values[rows[long], scored.model.columns.index(name)]
+        for k, text in zip(long, _computed(scored, name, cells, spread / 1000), strict=True):
+            texts[k] = text
+    return texts
+
+
+def _computed(scored: ScoredTable, name: str, values: Floats, resolution: float) -> list[str]:
+    """Values of the model in the column's own units, with no digit finer than the resolution."""
+    steps = np.full(len(values), resolution)
+    if transformation := scored.model.transformations.get(name):
+        values, above = transformation.inverse(values), transformation.inverse(values + resolution)
+        steps = np.maximum(above - values, 1e-12 * np.abs(values) + 1e-300)
+    decimals = (-np.floor(np.log10(steps))).astype(int).tolist()
+    rounded = map(round, values.tolist(), decimals)
+    return [scored.table.as_written(name, value, 12) for value in rounded]
 
 
 def _breaks(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
@@ -133,7 +157,7 @@ def _breaks(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
     for each in scored.inputs.breaks:
         relation, places = each.relation, np.flatnonzero(np.isin(rows, each.rows.positions))
         cells = each.cells[np.searchsorted(each.rows.positions, rows[places])]
-        equation = relation.equation(axis_names(each.columns, scored.model.transformations))
+        equation = relation.equation(axis_names(each.columns, scored.model.logs))
         for place, cell, due in zip(
             places, cells[:, relation.target], relation.expected(cells), strict=True
         ):
@@ -141,6 +165,16 @@ def _breaks(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
             text = f"{equation.target} {significant(cell, 12)} breaks the rule {equation}"
             gives = f", which gives {significant(due, digits)}" if equation.terms else ""
             yield int(place), text + gives
+
+
+def _gross_errors(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
+    """The places in `rows` that fail a column's range check, each with its words."""
+    for each in scored.inputs.gross:
+        places, name = np.flatnonzero(np.isin(rows, each.rows.positions)), each.column
+        centre = scored.model.checked[name].centre
+        usual = _computed(scored, name, np.array([centre]), 1e-4 * abs(centre) or 1)[0]
+        for place, cell in zip(places, scored.table.written(name, rows[places]), strict=True):
+            yield int(place), f"{name} {cell} is far outside its usual values; {usual} is typical"
 
 
 def _not_scored(scored: ScoredTable, rows: Rows) -> list[str]:
@@ -151,7 +185,7 @@ def _not_scored(scored: ScoredTable, rows: Rows) -> list[str]:
     for name in model.inputs:
         cells = frame[name].iloc[rows].to_numpy(dtype=float, na_value=np.nan)
         causes["missing", name] = np.isnan(cells)
-        if name in model.transformations:
+        if name in model.logs:
             causes["no logarithm of", name] = cells <= 0
     if selection.group is not None and selection.level is not None:
         member = scored.inputs.wanted[rows]

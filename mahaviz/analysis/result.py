@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.analysis.checks import USUAL_ALPHA, table_notices
+from mahaviz.analysis.offer import adaptive_offer
 from mahaviz.analysis.scored import Distances, ScoredTable
 from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
@@ -144,6 +145,7 @@ class Analysis:
     def notices(self) -> list[Notice]:
         robust = self.robust
         found = table_notices(self.fitted, robust, robust.flagged, robust.expected_by_chance)
+        found = [*filter(None, [adaptive_offer(self.fitted, self.threshold, found)]), *found]
         return [notice.labelled(self.fitted.labels_of) for notice in found]
 
     def contributions(self, row: int) -> Floats:

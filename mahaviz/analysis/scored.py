@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
+from mahaviz.errors import DataError
 from mahaviz.model import Model, Training, fit_model
-from mahaviz.model.scoring import Inputs, distances, model_inputs
+from mahaviz.model.scoring import Inputs, Part, distances, model_inputs, parts
 from mahaviz.model.selecting import cell_texts, check_rows, true_outliers
-from mahaviz.spec import Limits, Method, Selection
+from mahaviz.model.serial import calibrated_in_time
+from mahaviz.spec import ESTIMATORS, Limits, Method, Selection
 from mahaviz.stats.estimates import Estimate, Floats, Mask
+from mahaviz.stats.gaps import filled
 from mahaviz.stats.laws import Law
 from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS, Reweighting
 from mahaviz.stats.sampling import Rows
@@ -49,9 +52,15 @@ class ScoredTable:
     def side(self, name: str, reweighting: Reweighting = CALIBRATED) -> Distances:
         """The "classical" or the "robust" distances."""
         metric, key = getattr(self.model.metrics[reweighting.name], name), (reweighting.name, name)
-        found = self.remember(key, lambda: distances(self.model, self.inputs, *key))
+        found = self.remember(
+            key, lambda: distances(self.model, self.inputs, *key, bool(self.training))
+        )
         law = metric.law if self.training else metric.new_row_law
         return Distances(metric.estimate, law, found)
+
+    def parts(self, name: str, reweighting: Reweighting = CALIBRATED) -> list[Part]:
+        """The groups, each with its "classical" or "robust" estimate; or else the whole table."""
+        return parts(self.model, self.inputs, reweighting.name, name, bool(self.training))
 
     @cached_property
     def selection(self) -> Selection:
@@ -66,9 +75,28 @@ class ScoredTable:
     def method(self) -> Method:
         return self.model.method
 
-    @property
+    @cached_property
+    def gaps(self) -> Mask:
+        """The scored rows that lack a cell in one of the model's columns."""
+        if self.model.gap_law is None:
+            return np.zeros(len(self.scored), dtype=bool)
+        return np.asarray(np.isnan(self.inputs.values.sum(axis=1)) & self.scored)
+
+    @cached_property
     def values(self) -> Floats:
-        return self.inputs.values
+        """The model's columns in its units. A scored row's gaps hold their robust expectations."""
+        if not self.gaps.any():
+            return self.inputs.values
+        values = self.inputs.values.copy(order="F")
+        for part in self.parts("robust"):
+            cells = values[rows := part.rows & self.gaps]
+            if ESTIMATORS[self.method.method].wide:
+                values[rows] = np.where(
+                    np.isnan(cells), part.estimate.expected_values(cells), cells
+                )
+            else:
+                values[rows] = filled(cells, part.estimate)
+        return values
 
     @property
     def scored(self) -> Mask:
@@ -76,7 +104,7 @@ class ScoredTable:
 
     @cached_property
     def support(self) -> Mask:
-        """The MCD's subset or, where no column is free of ties, the h rows nearest the centre."""
+        """The MCD's subset or, where no single search decided the fit, the h rows nearest the centre."""
         if self.training and self.training.support is not None:
             return self.training.support
         support = np.zeros(len(self.scored), dtype=bool)
@@ -110,10 +138,13 @@ class ScoredTable:
         return cell_texts(self.table.frame[label].iloc[list(rows)]) if label else [""] * len(rows)
 
     def free_cells(self, rows: Rows) -> Floats:
-        """Some rows of the columns that the estimator was given."""
-        return (
-            self.values[rows][:, list(self.training.free)] if self.training else self.values[rows]
-        )
+        """Some rows of the columns that the estimator was given, with groups moved together."""
+        cells = self.values[rows]
+        if self.model.grouping:
+            pooled = self.model.metrics[CALIBRATED.name].robust.estimate.location
+            for part in self.parts("robust"):
+                cells[part.rows[rows]] += pooled - part.estimate.location
+        return cells[:, list(self.training.free)] if self.training else cells
 
     def scores(self, textbook):  # type: ignore[no-untyped-def]
         """Moved to `side`."""
@@ -142,21 +173,28 @@ class ScoredTable:
     def nbytes(self) -> int:
         """Its size once everything is computed, without the table."""
         per_row = 48 + 64 * (self.selection.label is not None)
-        return int(self.values.nbytes + len(self.scored) * per_row)
+        return int(self.inputs.values.nbytes * (1 + self.gaps.any()) + len(self.scored) * per_row)
 
 
 def fit_table(
     table: Table, selection: Selection, method: Method, limits: Limits | None = None
 ) -> ScoredTable:
     """Fit a model to a table, and apply it to the same table."""
-    table = table.for_model(method.model)
-    model, training = fit_model(table, selection, method, limits)
+    table = table.for_model(method.model).with_numbers(selection.columns)
+    try:
+        model, training = fit_model(table, selection, method, limits)
+    except DataError as refusal:
+        if hints := [str(notice) for notice in table.notices if notice.code == "transposed"]:
+            raise DataError(f"{refusal} {hints[0]}") from None
+        raise
+    model = calibrated_in_time(model, table, limits)
     return ScoredTable(table, model, model_inputs(model, table), training)
 
 
 def score_table(model: Model, table: Table, limits: Limits | None = None) -> ScoredTable:
     """Apply a model to rows that it has not seen."""
     check_rows(table, limits or Limits.from_environment())
+    table = table.with_numbers(model.inputs)
     if table.missing_codes != model.missing_codes:
         table = table.without_codes(model.missing_codes)
     return ScoredTable(table, model, model_inputs(model, table), None)

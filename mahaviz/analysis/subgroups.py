@@ -37,7 +37,14 @@ class Groupings:
     """The scored rows, or a sample of them, split by each column that could name groups."""
 
     def __init__(self, table: Table, selection: Selection, scored: Mask) -> None:
-        names = [n for n in table.roles.groups if n not in (selection.truth, *selection.columns)]
+        taken = {
+            selection.truth,
+            selection.group,
+            *(set(selection.columns) - set(table.roles.coded)),
+        }
+        names = [
+            n for n in dict.fromkeys((*table.roles.groups, *table.roles.coded)) if n not in taken
+        ]
         self._rows, self._size = sample_among(scored, _ROWS), int(np.count_nonzero(scored))
         self._truth_known = selection.truth is not None
         self._levels: dict[str, tuple[Rows, list[str]]] = {}
@@ -61,13 +68,14 @@ class Groupings:
         if not matches:
             return None
         best = max(matches, key=lambda match: match.flagged / (match.size + total))
+        every = Remedy(f"Fit each {best.column} apart", {"group": best.column, "level": None})
         remedies = tuple(
             Remedy(f"Only {best.column} = {level}", {"group": best.column, "level": level})
             for level in (best.levels + best.others)[:_OFFERED]
         )
         sample = _ROWS if self._size > _ROWS else None
         found = best.column, tuple(best.levels), best.size, best.flagged, total, sample
-        return Subgroup(*found, remedies=remedies)
+        return Subgroup(*found, remedies=(*remedies, every))
 
 
 def _match(column: str, codes: Rows, texts: list[str], flagged: Mask) -> _Match:

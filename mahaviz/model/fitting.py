@@ -1,93 +1,78 @@
 """From a table to a model. This is the slow step, and no threshold enters it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from mahaviz.data.table import Table
-from mahaviz.model.exact_fit.estimate import classical_of, robust_of, unbroken
-from mahaviz.model.exact_fit.reporting import structure_notices
-from mahaviz.model.exact_fit.structure import Structure, find_structure
-from mahaviz.model.model import Metrics, Model, axis_names
+from mahaviz.model.adaptive.fitting import fit_adaptive
+from mahaviz.model.gaussian import fit_gaussian
+from mahaviz.model.groups import FEWEST_MEMBERS, Membership, membership
+from mahaviz.model.model import Model
 from mahaviz.model.selecting import resolved, wanted_rows
+from mahaviz.model.surveys import uniform_answers
+from mahaviz.model.training import Training, within
 from mahaviz.model.transformations import Logarithm
 from mahaviz.model.usable import usable_part
-from mahaviz.notices import Notice
+from mahaviz.notices import Notice, Remedy, RowList
+from mahaviz.notices.adaptive import TooWideForMCD
+from mahaviz.notices.reading_values import StraightLining
 from mahaviz.spec import ESTIMATORS, Limits, Method, Selection
-from mahaviz.stats.estimates import Estimate, Mask
-from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS
 
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """The part that each row of a table played in a fit. Masks have the table's length."""
-
-    counted: Mask  # the rows that the estimator was given; copies of a row count once
-    free: tuple[int, ...]  # the model's columns that it was given; the others are under a relation
-    support: Mask | None  # the raw estimate's rows; None if no column is free
-    raw: Estimate | None  # of the free columns
-    kept: Mapping[str, Mask]  # the final estimate's rows, by the name of a reweighting
-    notices: tuple[Notice, ...]
+_FEWEST_WIDE_ROWS = 8
+_WIDE_MEMBERS = 20  # a wide table's groups cannot borrow, so each needs this many rows
 
 
 def fit_model(
     table: Table, selection: Selection, method: Method, limits: Limits | None = None
 ) -> tuple[Model, Training]:
     """Choose the rows and columns, and fit the classical and the robust estimate to them."""
-    selection = resolved(table, selection, method, limits or Limits.from_environment())
-    transformations = {name: Logarithm() for name in selection.log}
-    usable = usable_part(
-        {name: table.frame[name].to_numpy(dtype=float) for name in selection.columns},
-        wanted_rows(table, selection),
-        transformations,
-        ESTIMATORS[method.method],
-    )
-    structure, centred = (
-        find_structure(usable.values, usable.columns, method),
-        method.assume_centered,
-    )
-    metrics = {
-        each.name: Metrics(
-            classical_of(structure, each, centred), robust_of(structure, each, centred)
-        )
-        for each in REWEIGHTINGS
-    }
-    columns, law = (
-        tuple(usable.columns[j] for j in structure.kept),
-        metrics[CALIBRATED.name].robust.law,
-    )
-    model = Model(
-        selection=replace(
-            selection, columns=columns, log=tuple(n for n in selection.log if n in columns)
-        ),
+    limits = limits or Limits.from_environment()
+    requested, selection = selection, resolved(table, selection, method, limits)
+    wanted, adaptive = wanted_rows(table, selection), method.model == "adaptive"
+    shape = int(np.count_nonzero(wanted)), len(selection.columns)
+    notices: list[Notice] = []
+    if adaptive and _too_wide(*shape, method, limits):
+        method = replace(method, method=next(n for n, each in ESTIMATORS.items() if each.wide))
+        notices.append(TooWideForMCD(*shape, ESTIMATORS[method.method].title))
+    estimator = ESTIMATORS[method.method]
+    gaps = method.gaps == "score" and (adaptive or estimator.gaps)
+    logs = {name: Logarithm() for name in selection.log}
+    columns = {name: table.frame[name].to_numpy(dtype=float) for name in selection.columns}
+    usable = usable_part(columns, wanted, logs, estimator, gaps)
+    values, rows = usable.values, usable.scored
+    if (uniform := uniform_answers(values, method)).any():
+        keep = Remedy("Keep them in the fit", {"uniform_answers": "fit"})
+        places = RowList(np.flatnonzero(within(rows, uniform)))
+        notices.append(StraightLining(places, remedies=(keep,)))
+        values, rows = np.asfortranarray(values[~uniform]), within(rows, ~uniform)
+    groups = Membership((), np.full(len(values), -1))
+    if selection.group is not None and selection.level is None:
+        fewest = _WIDE_MEMBERS if estimator.wide else FEWEST_MEMBERS
+        groups = membership(table.frame[selection.group][rows], fewest)
+    blank = Model(
+        selection=replace(selection, columns=usable.columns),
         method=method,
         inputs=usable.inputs,
         constants=usable.constants,
         missing_codes=table.missing_codes or {},
-        transformations={n: t for n, t in transformations.items() if n in usable.inputs},
-        dependent=tuple(unbroken(found.relation, law) for found in structure.dependent),
-        metrics=metrics,
-        row_count=len(usable.values),
-        h=structure.h,
+        transformations={n: t for n, t in logs.items() if n in usable.inputs},
+        dependent=(),
+        metrics={},
+        row_count=len(values),
+        h=0,
     )
-    axes, rows = axis_names(usable.columns, transformations), np.flatnonzero(usable.scored)
-    notices = (*usable.notices, *structure_notices(structure, usable.columns, axes, rows))
-    return model, _training(structure, usable.scored, notices)
+    fit = fit_adaptive if adaptive and not estimator.wide else fit_gaussian
+    model, training = fit(blank, values, rows, groups, gaps)
+    every = (*usable.notices, *notices, *training.notices)
+    return model, replace(training, notices=every, requested=requested)
 
 
-def _training(structure: Structure, scored: Mask, notices: tuple[Notice, ...]) -> Training:
-    counted, fit = _within(scored, structure.counted), structure.fit
-    if fit is None:
-        return Training(counted, (), None, None, {r.name: counted for r in REWEIGHTINGS}, notices)
-    kept = {each.name: _within(counted, fit.kept(each)) for each in REWEIGHTINGS}
-    return Training(counted, structure.free, _within(counted, fit.support), fit.raw, kept, notices)
+def _too_wide(n: int, p: int, method: Method, limits: Limits) -> bool:
+    """Whether the adaptive model turns to the estimator for wide tables.
 
-
-def _within(rows: Mask, chosen: Mask) -> Mask:
-    """A mask over some rows of a table, as a mask over all of them."""
-    if len(chosen) == len(rows):
-        return chosen
-    whole = np.zeros(len(rows), dtype=bool)
-    whole[rows] = chosen
-    return whole
+    A search that the user named is kept for as long as it can run.
+    """
+    if ESTIMATORS[method.method].wide or n < _FEWEST_WIDE_ROWS:
+        return False
+    return p > limits.max_columns or n < (2 * p if method.method == Method().method else p + 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -68,9 +69,13 @@ def resolved(table: Table, selection: Selection, method: Method, limits: Limits)
     frame, roles = table.frame, table.roles
     check_rows(table, limits)
     columns, log = expand_ranges(selection.columns, table), expand_ranges(selection.log, table)
+    overruled = {
+        key: expand_ranges(getattr(selection, key), table)
+        for key in ("untransformed", "in_ellipse", "checked_only")
+    }
     given = selection.label, selection.group, selection.time, selection.truth
     others = [name for name in given if name is not None]
-    if unknown := [n for n in (*columns, *log, *others) if n not in frame]:
+    if unknown := [n for n in chain(columns, log, others, *overruled.values()) if n not in frame]:
         raise DataError(
             f"No column is called {names(unknown)}. Choose from {choices(list(frame.columns))}."
         )
@@ -88,7 +93,7 @@ def resolved(table: Table, selection: Selection, method: Method, limits: Limits)
         if truth.nunique() > 1:  # otherwise the table may be known to be clean
             _check_value(truth, outlier_value)
     return replace(
-        selection,
+        replace(selection, **overruled),  # type: ignore[arg-type]
         columns=columns,
         log=tuple(name for name in columns if name in log),
         label=selection.label or next((n for n in roles.labels if n not in columns), None),

@@ -1,18 +1,23 @@
 """Increasing maps from a column's own units to those in which a model measures it."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
-from mahaviz.stats.estimates import Floats
+from mahaviz.notices.phrases import significant
+from mahaviz.stats.estimates import Floats, Mask
+
+_FARTHEST = 1e50  # in scales from the centre; its powers stay finite
 
 
 @dataclass(frozen=True)
 class Transformation(ABC):
     @abstractmethod
     def forward(self, values: Floats) -> Floats:
-        """From the user's units to the model's; NaN for a value outside its range."""
+        """From the user's units to the model's; NaN for a value that it cannot take."""
 
     @abstractmethod
     def inverse(self, values: Floats) -> Floats:
@@ -21,6 +26,10 @@ class Transformation(ABC):
     @abstractmethod
     def axis_name(self, column: str) -> str:
         """What to call the transformed column."""
+
+    def outside(self, values: Floats) -> Mask:
+        """The values for which its formula does not hold."""
+        return np.zeros(np.shape(values), dtype=bool)
 
 
 @dataclass(frozen=True)
@@ -33,3 +42,75 @@ class Logarithm(Transformation):
 
     def axis_name(self, column: str) -> str:
         return f"log {column}"
+
+    def outside(self, values: Floats) -> Mask:
+        return np.asarray(values <= 0)
+
+
+@dataclass(frozen=True)
+class BoxCox(Transformation):
+    """The logarithm (power 0) or square root (power 0.5) of `value + shift` (Box and Cox 1964).
+
+    Below `floor` it continues along its tangent, so that a zero or negative value has a distance.
+    """
+
+    power: float
+    floor: float
+    shift: float = 0.0
+
+    def forward(self, values: Floats) -> Floats:
+        moved = values + self.shift if self.shift else values
+        if not (moved < self.floor).any():
+            return self._curve(moved)
+        below = np.minimum(moved - self.floor, 0)
+        return self._curve(np.maximum(moved, self.floor)) + below * self._slope
+
+    def inverse(self, values: Floats) -> Floats:
+        bend = self._curve(np.asarray(self.floor))
+        above = np.maximum(values, bend)
+        curved = np.square(above) if self.power else np.exp(np.minimum(above, 700))
+        return np.asarray(curved + np.minimum(values - bend, 0) / self._slope - self.shift)
+
+    def axis_name(self, column: str) -> str:
+        name = "sqrt" if self.power else "log"
+        if self.shift:
+            return f"{name}({column} + {significant(self.shift, 3)})"
+        return f"{name} {column}"
+
+    def outside(self, values: Floats) -> Mask:
+        return np.asarray(values < 0 if self.power or self.shift else values <= 0)
+
+    def _curve(self, values: Floats) -> Floats:
+        return np.asarray(np.sqrt(values) if self.power else np.log(values))
+
+    @property
+    def _slope(self) -> float:
+        return 0.5 / math.sqrt(self.floor) if self.power else 1 / self.floor
+
+
+@dataclass(frozen=True)
+class YeoJohnson(Transformation):
+    """A power of `(value - centre) / scale` for values of either sign (Yeo and Johnson 2000).
+
+    A power below 1 shortens the upper tail, and one above 1 the lower. Near the centre, values
+    stay as they are.
+    """
+
+    power: float
+    centre: float
+    scale: float
+
+    def forward(self, values: Floats) -> Floats:
+        return self._each_side(values, special.boxcox1p)
+
+    def inverse(self, values: Floats) -> Floats:
+        return self._each_side(values, special.inv_boxcox1p)
+
+    def axis_name(self, column: str) -> str:
+        return f"Yeo-Johnson {column}"
+
+    def _each_side(self, values: Floats, curve: np.ufunc) -> Floats:
+        standard = np.clip((values - self.centre) / self.scale, -_FARTHEST, _FARTHEST)
+        powers = np.where(standard < 0, 2 - self.power, self.power)
+        sizes = np.minimum(curve(np.abs(standard), powers), _FARTHEST)
+        return np.asarray(self.centre + self.scale * np.copysign(sizes, standard))

@@ -10,6 +10,7 @@ from mahaviz.model.selecting import wide_advice
 from mahaviz.model.transformations import Transformation
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices import columns as kinds
+from mahaviz.notices.adaptive import EmptyRows, OutsideRange, ScoredWithGaps
 from mahaviz.notices.phrases import counted, quoted
 from mahaviz.spec.estimators import Estimator
 from mahaviz.stats.calibration import enough_rows
@@ -49,17 +50,33 @@ class Usable:
 
 
 def usable_rows(
-    columns: Mapping[str, Floats], wanted: Mask, transformations: Mapping[str, Transformation]
+    columns: Mapping[str, Floats],
+    wanted: Mask,
+    transformations: Mapping[str, Transformation],
+    gaps: bool,
 ) -> UsableRows:
-    """Of the wanted rows, those with no gap and no value outside a transformation's range."""
+    """Of the wanted rows, those with no gap or, if `gaps` are allowed, with any value.
+
+    A value that its transformation cannot take counts as a gap.
+    """
     columns, scored = dict(columns), wanted.copy()
-    notices = _skip_missing(columns, scored)
+    notices = _note_missing(columns, scored) if gaps else _skip_missing(columns, scored)
     for name in filter(columns.__contains__, transformations):
-        columns[name] = transformations[name].forward(columns[name])
-        if (lost := scored & np.isnan(columns[name])).any():
-            undo = kinds.no_log(name, list(transformations))
-            notices.append(kinds.NotPositive(name, RowList(np.flatnonzero(lost)), remedies=undo))
-        scored &= ~lost
+        transformation = transformations[name]
+        outside = np.flatnonzero(transformation.outside(columns[name]) & scored)
+        columns[name] = transformation.forward(columns[name])
+        if not len(outside):
+            continue
+        lost = bool(np.isnan(columns[name][outside[0]]))
+        if lost and not gaps:
+            logged = [n for n, each in transformations.items() if each == transformation]
+            undo = kinds.no_log(name, logged)
+            notices.append(kinds.NotPositive(name, RowList(outside), remedies=undo))
+            scored[outside] = False
+        else:
+            axis = transformation.axis_name(name)
+            notices.append(OutsideRange(name, axis, RowList(outside), as_gaps=lost))
+            scored[outside] = np.any([~np.isnan(c[outside]) for c in columns.values()], axis=0)
     return UsableRows(columns, scored, tuple(notices))
 
 
@@ -68,20 +85,29 @@ def usable_part(
     wanted: Mask,
     transformations: Mapping[str, Transformation],
     estimator: Estimator,
+    gaps: bool,
 ) -> Usable:
     """The usable rows of the columns that vary in them. Refuses too few rows."""
     varying, constants, notices = _varying(columns, wanted)
-    inputs, rows = tuple(varying), usable_rows(varying, wanted, transformations)
+    inputs, rows = tuple(varying), usable_rows(varying, wanted, transformations, gaps)
     notices += rows.notices
-    if not np.array_equal(rows.scored, wanted):
+    if not np.array_equal(rows.scored, wanted) or (gaps and transformations):
         _need_rows(rows.scored, len(varying), estimator, notices)
-        varying, more, found = _varying(varying, rows.scored)
+        varying, more, found = _varying(_logged(varying, rows), rows.scored)
         constants, notices = constants | more, notices + found
     _need_rows(rows.scored, len(varying), estimator, notices)
     values = rows.matrix(list(varying))
     for name, column in zip(varying, values.T, strict=True):
         _check_size(name, column)
     return Usable(values, tuple(varying), inputs, constants, rows.scored, tuple(notices))
+
+
+def _logged(columns: Mapping[str, Floats], rows: UsableRows) -> dict[str, Floats]:
+    """The columns in their own units, without the cells that a logarithm could not take."""
+    return {
+        name: column if rows.columns[name] is column else column + 0 * rows.columns[name]
+        for name, column in columns.items()
+    }
 
 
 def _among(column: Floats, rows: Mask) -> Floats:
@@ -117,14 +143,37 @@ def _varies(values: Floats) -> bool:
     return high - low > 2e-15 * max(abs(low), abs(high))
 
 
+def _note_missing(columns: Mapping[str, Floats], scored: Mask) -> list[Notice]:
+    """Clear in `scored` the rows with no cell at all."""
+    gaps = _gaps(columns, scored)
+    if not gaps:
+        return []
+    notices: list[Notice] = []
+    total = int(np.count_nonzero(scored))
+    if len(gaps) == len(columns) and (empty := np.logical_and.reduce(list(gaps.values()))).any():
+        scored &= ~empty
+        notices.append(EmptyRows(RowList(np.flatnonzero(empty))))
+        gaps = _gaps(columns, scored)
+    if gaps:
+        rows = RowList(np.flatnonzero(np.logical_or.reduce(list(gaps.values()))))
+        notices.append(ScoredWithGaps(rows, total, tuple(gaps)))
+    return notices
+
+
+def _gaps(columns: Mapping[str, Floats], rows: Mask) -> dict[str, Mask]:
+    """The rows that each column lacks, for those that lack any. The emptiest comes first."""
+    gaps = {n: lacks for n, column in columns.items() if (lacks := np.isnan(column) & rows).any()}
+    return dict(sorted(gaps.items(), key=lambda entry: -np.count_nonzero(entry[1])))
+
+
 def _skip_missing(columns: Mapping[str, Floats], scored: Mask) -> list[Notice]:
     """Clear in `scored` the rows with an empty cell."""
-    gaps = {n: rows for n, column in columns.items() if (rows := np.isnan(column) & scored).any()}
+    gaps = _gaps(columns, scored)
     if not gaps:
         return []
     lost, total = np.logical_or.reduce(list(gaps.values())), int(np.count_nonzero(scored))
     scored &= ~lost
-    order = tuple(sorted(gaps, key=lambda name: -np.count_nonzero(gaps[name])))
+    order = tuple(gaps)
     costly = np.count_nonzero(gaps[order[0]]) > 0.1 * total
     remedies = kinds.leave_out(order[:1], list(columns)) if costly else ()
     return [kinds.RowsWithGaps(RowList(np.flatnonzero(lost)), total, order, remedies=remedies)]
@@ -140,6 +189,8 @@ def _need_rows(scored: Mask, p: int, estimator: Estimator, notices: Sequence[Not
             f"Choose fewer columns (at most {n - 2:,}, better {max(n // 5, 1):,}), or add rows."
             f" {wide_advice()}"
         )
+    if any(isinstance(notice, kinds.RowsWithGaps) for notice in notices):
+        remedy += " The adaptive model scores rows with gaps too."
     reliable = "" if estimator.wide else f", and {enough_rows(p):,} for reliable flags"
     raise DataError(
         f"Too few rows: {counted(n, 'usable row')} for {counted(p, 'column')}. At least"
@@ -152,7 +203,7 @@ def _causes(notices: Sequence[Notice]) -> str:
 
 
 def _check_size(name: str, values: Floats) -> None:
-    size = max(values.max(), -values.min())
+    size = max(np.fmax.reduce(values), -np.fmin.reduce(values))
     if not _SMALLEST < size < _LARGEST:
         raise DataError(
             f"Column {quoted(name)} has values of size {size:.3g}, whose squares cannot be"

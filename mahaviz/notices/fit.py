@@ -123,7 +123,7 @@ class ManyFlagged(Notice):
     def message(self) -> str:
         return (
             f"{self.flagged:,} of {self.total:,} rows are flagged. So many are seldom errors: look"
-            " in the plots for separate groups, and analyse one at a time, or for skewed columns."
+            " in the plots for separate groups, and fit each apart, or for skewed columns."
         )
 
 
@@ -144,5 +144,5 @@ class Subgroup(Notice):
             f"{start} flagged rows ({self.flagged_inside:,} of {self.flagged:,}) have"
             f" {quoted(self.column)} equal to {' or '.join(map(quoted, self.levels))}, and"
             f" {self.flagged_inside / self.size:.0%} of such rows are flagged. They may be a group"
-            " of their own, and not errors. Look at one group at a time."
+            " of their own, and not errors. Look at one group at a time, or fit each apart."
         )

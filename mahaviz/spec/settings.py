@@ -25,7 +25,7 @@ class Selection(Settings):
     log: tuple[str, ...] = setting((), Names(), "columns to put on a log scale", "A,B")
     label: str | None = setting(None, Text(), "the column that names the rows", "COLUMN")
     group: str | None = setting(
-        None, Text(), "the column that sorts the rows into groups", "COLUMN"
+        None, Text(), "measure each row against its own group in this column", "COLUMN"
     )
     level: str | None = setting(
         None, Text(), "analyse only the rows with this value of --group", "VALUE"
@@ -38,6 +38,15 @@ class Selection(Settings):
     )
     outlier_value: str | None = setting(
         None, Text(), "the value of --truth that marks an outlier", "VALUE"
+    )
+    untransformed: tuple[str, ...] = setting(
+        (), Names(), "columns that the adaptive model must not transform", "A,B"
+    )
+    in_ellipse: tuple[str, ...] = setting(
+        (), Names(), "columns that the adaptive model must treat as measurements", "A,B"
+    )
+    checked_only: tuple[str, ...] = setting(
+        (), Names(), "columns that the adaptive model only checks for gross errors", "A,B"
     )
 
 
@@ -53,6 +62,19 @@ class Method(Settings):
     search_seed: int = setting(0, SEED, "the seed of the search", "S")
     model: str = setting(
         "gaussian", Choice(MODELS), "adaptive allows for skew, heavy tails, codes and gaps"
+    )
+    tails: str = setting(
+        "fitted",
+        Choice(("fitted", "gaussian")),
+        "whether the adaptive model's cut-off follows the table's own tail",
+    )
+    gaps: str = setting(
+        "score", Choice(("score", "skip")), "what the adaptive model does with rows that have gaps"
+    )
+    uniform_answers: str = setting(
+        "aside",
+        Choice(("aside", "fit")),
+        "whether rows that give one answer to every rating item are set aside from the fit",
     )
 
 

@@ -2,12 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from mahaviz.stats.estimates import Floats
+
+Knots = tuple[float, ...] | Floats
+# The p-values at which one law is matched to another: from 0.99999 down to 1e-16.
+_RATES = special.expit(np.concatenate([np.arange(12, -10, -0.1), np.arange(-10, -37, -0.5)]))
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,24 @@ class OutOfSampleLaw(Law):
 
 
 @dataclass(frozen=True)
+class ScaledFLaw(Law):
+    """(d / scale)^2 / p follows F(p, freedom), as it does for rows from a multivariate t law."""
+
+    freedom: float
+    scale: float = 1
+
+    def cutoffs(self, alphas: ArrayLike) -> Floats:
+        a, b = self.p / 2, self.freedom / 2
+        odds = special.betainccinv(a, b, alphas) / special.betaincinv(b, a, alphas)
+        return np.asarray(self.scale * np.sqrt(self.freedom * odds))
+
+    def p_values(self, distances: ArrayLike) -> Floats:
+        squared, unit = _squared(distances), self.freedom * self.scale**2
+        shares = squared / (unit + squared), unit / (unit + squared)
+        return _beta_tail(self.p / 2, self.freedom / 2, *shares)
+
+
+@dataclass(frozen=True)
 class StretchedLaw(Law):
     """Another law with its axis stretched, so that each of `sources` moves to its `target`.
 
@@ -101,7 +124,27 @@ class StretchedLaw(Law):
         return self.base.p_values(_moved(distances, self.targets, self.sources))
 
 
-def _moved(distances: ArrayLike, old: tuple[float, ...], new: tuple[float, ...]) -> Floats:
+def converted(distances: ArrayLike, source: Law, target: Law) -> Floats:
+    """The distances that have, under `target`, the p-values that these have under `source`.
+
+    The map is interpolated, and exchanging the laws inverts it.
+    """
+    knots = (
+        _remembered(law) if isinstance(law, ScaledFLaw) else _log_cutoffs(law)
+        for law in (source, target)
+    )
+    return _moved(distances, *knots)
+
+
+def _log_cutoffs(law: Law) -> Floats:
+    steps = 1e-9 * np.arange(len(_RATES))  # a bounded law's cut-offs must still rise
+    return np.asarray(np.maximum.accumulate(np.log(law.cutoffs(_RATES))) + steps)
+
+
+_remembered = lru_cache(maxsize=4096)(_log_cutoffs)
+
+
+def _moved(distances: ArrayLike, old: Knots, new: Knots) -> Floats:
     d = np.minimum(distances, 1e150)
     shifts = np.interp(np.log(np.maximum(d, 1e-300)), old, np.subtract(new, old))
     return np.asarray(d * np.exp(shifts))

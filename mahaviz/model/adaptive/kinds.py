@@ -1,0 +1,65 @@
+"""Which columns are measurements, and so belong in the ellipse."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from mahaviz.errors import DataError
+from mahaviz.spec import Selection
+from mahaviz.stats.coarseness import has_few_values, is_tied, value_counts
+from mahaviz.stats.estimates import Floats
+
+_YEARS = 0.97  # the share of a column that must look like years
+_FEWEST_ITEMS = 5
+_LOPSIDED = 0.9  # an item with this share of one answer tells nothing of the others
+
+
+@dataclass(frozen=True)
+class ColumnKinds:
+    ellipse: tuple[str, ...]
+    checked: Mapping[str, str]  # the other columns, each with the cause
+    coarse: tuple[str, ...]  # those in the ellipse that have few values, or many ties
+
+
+def column_kinds(columns: Mapping[str, Floats], selection: Selection) -> ColumnKinds:
+    """Counts, codes, years and tied columns are only checked, unless they are what the table is."""
+    causes = {name: _cause(column, len(columns)) for name, column in columns.items()}
+    forced = {*selection.in_ellipse, *selection.log}
+    free = [name for name in columns if name not in selection.checked_only]
+    ellipse = [name for name in free if not causes[name] or name in forced]
+    coarse = [name for name in free if causes[name] in ("few_values", "tied")]
+    items = [n for n in coarse if causes[n] == "few_values" and _top(columns[n]) < _LOPSIDED]
+    measured = sum(not causes[name] for name in free)
+    if len(items) >= max(_FEWEST_ITEMS, 3 * measured):
+        ellipse += items
+    elif not measured:
+        ellipse += [n for n in coarse if _top(columns[n]) < _LOPSIDED] or coarse or free
+    if not ellipse:
+        raise DataError("Every column is set to be checked only. Put at least one in the ellipse.")
+    return ColumnKinds(
+        tuple(name for name in columns if name in ellipse),
+        {n: (n in free and causes[n]) or "chosen" for n in columns if n not in ellipse},
+        tuple(name for name in coarse if name in ellipse),
+    )
+
+
+def _cause(column: Floats, p: int) -> str | None:
+    """Why a column is no measurement, if it is none."""
+    values = column[~np.isnan(column)]
+    counts = value_counts(values)
+    if len(values) < min(len(column) / 2, max(20, 3 * p)):
+        return "sparse"
+    if has_few_values(counts):
+        return "few_values"
+    if is_tied(counts):
+        return "tied"
+    if np.mean((values % 1 == 0) & (values >= 1900) & (values <= 2050)) >= _YEARS:
+        return "years"
+    return None
+
+
+def _top(column: Floats) -> float:
+    """The share of the most common value."""
+    counts = value_counts(column)
+    return float(counts.max() / counts.sum())

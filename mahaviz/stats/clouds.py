@@ -1,0 +1,191 @@
+"""Robust estimates of rows that have gaps, ties and groups.
+
+An MCD picks the first rows. Their moments are then found by EM and the far rows dropped, a few
+times over. Each group does the same, and borrows the covariance that is pooled over all groups.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mahaviz.spec import ESTIMATORS, Method
+from mahaviz.stats.calibration import enough_rows
+from mahaviz.stats.coarseness import column_medians, noise_levels, robust_spread
+from mahaviz.stats.estimates import Estimate, Floats, Mask, consistency_factor
+from mahaviz.stats.estimators import fit_robust
+from mahaviz.stats.gaps import moments, observed_distances
+from mahaviz.stats.laws import ScaledFLaw, StretchedLaw
+from mahaviz.stats.metric import Metric
+from mahaviz.stats.reweighting import CALIBRATED
+from mahaviz.stats.sampling import Rows, sample_rows
+from mahaviz.stats.tails import GAUSSIAN_FREEDOM, in_bulk
+
+# With half of the rows, the MCD of a real table often settles on one dense part of it.
+SUPPORT = 0.75
+_TRIMMING = 0.005  # the share of Gaussian rows that a review drops
+_REVIEWS = 2
+_SEARCH_ROWS = 5000
+_MOST_MISSING = 0.35  # a column that lacks more is left out of the search
+_FAR = 5  # in standard deviations of such a column
+_FARTHEST = 1e6  # the same; cells are clipped here for the search
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """An estimate, the rows on which it rests, and how much it knows."""
+
+    estimate: Estimate
+    kept: Mask
+    mean_rows: float  # behind its location; infinity if that is fixed
+    freedom: float  # of its covariance, borrowed rows included
+    limit: float = np.inf  # rows were dropped if their left-out distance was beyond this
+
+    @property
+    def gaussian_law(self) -> ScaledFLaw:
+        """The law of a Gaussian row that it has not seen (Hotelling's)."""
+        p = len(self.estimate.location)
+        freedom = max(self.freedom - p + 1, 1)
+        scale = np.sqrt((1 + 1 / self.mean_rows) * self.freedom / freedom)
+        return ScaledFLaw(p, freedom, float(scale))
+
+    def left_out(self, rows: Floats, tail: ScaledFLaw | None = None) -> Floats:
+        """The distance of each of its rows from the estimate that the others would give."""
+        distances = observed_distances(rows, self.estimate, tail or self.gaussian_law)
+        lever = 1 / (1 - 1 / self.mean_rows)
+        squared = distances[self.kept] ** 2
+        spare = np.maximum(self.freedom - lever * squared, 1e-3)
+        distances[self.kept] = lever * np.sqrt(squared * (self.freedom - 1) / spare)
+        return distances
+
+    def metric(self, tail: ScaledFLaw | None = None) -> Metric:
+        """With the laws for Gaussian rows or, given one, for rows with that tail."""
+        law = self.gaussian_law
+        if tail:
+            law = ScaledFLaw(law.p, min(law.freedom, tail.freedom), law.scale * tail.scale)
+        # A fitted row lies nearer than its left-out distance, unless it was dropped.
+        last, lever = min(self.limit, law.cutoff(1e-16)), 1 / (1 - 1 / self.mean_rows)
+        sources = np.geomspace(min(law.cutoff(0.9), last / 2), last, 24)
+        squared = sources**2 * self.freedom / (lever**2 * (self.freedom - 1) + lever * sources**2)
+        sources, targets = np.log(sources).tolist(), (np.log(squared) / 2).tolist()
+        jump = [sources[-1] + 1e-3] if np.isfinite(self.limit) else []
+        own = StretchedLaw(law.p, law, (*sources, *jump), (*targets, *jump))
+        return Metric(self.estimate, own, law)
+
+
+@dataclass(frozen=True, eq=False)
+class CloudFitter:
+    """`noise` is added to each column's deviation, so that no tie or relation is singular."""
+
+    noise: Floats
+    method: Method
+
+    def robust_groups(
+        self, rows: Floats, members: Mapping[int, Rows]
+    ) -> tuple[Cloud, dict[int, Cloud]]:
+        """The cloud of the groups' rows about their own centres, and each group's."""
+        moved = about_centres(rows, members, self.method.assume_centered)
+        pooled = self.robust_cloud(moved, groups=len(members))
+        return pooled, {k: self.robust_cloud(rows[own], pooled) for k, own in members.items()}
+
+    def robust_cloud(self, rows: Floats, prior: Cloud | None = None, groups: int = 0) -> Cloud:
+        """The rows' estimate. `groups` counts the centres that were already taken from them."""
+        (n, p), centred = rows.shape, self.method.assume_centered
+        location = np.zeros(p) if centred else column_medians(rows)
+        location = np.where(np.isnan(location), prior.estimate.location if prior else 0, location)
+        if prior and (n < enough_rows(p) or np.isnan(rows).all(axis=0).any()):
+            estimate = Estimate(location, prior.estimate.covariance)
+            distances = observed_distances(rows, estimate, prior.gaussian_law)
+            kept = distances <= max(prior.limit, np.median(distances))
+        elif ESTIMATORS[self.method.method].cells:
+            return self._cellwise(rows)
+        else:
+            spread = np.hypot(robust_spread(rows - location), self.noise)
+            estimate = Estimate(location, np.diag(spread**2))
+            kept = self._search((rows - location) / spread, self.noise / spread)
+        present = ~np.isnan(rows).all(axis=1)
+        cloud = self.plain_cloud(rows, kept & present, estimate, prior, groups)
+        for _ in range(_REVIEWS):
+            distances, law = cloud.left_out(rows), cloud.gaussian_law
+            # A small group's median distance says little, so the borrowed rows count here too.
+            weight = n / (n + _borrowed(p, prior))
+            median = np.median(distances[present]) if present.any() else 0
+            limit = max(median / law.cutoff(0.5), 1) ** weight * law.cutoff(_TRIMMING)
+            kept = present & (distances <= max(limit, median))
+            if not np.array_equal(kept, cloud.kept):
+                cloud = self.plain_cloud(rows, kept, cloud.estimate, prior, groups)
+            cloud = replace(cloud, limit=float(limit))
+        covariance = cloud.estimate.covariance * consistency_factor(p, 1 - _TRIMMING)
+        return replace(cloud, estimate=Estimate(cloud.estimate.location, covariance))
+
+    def plain_cloud(
+        self, rows: Floats, kept: Mask, start: Estimate, prior: Cloud | None = None, groups: int = 0
+    ) -> Cloud:
+        """The moments of the kept rows, drawn towards the prior's covariance."""
+        cells, centred = rows if kept.all() else rows[kept], self.method.assume_centered
+        if not len(cells):
+            return Cloud(start, kept, 2, len(start.location) + 1)
+        (m, p), borrowed = cells.shape, _borrowed(rows.shape[1], prior)
+        own = max(m - max(groups, 1) * (not centred), 1)
+        added = np.diag(own * self.noise**2) + (
+            borrowed * prior.estimate.covariance if prior else 0
+        )
+        estimate = moments(cells, start, added, own + borrowed, centred)
+        seen = 1 - np.isnan(cells).mean()
+        freedom = max(own * seen + borrowed, p + 1)
+        return Cloud(estimate, kept, np.inf if centred else max(m * seen, 2), freedom)
+
+    def _search(self, standard: Floats, noise: Floats) -> Mask:
+        """The rows that the reweighted MCD keeps, with gaps at the medians."""
+        missing = np.isnan(standard)
+        lacking, cells = missing.mean(axis=0), np.nan_to_num(standard).clip(-_FARTHEST, _FARTHEST)
+        used = lacking <= max(_MOST_MISSING, lacking.min())
+        # A tight cluster can draw in the MCD, so one that is plainly apart is kept from it.
+        near = in_bulk(np.sqrt((cells**2).sum(axis=1) / np.maximum((~missing).sum(axis=1), 1)))
+        near &= (np.abs(cells[:, ~used]) < _FAR).all(axis=1)
+        if np.count_nonzero(near) < 2 * (len(used) + 1):
+            near[:] = True
+        cells = cells[:, used]
+        cells += np.random.default_rng(0).normal(size=cells.shape) * noise[used]
+        searched = np.flatnonzero(near)[sample_rows(np.count_nonzero(near), _SEARCH_ROWS)]
+        method = replace(self.method, support_fraction=self.method.support_fraction or SUPPORT)
+        fit = fit_robust(cells[searched], method)
+        metric = fit.robust(CALIBRATED)
+        kept = near & (metric.estimate.distances(cells) < metric.law.cutoff(0.05))
+        kept[searched] = fit.kept(CALIBRATED)
+        return kept
+
+    def _cellwise(self, rows: Floats) -> Cloud:
+        """A cellwise estimate is final: it has used the good cells of every row."""
+        jitter = np.random.default_rng(0).normal(size=rows.shape) * self.noise
+        estimate = fit_robust(rows + jitter, self.method).robust(CALIBRATED).estimate
+        n, p = rows.shape
+        plain = Estimate(estimate.location, estimate.covariance)
+        limit = ScaledFLaw(p, GAUSSIAN_FREEDOM).cutoff(_TRIMMING)
+        kept = observed_distances(rows, plain, ScaledFLaw(p, GAUSSIAN_FREEDOM)) <= limit
+        return Cloud(plain, kept, np.inf if self.method.assume_centered else n, n - 1, limit)
+
+
+def cloud_fitter(rows: Floats, members: Mapping[int, Rows], method: Method) -> CloudFitter:
+    """A fitter with the noise that suits these rows and groups."""
+    moved = about_centres(rows, members, centred=False) if members else rows
+    return CloudFitter(noise_levels(rows, robust_spread(moved - column_medians(moved))), method)
+
+
+def about_centres(
+    rows: Floats,
+    members: Mapping[int, Rows],
+    centred: bool,
+    centre: Callable[[Floats], Floats] = column_medians,
+) -> Floats:
+    """The groups' rows, each group moved so that its centre is that of them all."""
+    parts = [rows[own] for own in members.values()]
+    together = np.concatenate(parts)
+    if centred:
+        return together
+    return np.concatenate([part - centre(part) for part in parts]) + centre(together)
+
+
+def _borrowed(p: int, prior: Cloud | None) -> float:
+    """How many rows the pooled covariance counts for: enough to fix a covariance alone."""
+    return min(2 * p + 4, prior.freedom) if prior else 0
