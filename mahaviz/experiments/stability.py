@@ -115,7 +115,7 @@ def support_path(fitted: ScoredTable) -> SupportPath:
 
 
 def stability(path: SupportPath, analysis: Analysis) -> Stability:
-    """Check the flagged rows on the path; keep the worst, and the next few, to draw."""
+    """Check the flagged rows on the path; keep the worst and the borderline ones to draw."""
     robust, name = analysis.robust, analysis.reweighting.name
     refits = {share: refit[name] for share, refit in sorted(path.refits.items()) if refit}
     fractions, sampled = np.array(list(refits)), np.isin(path.rows, path.sample)
@@ -134,7 +134,9 @@ def stability(path: SupportPath, analysis: Analysis) -> Stability:
     counts = ~classical & (fractions < 1)  # a support of all rows is the classical fit
     counts[0] = True
     firm = flagged & beyond[:, counts].all(axis=1)
-    shown = largest(robust.distances[path.rows], min(robust.count + _UNFLAGGED_ROWS, DRAWN_ROWS))
+    shown = largest(robust.distances[path.rows], int(flagged.sum()) + _UNFLAGGED_ROWS)
+    if len(shown) > DRAWN_ROWS:
+        shown = np.concatenate([shown[: DRAWN_ROWS // 2], shown[-DRAWN_ROWS // 2 :]])
     return Stability(
         fractions=fractions,
         cutoffs=cutoffs,

@@ -38,7 +38,7 @@ def outcome_dots(tally: Tally, side: str) -> Chart:
             traces,
             xaxis=hidden | {"range": [-1, math.ceil(total / each / high) + 2]},
             yaxis=hidden | {"range": [high - 0.4, -1]},
-            margin={"l": 4, "r": 4, "b": 4},
+            margin={"t": 48, "l": 4, "r": 4, "b": 4},
         ),
         " ".join([how, *truth_caveats(tally)]),
     )

@@ -2,6 +2,7 @@
 
 from mahaviz.analysis.tradeoff import Sweep, Tally
 from mahaviz.figures.style import COLOURS, SYMBOLS, Chart, axis, blank, dots, figure, line
+from mahaviz.findings.words import whole_percent
 
 _HOVER = "%{x:.0%} of outliers caught<br>%{y:.0%} of flags right"
 
@@ -24,8 +25,8 @@ def precision_recall(sweeps: dict[str, Sweep], tallies: dict[str, Tally]) -> Cha
     known = " of known truth" if robust.unknown_flagged else ""
     shares = {"range": [-0.02, 1.04], "tickformat": ".0%"}
     return Chart(
-        f"{robust.caught / flags:.0%} of the robust flags{known} are right,"
-        f" and they catch {robust.caught / outliers:.0%} of the outliers"
+        f"{whole_percent(robust.caught / flags)} of the robust flags{known} are right,"
+        f" and they catch {whole_percent(robust.caught / outliers)} of the outliers"
         if flags
         else "The robust distance flags no row of known truth at this setting",
         figure(

@@ -78,10 +78,10 @@ def stability_finding(stability: Stability) -> str:
 
 
 def stability_guide(stability: Stability) -> str:
-    text = f"Each line is one of the {len(stability.rows)} farthest rows."
+    text = f"The lines are {count(len(stability.rows))}: the farthest, and those near the cut-off."
     if stability.checked < stability.flagged:
-        text += " The other fits are of a sample, and check its flagged rows and these."
-    return f"{text} A fit that covers the outliers, or all rows, is classical and does not count."
+        text += " The other fits are of a sample, so only its rows and the farthest are checked."
+    return f"{text} Supports at which the fit is classical do not count."
 
 
 def removal_finding(analysis: Analysis, comparison: Comparison) -> str:

@@ -33,6 +33,12 @@ def percent(share: float) -> str:
     return f"{number(100 * share)}%"
 
 
+def whole_percent(share: float) -> str:
+    """Rounded, but to 0% or 100% only where that is exact."""
+    text = f"{share:.0%}"
+    return {"0%": "under 1%", "100%": "over 99%"}.get(text, text) if 0 < share < 1 else text
+
+
 def about(expected: float) -> str:
     """An expected count: 'about 5', or 'less than one'."""
     return "less than one" if expected < 0.75 else f"about {max(round(expected), 1):,}"

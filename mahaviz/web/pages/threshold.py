@@ -42,7 +42,7 @@ from mahaviz.web.page import Children, Page, Progress, Props, Update
 from mahaviz.web.panels.contours import contours_layout, contours_update
 from mahaviz.web.panels.counts import SIDES, counts_layout
 from mahaviz.web.panels.cutoff import Dial, threshold_patch
-from mahaviz.web.panels.pin import pin_button, pinned_threshold, since_pin
+from mahaviz.web.panels.pin import pin_button, since_pin
 from mahaviz.web.panels.workspace import workspace, workspace_controls
 from mahaviz.web.presenting import enlarged
 from mahaviz.web.view import View
@@ -170,8 +170,7 @@ def dragged_update(view: View, sweeps: Sweeps) -> Update:
         scores, known = analysis.side(side), tallies.get(side)
         first, *rest = since_pin(view, side)
         sentences = [
-            f"{capital(outcome(known))}." if known else "",
-            "" if known and pinned_threshold(view) else chance_of(scores),
+            f"{capital(outcome(known))}." if known else chance_of(scores),
             tie_note(analysis, scores),
             str(first),
         ]

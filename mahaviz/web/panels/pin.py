@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dash import html
 
 from mahaviz.analysis import judge
-from mahaviz.analysis.equivalents import CUTOFFS, MOST_SHARE
+from mahaviz.analysis.equivalents import CUTOFFS, MOST_SHARE, share_rows
 from mahaviz.analysis.tradeoff import change
-from mahaviz.findings.headline import threshold_words
-from mahaviz.findings.words import count, listing
+from mahaviz.findings.words import amount, count, listing, setting_number
 from mahaviz.notices.notice import RowList
 from mahaviz.spec import Threshold
 from mahaviz.web.elements import setting_button
@@ -20,7 +19,7 @@ _NAMED = 5
 _LONGEST_LABEL = 30
 
 
-def pinned_threshold(view: View) -> Threshold | None:
+def _pinned(view: View) -> Threshold | None:
     rule, value = view.spec.threshold_page.pin_rule, view.spec.threshold_page.pin
     if rule is None or value is None:
         return None
@@ -31,15 +30,22 @@ def pinned_threshold(view: View) -> Threshold | None:
 
 def pin_button(view: View) -> html.Button:
     here = {"pin_rule": view.threshold.rule, "pin": Dial.of(view).value}
-    if (pin := pinned_threshold(view)) is None:
+    if (pin := _pinned(view)) is None:
         return setting_button("Pin this setting", here, title="Then see which rows enter and leave")
-    words = threshold_words(pin.rule, pin.cutoff or pin.alpha)
+    if pin.cutoff is not None:
+        words = f"distance {amount(pin.cutoff)}"
+    elif pin.rule != "share":
+        words = f"1 in {setting_number(1 / pin.alpha)}"
+    elif (dial := Dial.of(view)).unit == "rows":
+        words = count(share_rows(pin.alpha, dial.n))
+    else:
+        words = f"{setting_number(100 * pin.alpha)}% of rows"
     return setting_button(f"Unpin {words}", dict.fromkeys(here))
 
 
 def since_pin(view: View, side: str) -> list[str | html.Span]:
     """A sentence in parts, of which the first is text. During a drag they all are."""
-    if (pin := pinned_threshold(view)) is None:
+    if (pin := _pinned(view)) is None:
         return [""]
     labels = view.analysis.labels
 
