@@ -2,6 +2,7 @@
 // mahaviz/web/stops.py sends, ahead of a drag, what each element shows at each stop of the slider.
 (() => {
   const PAUSE_MS = 120;
+  const ZERO = "0".charCodeAt(0);
   let stops = { key: null, elements: {} };
   let fetching = false;
   let drag = null; // { ids, at, painted }; `ids` is null for a drag that the server answers
@@ -42,11 +43,12 @@
     if (node && node.nodeValue !== text) node.nodeValue = text;
   }
 
-  // `members` has a digit for each point: the place of its trace.
+  // `members` has a digit for each point: the place of its trace among those of rows.
   function traces({ pool, x, y }, { data, members }) {
     const found = data.map((k) => (pool[k].meta === "rows" ? { ...pool[k], x: [], y: [] } : pool[k]));
+    const marks = found.filter(({ meta }) => meta === "rows");
     for (let k = 0; k < x.length; k++) {
-      const trace = found[parseInt(members[k], 36)];
+      const trace = marks[members.charCodeAt(k) - ZERO]; // Dash's own parseInt is slow
       trace?.x.push(x[k]);
       trace?.y.push(y[k]);
     }
@@ -55,15 +57,27 @@
 
   // An update from before the drag may still arrive, so a plot that was drawn over is painted again.
   function paintChart(id, chart) {
-    const [stop, graph] = [chart.stops[drag.at], byId(id).querySelector(".js-plotly-plot")];
+    const [stop, last] = [chart.stops[drag.at], drag.painted[id]];
+    const graph = last?.graph ?? byId(id).querySelector(".js-plotly-plot");
     write(`${id}-title`, stop.title);
     write(`${id}-how`, stop.how);
-    const mark = () => (chart.sketched ? graph.querySelector("canvas.sketch") : graph.data);
-    const last = drag.painted[id];
-    if (!graph?.layout || (last?.at === drag.at && last.mark === mark())) return;
-    if (chart.sketched) mahaviz.sketch(graph, { data: traces(chart, stop), layout: graph.layout });
-    else Plotly.react(graph, ...structuredClone([stop.data.map((k) => chart.pool[k]), chart.pool[stop.layout]]));
-    drag.painted[id] = { at: drag.at, mark: mark() };
+    if (!graph?.layout || (last?.stop === stop && last.data === graph.data)) return;
+    if (chart.sketched) {
+      mahaviz.sketch(graph, { data: traces(chart, stop), layout: graph.layout });
+    } else {
+      Plotly.react(graph, ...structuredClone([stop.data.map((k) => chart.pool[k]), chart.pool[stop.layout]]));
+    }
+    drag.painted[id] = { graph, stop, data: graph.data };
+  }
+
+  // Sections off the screen keep their size, but cost the browser nothing in each paint.
+  function restSections(resting) {
+    const sections = [...document.querySelectorAll(".threshold .results > section")];
+    const boxes = sections.map((section) => section.getBoundingClientRect());
+    for (const [k, { top, bottom, height }] of boxes.entries()) {
+      const off = resting && (top > innerHeight || bottom < 0);
+      sections[k].style.cssText = off ? `height: ${height}px; content-visibility: hidden` : "";
+    }
   }
 
   function paint() {
@@ -79,10 +93,12 @@
   // Paint the elements on the screen from their stops, or else leave the drag to the server.
   function chooseElements() {
     const page = settings();
+    restSections(false);
     const ready = page.key && page.key === stops.key && !missing(page).length;
     mahaviz.frames.outdate(drag.ids);
     drag.ids = ready ? page.ids.filter(onScreen) : null;
     mahaviz.frames.outdate(drag.ids ?? []);
+    restSections(ready);
   }
 
   function start() {
@@ -101,6 +117,7 @@
       paint();
       mahaviz.frames.outdate(drag.ids);
     }
+    if (drag) restSections(false);
     drag = null;
   }
 
@@ -111,6 +128,7 @@
     if (!drag) start();
     drag.at = stops.values?.indexOf(value);
     if (drag.ids && drag.at >= 0) return;
+    if (drag.ids) restSections(false);
     drag.ids = null;
     askServer(patch);
   };

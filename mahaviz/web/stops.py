@@ -18,7 +18,6 @@ from mahaviz.web.queues import BusyError
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Workbench
 
-_DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz", np.uint8)
 _ROW_STYLE = ("type", "mode", "meta", "marker")
 _CURVE_DIGITS = 4  # of a curve's extent: finer than a pixel
 
@@ -97,14 +96,14 @@ class _ChartStops:
         return place
 
     def _members(self, traces: list[Json]) -> str:
-        """For each drawn row, the place of its trace as a digit. Every stop draws the same rows."""
-        marks = {k: trace for k, trace in enumerate(traces) if trace.get("meta") == "rows"}
+        """A digit for each row: its trace's place among those of rows. All stops draw the same."""
+        marks = [trace for trace in traces if trace.get("meta") == "rows"]
         if not self.stops and marks:
-            points = np.hstack([[t["customdata"][:, 0], t["x"], t["y"]] for t in marks.values()])
+            points = np.hstack([[t["customdata"][:, 0], t["x"], t["y"]] for t in marks])
             self.points = points[:, np.argsort(points[0])]
         members = np.full(self.points.shape[1], ord("-"), np.uint8)
-        for k, trace in marks.items():
-            members[np.searchsorted(self.points[0], trace["customdata"][:, 0])] = _DIGITS[k]
+        for k, trace in enumerate(marks):
+            members[np.searchsorted(self.points[0], trace["customdata"][:, 0])] = ord("0") + k
         return members.tobytes().decode()
 
 

@@ -93,8 +93,9 @@ def test_a_drag_shows_at_each_stop_what_a_release_there_does(http):
         assert stops["elements"]["headline"]["texts"][k] == there["headline"]["children"]
         assert stop["title"] == there["robust-contours"]["chart"]["title"]
         traces = there["robust-contours"]["chart"]["figure"]["data"]
+        traces = [trace for trace in traces if trace.get("meta") == "rows"]
         place = next(j for j, trace in enumerate(traces) if trace.get("name") == "flagged")
-        rows = [j + 1 for j, digit in enumerate(stop["members"]) if int(digit, 36) == place]
+        rows = [j + 1 for j, digit in enumerate(stop["members"]) if int(digit) == place]
         assert rows == [row for row, *_ in traces[place]["customdata"]]
 
 
