@@ -8,7 +8,9 @@ import pandas as pd
 from sklearn import datasets
 
 from mahaviz import fit_mcd
-from mahaviz.stats.cutoffs import robust_scores
+from mahaviz.spec import Method
+from mahaviz.stats.estimators import fit_robust
+from mahaviz.stats.reweighting import CALIBRATED
 
 FOLDER = Path(__file__).parents[1] / "tests" / "tables" / "reference"
 SEEDS = 100
@@ -57,8 +59,8 @@ def shifted_rows():
         for seed in range(20 if method == "sklearn" else SEEDS):
             X = np.random.default_rng(seed).normal(size=(200, 10))
             X[:60, 0] += 20
-            scores = robust_scores(X, fit_mcd(X, method=method, seed=seed), False)
-            found.append(scores.distances[:60] > scores.law.cutoff(0.025))
+            metric = fit_robust(X, Method(method, search_seed=seed)).robust(CALIBRATED)
+            found.append(metric.estimate.distances(X[:60]) > metric.law.cutoff(0.025))
         print(f"| {method} | {np.mean(found):.1%} |", flush=True)
 
 

@@ -15,7 +15,7 @@ from mahaviz.stats.laws import Law, OutOfSampleLaw, StretchedLaw
 from mahaviz.stats.metric import Metric
 from mahaviz.stats.pca.estimate import PCAEstimate
 from mahaviz.stats.pca.law import LargerDistanceLaw, OrthogonalLaw, Rescaling
-from mahaviz.stats.pca.search import LEFT_OUT, HeldOut, Search, orthogonal_law
+from mahaviz.stats.pca.search import LEFT_OUT, HeldOut, Search
 from mahaviz.stats.reweighting import Reweighting
 
 FEWEST_ROWS = 8  # the start then has six, enough for a component and the spread of its residuals
@@ -46,10 +46,16 @@ class PCAFit(RobustFit):
     def classical(self, reweighting: Reweighting) -> Metric:
         held, n = self._all_rows, len(self.values)
         subspace, k = held.subspace, len(held.subspace.variances)
-        own = orthogonal_law(subspace.distances(*subspace.split(self.search.rows))[1])
+        own, unseen = (
+            OrthogonalLaw.predicting(across, subspace.floor)
+            for across in (
+                subspace.distances(*subspace.split(self.search.rows))[1],
+                held.orthogonal_distances,
+            )
+        )
         scores = reweighting.classical_law(n, k, self.centred)
         rescaling = Rescaling.matching(own, scores)
-        new = reweighting.new_row_law(n, k, self.centred), orthogonal_law(held.orthogonal_distances)
+        new = reweighting.new_row_law(n, k, self.centred), unseen
         return Metric(
             _estimate(self.search, held, rescaling),
             reweighting.law_or(LargerDistanceLaw(k, scores, own, rescaling)),

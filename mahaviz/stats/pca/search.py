@@ -15,12 +15,13 @@ from mahaviz.stats.design import Design, median_units
 from mahaviz.stats.estimates import Floats, Mask, Scatter, consistency_factor
 from mahaviz.stats.laws import OutOfSampleLaw
 from mahaviz.stats.mcd import fit_mcd
-from mahaviz.stats.pca.law import POWER, OrthogonalLaw
+from mahaviz.stats.pca.law import OrthogonalLaw, cube_roots
 from mahaviz.stats.pca.subspace import Subspace, fit_subspace
 
 # The share of clean rows left out of the final components; each distance accounts for half.
 LEFT_OUT = 0.025
 _MOST_ROUNDS = 4
+_SETTLED = 0.01  # a round that moves no larger share of the rows is not worth a refit
 # A column's scale is at least this share of its median gap, lest a few tied rows make it 0.
 _LEAST_SCALE = 0.5
 # Rows beyond these rates are barred from the fit, and from the law of the orthogonal distances.
@@ -63,7 +64,7 @@ class Search:
         scores, residuals = subspace.split(rows)
         within, far = _mcd_distances(scores, h, self.centred)
         across = np.linalg.norm(residuals, axis=1)
-        outlyingness = np.maximum(_robust_z(within**POWER), _robust_z(across**POWER))
+        outlyingness = np.maximum(_robust_z(cube_roots(within)), _robust_z(cube_roots(across)))
         chosen = np.zeros(len(rows), dtype=bool)
         chosen[np.argsort(outlyingness)[:h]] = True
         return chosen[np.argsort(order)], (far & ~chosen)[np.argsort(order)]
@@ -76,7 +77,9 @@ class Search:
         least = len(kept) // 2 + 1
         for round_ in range(_MOST_ROUNDS):
             held = self.hold_out(kept)
-            law = _robust_law(held.orthogonal_distances[~barred], kept[~barred])
+            law = _robust_law(
+                held.orthogonal_distances[~barred], kept[~barred], held.subspace.floor
+            )
             k = len(held.subspace.variances)
             scores_law = OutOfSampleLaw(k, held.subspace.rows, self.centred)
             factor = consistency_factor(k, kept.mean() if round_ == 0 else 1 - LEFT_OUT / 2)
@@ -86,7 +89,9 @@ class Search:
             )
             p_values[barred] = -1
             chosen = p_values >= min(LEFT_OUT / 2, np.sort(p_values)[-least])
-            if round_ == _MOST_ROUNDS - 1 or np.array_equal(chosen, kept):
+            if round_ == _MOST_ROUNDS - 1 or np.count_nonzero(chosen != kept) <= _SETTLED * len(
+                kept
+            ):
                 break
             kept = chosen
         return kept, held, law
@@ -122,14 +127,6 @@ class Search:
         return HeldOut(subspace, within, across, noise)
 
 
-def orthogonal_law(distances: Floats) -> OrthogonalLaw:
-    """The prediction interval for one more row like these."""
-    powers, n = distances**POWER, len(distances)
-    # Rows that lie in the components differ by rounding error alone, which is no outlyingness.
-    spread = max(float(powers.std(ddof=1)) * (1 + 1 / n) ** 0.5, 1e-4)
-    return OrthogonalLaw(float(powers.mean()), spread, n - 1)
-
-
 def _mcd_distances(scores: Floats, h: int, centred: bool) -> tuple[Floats, Mask]:
     """Distances from the reweighted MCD of the scores, and whether each is clearly too large."""
     n, k = scores.shape
@@ -141,11 +138,14 @@ def _mcd_distances(scores: Floats, h: int, centred: bool) -> tuple[Floats, Mask]
     return distances, distances > calibrated_law(n, k, mcd.h, centred).cutoff(_BAR_ALPHA)
 
 
-def _robust_law(distances: Floats, kept: Mask) -> OrthogonalLaw:
+def _robust_law(distances: Floats, kept: Mask, floor: float) -> OrthogonalLaw:
     """The law of the rows that a first, robust guess does not put far out."""
-    z = _robust_z(distances**POWER, kept)
-    law = orthogonal_law(distances[z <= -special.stdtrit(kept.sum() / 3, _BAR_ALPHA)])
-    return orthogonal_law(distances[distances <= law.cutoffs(_LAW_ALPHA)])
+    z = _robust_z(cube_roots(distances, floor), kept)
+    near = z <= -special.stdtrit(kept.sum() / 3, _BAR_ALPHA)  # the MAD's efficiency is a third
+    law = OrthogonalLaw.predicting(distances[near], floor)
+    return OrthogonalLaw.predicting(
+        distances[near | (law.p_values(distances) >= _LAW_ALPHA)], floor
+    )
 
 
 def _robust_z(values: Floats, among: Mask | None = None) -> Floats:

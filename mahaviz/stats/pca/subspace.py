@@ -10,7 +10,9 @@ from mahaviz.stats.kernels.tables import FARTHEST
 _MOST_COMPONENTS = 20
 # The small components of real spectra are far from Gaussian, and would flag ordinary rows.
 _EXPLAINED = 0.95
-_CLEAR_GAP = 4  # the ratio of two variances in a row that marks the floor of the noise
+# Times the worst residual of a median row. Gaussian noise, and Student's t with 5 degrees of
+# freedom, get that far in under one row in a thousand.
+_SPIKE = 6
 _LEAST_OWN_SHARE = 0.1  # of a column's residual that the components are taken to leave it
 _ROWS_PER_COMPONENT = 5  # as the MCD needs for each column
 _ROUNDING = 1e-12  # a variance below this share of the largest is rounding error
@@ -25,6 +27,8 @@ class Subspace:
     loadings: Floats  # p x k, with orthonormal columns
     variances: Floats  # of the k scores
     rows: int  # how many it was fitted to
+    spike: float  # a residual beyond this is far larger than the worst of a usual row
+    floor: float  # the part of a squared orthogonal distance that hardly varies between rows
 
     def standard(self, rows: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -53,12 +57,15 @@ class Subspace:
 
         The components are least certain far from the centre, so the orthogonal distance is
         divided by the standard error of a regression's prediction there. Missing cells count as
-        the average of the others.
+        the average of the others. One wrong cell would be lost in a sum over thousands, so its
+        excess over `spike` counts as if every cell had it.
         """
         squared = (scores**2 / self.variances).sum(axis=1)
         present = ~np.isnan(residuals)
         with np.errstate(invalid="ignore"):
             left = np.square(residuals).sum(axis=1, where=present) / present.mean(axis=1)
+        worst = np.abs(residuals).max(axis=1, where=present, initial=0)
+        left += residuals.shape[1] * np.maximum(worst - self.spike, 0) ** 2
         return np.sqrt(squared), np.sqrt(left / (1 + (1 + squared) / self.rows))
 
 
@@ -79,7 +86,21 @@ def fit_subspace(rows: Floats, least_scale: Floats, centred: bool, k: int | None
     noise = np.sqrt((left + left.mean()) / len(rows) + _ROUNDING)
     noise /= noise.mean()
     standard /= noise
-    return Subspace(centre, scale * noise, *_components(standard, k), len(rows))
+    loadings, variances = _components(standard, k)
+    standard -= standard @ loadings @ loadings.T
+    spike = _SPIKE * np.median(np.abs(standard, out=standard).max(axis=1))
+    k, size = loadings.shape[1], len(rows)
+    floor = _chi_square_shift(variances[k:])
+    return Subspace(centre, scale * noise, loadings, variances[:k], size, float(spike), floor)
+
+
+def _chi_square_shift(variances: Floats) -> float:
+    """The shift that gives a chi-square three moments of a sum of such squares (Pearson 1959).
+
+    It is large where a few minor components stand on much even noise.
+    """
+    first, second, third = ((variances**power).sum() for power in (1, 2, 3))
+    return float(max(first - second**2 / third, 0)) if third else 0.0
 
 
 def _column_squares(rows: Floats) -> Floats:
@@ -87,18 +108,18 @@ def _column_squares(rows: Floats) -> Floats:
 
 
 def _components(rows: Floats, k: int | None) -> tuple[Floats, Floats]:
-    """The loadings and mean squared scores, from the smaller of the two cross-product matrices."""
+    """The first loadings and all variances, from the smaller of the two cross-product matrices."""
     n, p = rows.shape
     squares, vectors = np.linalg.eigh(rows @ rows.T if n < p else rows.T @ rows)
     squares = np.maximum(squares[::-1], _ROUNDING * max(squares[-1], 1))
     k = k or _component_count(squares, n, p)
     vectors = vectors[:, : -k - 1 : -1]
     loadings = np.linalg.qr(rows.T @ vectors)[0] if n < p else vectors
-    return np.ascontiguousarray(loadings), squares[:k] / n
+    return np.ascontiguousarray(loadings), squares / n
 
 
 def _component_count(squares: Floats, n: int, p: int) -> int:
-    """Those above the noise or, where they fade into it, those that explain most of the variance.
+    """Those above the noise or, if these are too many, those that explain most of the variance.
 
     The threshold is Gavish and Donoho's (2014), doi:10.1109/TIT.2014.2323359.
     """
@@ -106,6 +127,6 @@ def _component_count(squares: Floats, n: int, p: int) -> int:
     factor = 0.56 * shape**3 - 0.95 * shape**2 + 1.82 * shape + 1.43
     k = int(np.count_nonzero(squares > factor**2 * np.median(squares)))
     most = min(_MOST_COMPONENTS, n // _ROWS_PER_COMPONENT, p // 2)
-    if not (0 < k <= most and squares[k - 1] > _CLEAR_GAP * squares[k]):
-        k = min(k, most, int(np.searchsorted(np.cumsum(squares), _EXPLAINED * squares.sum())) + 1)
+    if k > most:
+        k = min(most, int(np.searchsorted(np.cumsum(squares), _EXPLAINED * squares.sum())) + 1)
     return max(k, 1)
