@@ -19,10 +19,11 @@ def browser():
 @pytest.fixture
 def visit(browser, server):
     """Open a path in a new tab, and wait for it. The test fails on any complaint in the console
-    that holds none of the `expected` texts, and on any request to another host."""
+    that holds none of the `expected` texts, and on any request to another host. `before` is a
+    script to run ahead of the page's own."""
     contexts, complaints = [], []
 
-    def open_path(path="/", at=None, expected=(), **options):
+    def open_path(path="/", at=None, expected=(), before="", **options):
         url = (at or server).url
         contexts.append(browser.new_context(**{"viewport": PROJECTOR, **options}))
         page = contexts[-1].new_page()
@@ -35,6 +36,8 @@ def visit(browser, server):
         page.on("console", lambda m: m.type in ("error", "warning") and complain(m.text))
         page.on("pageerror", lambda error: complain(str(error)))
         page.on("request", lambda r: r.url.startswith(own) or complain(r.url))
+        if before:
+            page.add_init_script(before)
         page.goto(url + path.removeprefix("/"))
         settle(page)
         return page
