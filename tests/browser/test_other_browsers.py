@@ -47,7 +47,7 @@ def test_firefox_draws_uploads_and_searches(firefox, server, hbk_path):
     def wait_for(selector, text):
         script = "return document.querySelector(arguments[0])?.textContent ?? ''"
         found = lambda _: text in firefox.execute_script(script, [selector])  # noqa: E731
-        Wait(firefox, timeout=60, interval=0.3).until(found, f"No {text!r} in {selector}")
+        Wait(firefox, timeout=60, interval=0.3).until(found, message=f"No {text!r} in {selector}")
 
     firefox.navigate(server.url + "?repeats=5")
     wait_for("#robust-contours .scatterlayer", "cut-off")
