@@ -19,6 +19,7 @@ from mahaviz.spec import Threshold
 from mahaviz.web.elements import chart, columns, progress_bar, section, text_table
 from mahaviz.web.files import download_links
 from mahaviz.web.page import Page, Progress, Update
+from mahaviz.web.panels.adaptive import adaptive_layout, adaptive_update
 from mahaviz.web.panels.contours import contours_layout, contours_update
 from mahaviz.web.panels.counts import SIDES, counts_layout, counts_update
 from mahaviz.web.panels.curves import curve_run, marker
@@ -36,6 +37,7 @@ def _layout() -> html.Div:
         counts_layout(),
         contours_layout(),
         wide_layout(),
+        adaptive_layout(),
         section(
             "Which rows, and why", rows_layout(), html.Div(id="downloads", className="buttons")
         ),
@@ -68,6 +70,7 @@ def _results(view: View) -> Update:
     by_chance = "" if analysis.truth is None else f"{chance(analysis)} "
     update = heading_update(view, headline(analysis), by_chance + table_test(analysis))
     update |= counts_update(view) | contours_update(view) | wide_update(view) | rows_update(view)
+    update |= adaptive_update(view)
     for side in SIDES:
         update[f"{side}-quantiles"] = partial(_quantiles, view, side)
         update[f"{side}-by-row"] = partial(_by_row, view, side)

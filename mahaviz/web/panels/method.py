@@ -2,6 +2,7 @@
 
 from mahaviz.findings.words import percent
 from mahaviz.spec.estimators import ESTIMATORS
+from mahaviz.stats.clouds import SUPPORT
 from mahaviz.web.controls import Field, pick, select, steps, switch, typed
 from mahaviz.web.view import View
 
@@ -9,7 +10,12 @@ from mahaviz.web.view import View
 def support_field(view: View) -> Field:
     value = view.spec.method.support_fraction
     stops = [None, *sorted({*steps(0.55, 1, 0.05), *filter(None, [value])})]
-    options = [(percent(s) if s else "just over half", {"support_fraction": s}) for s in stops]
+    usual = (
+        percent(SUPPORT) + " (default)"
+        if view.spec.method.model == "adaptive"
+        else "just over half"
+    )
+    options = [(percent(s) if s else usual, {"support_fraction": s}) for s in stops]
     help = "The rows that the MCD must cover. More is steadier, but resists fewer outliers."
     return pick("slider", "support_fraction", "Support", help, options, stops.index(value))
 

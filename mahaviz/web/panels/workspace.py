@@ -11,6 +11,7 @@ from mahaviz.web.controls import Controls, fields
 from mahaviz.web.elements import action_button, aria, fold
 from mahaviz.web.notes import notice_notes
 from mahaviz.web.page import Props, Update
+from mahaviz.web.panels.adaptive import model_field
 from mahaviz.web.panels.columns import column_fields
 from mahaviz.web.panels.cutoff import Dial, rule_field
 from mahaviz.web.panels.method import method_fields, support_field
@@ -65,6 +66,7 @@ def workspace_controls(view: View, threshold: bool = True, planting: bool = Fals
 
     def main() -> Props:
         return fields(
+            model_field(view),
             *outlier_fields(view, contamination=generated) if generated or planting else (),
             support_field(view) if planting else None,
             dial.slider("Threshold", "Further right flags more rows.") if threshold else None,
