@@ -23,6 +23,19 @@ LEFT_OUT = (0, 0.5, 0.75, 1)
 _SETTLED = 1000  # a review that moves fewer than one row in so many is not worth a refit
 _BODY = 8  # of the knots, those among the rows that are kept
 
+# How the table is read. `python -m benchmarks.calibration_constants` gives the false-alarm rates
+# with and without each of these, on other tables than those behind the table.
+# More columns need more spare rows to behave alike: about as the square root of their number.
+SHEAR = 0.5
+# A kept row's correction beyond this has landed across the jump to the rows that are dropped.
+BODY_CLIP = 0.02
+# A few tables whose reweighting sticks set two tail knots, and interpolation overrates them. They
+# count this much below ten columns, and from ten on.
+DAMPING = 0.75, 0.5
+# With too few rows the law is unsteady, so the odds of a false alarm are divided: by the first
+# number with no rows, falling to the second with just enough.
+MARGIN = 3.5, 1.5
+
 
 def enough_rows(p: int) -> int:
     """From this many rows on, the rule keeps its rate. Below, it errs toward flagging too few."""
@@ -38,7 +51,8 @@ def reweight(subset: Scatter) -> tuple[Estimate, Mask]:
     n, p, centred = design.n, design.p, not design.lead
     spare = _spare(p, subset.size, centred)
     level = _trimming(spare)
-    # A small subset was chosen for being flat, and so puts the other rows too far out.
+    # A small subset was chosen for being flat, and so puts the other rows too far out. The
+    # allowance doubles at 7 spare rows and is gone by 70; the reviews drop what it lets in wrongly.
     allowance = consistency_factor(p, subset.size / n) * (1 + (7 / spare) ** 2)
     limit = allowance * _limits(p, subset.size, centred, level)[1]
     scatter = refit(subset, (subset.squared_distances() <= limit) | subset.rows)
@@ -59,8 +73,7 @@ def calibrated_law(n: int, p: int, h: int, centred: bool) -> Law:
     spare = _spare(p, h, centred)
     rates = knots(spare)
     few = n < enough_rows(p)
-    # More columns need more spare rows to behave alike, so each layer is read at its own place.
-    shear = 0 if few else 0.5
+    shear = 0 if few else SHEAR
     layers = [
         _interpolate(layer, np.log(SPARE), math.log(spare * (columns / p) ** shear))
         for columns, layer in zip(COLUMNS, _table(few), strict=True)
@@ -71,7 +84,7 @@ def calibrated_law(n: int, p: int, h: int, centred: bool) -> Law:
     steps = 1e-4 * np.arange(len(rates))  # so that the targets rise strictly
     targets = np.maximum.accumulate(targets - steps) + steps
     if few:
-        odds = (3.5 - 2 * n / enough_rows(p)) * rates / (1 - rates)
+        odds = np.interp(n, [0, enough_rows(p)], MARGIN) * rates / (1 - rates)
         odds[-2:] *= 2  # these knots rest on few simulated rows
         rates = odds / (1 + odds)
     # Beyond the knots, take the worst case: a row measured against the subset alone.
@@ -102,7 +115,11 @@ def _reviews(p: int, spare: int) -> int:
 
 
 def _trimming(spare: int) -> float:
-    """The share of clean rows to drop: 5%, but less where a small table cannot do without them."""
+    """The share of clean rows to drop: 5%, but less where a small table cannot do without them.
+
+    It is half that at 60 spare rows. The simulated law holds for any such choice, which only trades
+    the precision of a small table's estimate against its resistance to nearby outliers.
+    """
     return 0.05 * spare / (spare + 60)
 
 
@@ -125,9 +142,8 @@ def _table(few_rows: bool) -> Floats:
     values = lines[:, 3:] / 10_000
     values[:, _BODY:] = values[:, _BODY:].clip(min=0)
     if not few_rows:
-        values[:, :_BODY] = values[:, :_BODY].clip(max=0.02)
-        # A few tables whose reweighting sticks set these knots, and interpolation overrates them.
-        values[:, _BODY + 1 : -1] *= np.where(lines[:, :1] < 10, 0.75, 0.5)
+        values[:, :_BODY] = values[:, :_BODY].clip(max=BODY_CLIP)
+        values[:, _BODY + 1 : -1] *= np.where(lines[:, :1] < 10, *DAMPING)
     return values.reshape(len(COLUMNS), len(SPARE), len(LEFT_OUT), -1)
 
 
