@@ -137,6 +137,12 @@ def analyze(
     time: Hashable | None = None,
     truth: Hashable | None = None,
     outlier_value: object = None,
+    untransformed: Columns = None,
+    in_ellipse: Columns = None,
+    checked_only: Columns = None,
+    tails: str = "fitted",
+    gaps: str = "score",
+    uniform_answers: str = "aside",
     **reading: Any,
 ) -> Result:
     """Score every row by its classical and its robust Mahalanobis distance.
@@ -159,6 +165,8 @@ def analyze(
         time: The column that puts the rows in time order.
         truth: The column that says which rows really are outliers.
         outlier_value: The value of `truth` that marks an outlier, if that is not plain.
+        untransformed, in_ellipse, checked_only, tails, gaps, uniform_answers: These overrule the
+            adaptive model's choices; see docs/adaptive.md.
         **reading: Corrections to how the table is read, such as `sheet`, `header_row` or
             `missing_codes`; docs/files.md lists them.
 
@@ -168,7 +176,9 @@ def analyze(
     threshold = Threshold(rule, alpha, cutoff)
     if (rule == "distance") != (cutoff is not None):
         raise DataError("rule='distance' and cutoff go together. Give both or neither.")
-    search = Method(method, support_fraction, assume_centered, seed, model)
+    search = Method(
+        method, support_fraction, assume_centered, seed, model, tails, gaps, uniform_answers
+    )
     table = as_table(data, **reading)
     selection = Selection(
         columns=_names(table, columns),
@@ -179,6 +189,9 @@ def analyze(
         time=_name(table, time),
         truth=_name(table, truth),
         outlier_value=None if outlier_value is None else str(outlier_value),
+        untransformed=_names(table, untransformed),
+        in_ellipse=_names(table, in_ellipse),
+        checked_only=_names(table, checked_only),
     )
     if columns is not None and not selection.columns:
         raise DataError("The list of columns is empty. Name at least one, or leave it out.")

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from mahaviz.analysis import Analysis, fit_table, judge
 from mahaviz.cli.arguments import costs_from, limits_from, settings_from
-from mahaviz.cli.output import as_json, as_text, notice_lines, print_csv
+from mahaviz.cli.output import adaptation_lines, as_json, as_text, notice_lines, print_csv
 from mahaviz.cli.terminal import say, typed, warn
 from mahaviz.data.read import read_table
 from mahaviz.errors import DataError
@@ -45,7 +45,8 @@ def fit(flags: Namespace) -> None:
     analysis = _analysis(flags)
     with replacing(flags.output, flags.file) as file:
         file.write(model_to_json(analysis.model))
-    say(scope(analysis), headline(analysis), *notice_lines(analysis.notices))
+    say(scope(analysis), *adaptation_lines(analysis), "", headline(analysis))
+    say(*notice_lines(analysis.notices))
     say(f"Wrote {typed(str(flags.output))}")
 
 

@@ -19,6 +19,7 @@ from mahaviz.cli.arguments import flag_of
 from mahaviz.cli.terminal import printable
 from mahaviz.data.table import Reading
 from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings.adaptive import adaptations
 from mahaviz.findings.evaluation import evaluation_lines, evaluation_record
 from mahaviz.findings.headline import scope
 from mahaviz.findings.threshold import cutoff_text
@@ -39,6 +40,7 @@ def as_text(analysis: Analysis, costs: Costs | None, run: int) -> str:
     if analysis.table.reading:
         lines.append(_reading_line(analysis.table.reading))
     lines += table_account(analysis).sentences()
+    lines += adaptation_lines(analysis)
     lines += ["", headline(analysis), chance(analysis), table_test(analysis)]
     lines += [*evaluation_lines(analysis, costs), ""]
     lines.append(f"Cut-offs: robust {cutoff_text(robust)}, classical {cutoff_text(classical)}")
@@ -50,6 +52,15 @@ def as_text(analysis: Analysis, costs: Costs | None, run: int) -> str:
     if analysis.notices:
         lines += ["", *notice_lines(analysis.notices)]
     return "\n".join(lines)
+
+
+def adaptation_lines(analysis: Analysis) -> list[str]:
+    """What the model did to the table, with the flags that overrule each step."""
+    lines = []
+    for each in adaptations(analysis.fitted):
+        undo = "".join(f" [{flags}]" for flags in map(_flags, each.remedies) if flags)
+        lines.append(f"  {each.sentence}{undo}")
+    return ["", "What was done to the table [and how to overrule it]:", *lines] if lines else []
 
 
 def worst_first(analysis: Analysis) -> Rows:
@@ -124,6 +135,7 @@ def print_csv(analysis: Analysis, own_dialect: bool, header: bool = True) -> Non
 def as_json(analysis: Analysis, costs: Costs | None, run: int) -> str:
     extra: dict[str, Any] = {
         "account": table_account(analysis).to_json(),
+        "adaptations": [each.sentence for each in adaptations(analysis.fitted)],
         "evaluation": evaluation_record(analysis, costs),
     }
     if time := analysis.selection.time:

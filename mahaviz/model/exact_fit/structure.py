@@ -49,7 +49,7 @@ def find_structure(values: Floats, names: Sequence[str], method: Method) -> Stru
     if estimator.wide or (estimator.gaps and np.isnan(values).any()):
         fit, every = fit_robust(values, method), tuple(range(p))
         return Structure(values, every, (), (), every, (), np.ones(n, dtype=bool), fit.h, fit)
-    copies = _copies(values)
+    copies = heavy_copies(values)
     counted, stand_in = _count_once(n, copies)
     probe = method if estimator.searches_rows else replace(method, method="fast")
     search = _Search(values[counted] if copies else values, names, probe)
@@ -187,7 +187,7 @@ class _Search:
             yield found
 
 
-def _copies(values: Floats) -> tuple[Mask, ...]:
+def heavy_copies(values: Floats) -> tuple[Mask, ...]:
     """The sets of equal rows that make up much of a table whose other rows all differ.
 
     In a table of counts or ratings, repeats are natural, and every one of them counts.
@@ -211,6 +211,9 @@ def _copies(values: Floats) -> tuple[Mask, ...]:
         )
     order = np.argsort(-counts[heavy], kind="stable")
     return tuple((values == row).all(axis=1) for row in rows[heavy][order])
+
+
+_copies = heavy_copies
 
 
 def _count_once(n: int, copies: Sequence[Mask]) -> tuple[Mask, Rows | slice]:
