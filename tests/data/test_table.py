@@ -65,3 +65,21 @@ def test_mixed_currencies_get_a_notice():
 def test_refusals(data, cause):
     with pytest.raises(DataError, match=cause):
         table_from(data)
+
+
+def test_every_column_of_a_bare_array_is_a_measurement():
+    values = np.c_[np.arange(40), np.arange(40) % 2, np.linspace(0, 1, 40)]
+    for data in (values, values.tolist(), pd.DataFrame(values)):
+        assert len(table_from(data).roles.measurements) == 3
+
+
+def test_long_ids_survive_gaps_and_new_rows():
+    ids = [2**62 + 1, 2**62 + 2]
+    table = table_from({"a": ids, "b": pd.array([ids[0], None], dtype="Int64")}).take([1, -1, 0])
+    assert table.written("a", range(3)) == [str(ids[1]), "", str(ids[0])]
+    assert (table.written("b", [2]), table.lines.tolist()) == ([str(ids[0])], [2, 0, 1])
+
+
+def test_a_changed_cell_keeps_its_unit():
+    table = table_from({"share": ["12%", "7.50%"]}).with_cells({(0, "share"): 13.5})
+    assert table.written("share", [0, 1]) == ["13.5%", "7.50%"]

@@ -49,8 +49,7 @@ class Head:
         )
         below_names = np.maximum.accumulate(self.named & self.full)
         for row in np.flatnonzero(below_names[:-1] & self.named[1:]).tolist():
-            if (self.full[row] or self.named[row] or self.data[row]) and self.is_like_data(row + 1):
-                self.named[row + 1] = False
+            self.named[row + 1] = not self.is_like_data(row + 1)
 
     def _count_notations_as_numbers(self) -> None:
         """A duration is a value in a column of durations. Over them, "10K" is a name."""

@@ -93,9 +93,17 @@ def _stacked_rows(head: Head, spans: Spans, best: int, start: int) -> range:
             rows = below
         elif rows.start and _holds_headings(head, spans, above, alike):
             rows = above
+        elif len(rows) > 1 and rows.stop < start and _is_lowest_level(head, rows.stop):
+            rows = below
         else:
             break
     return rows
+
+
+def _is_lowest_level(head: Head, row: int) -> bool:
+    """Whether a row under stacked names is one more of them, though they differ without it."""
+    words = head.words[row] == head.numeric.sum()
+    return bool(words) and not head.is_like_data(row) and not head.describes_columns(row)
 
 
 def _alike_names(head: Head, spans: Spans, rows: range) -> int:
@@ -134,6 +142,12 @@ def _holds_headings(head: Head, spans: Spans, rows: range, alike: int) -> bool:
     ):
         return False
     if _alike_names(head, spans, rows) < alike:
+        return True
+    # A name that stands alone, as merged over both rows, leaves a gap below it.
+    gaps = [
+        head.used & head.filled[a] & ~head.filled[b] for a, b in ((row, row + 1), (row + 1, row))
+    ]
+    if len(at) > 1 and not head.numbers[row] and all(gap.any() for gap in gaps):
         return True
     spaced = len(at) > 1 and all(b - a > 1 or not head.numeric[a] for a, b in pairwise(at))
     return not head.numbers[row] and (

@@ -23,6 +23,7 @@ from mahaviz.notices import reading_layout as say
 from mahaviz.spec import SEPARATORS, Limits, ReadOptions
 
 _SAMPLE_BYTES = 100_000
+_ASCII_STEP = 8192
 _BLOCK_BYTES = 2**20
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp949", "cp1252"]
 _NO_SEPARATOR = "\x1f"
@@ -38,11 +39,14 @@ def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
 
 
 def find_encoding(data: bytes) -> str:
-    if data.isascii():  # spares importing chardet, and its pass over a large file
+    """chardet judges by the start of its text, so it gets the text from where ASCII ends."""
+    starts = range(0, len(data), _ASCII_STEP)
+    start = next((k for k in starts if not data[k : k + _ASCII_STEP].isascii()), None)
+    if start is None:
         return "utf-8"
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    found = chardet.detect(data[start:], max_bytes=len(data), include_encodings=_ENCODINGS)
     return found["encoding"] or "utf-8"
 
 
@@ -249,7 +253,7 @@ def _rows_in_cells(
     whole_line = rf"\n(?:[^\r\n{mark}]*{mark}){{{min(width - 1, 1000)}}}[^\r\n{mark}]*\r?\n"
     for column in columns:
         for row in np.flatnonzero(matches(column, whole_line))[:20].tolist():
-            inner = column[row].as_py().splitlines()[1:-1]
+            inner = column[row].as_py().split("\n")[1:-1]
             if (
                 are_numbers([cell for line in inner[:50] for cell in line.split(separator)]).mean()
                 >= 0.5

@@ -32,7 +32,9 @@ def test_a_row_of_units(text, read, expect):
 
 
 def test_a_second_line_of_names_gets_a_notice(text, read, expect):
-    expect(read(text.replace("\n", "\nbarefoot,yearly,gross\n", 1)), "header_row")
+    table = read(text.replace("\n", "\nbarefoot,yearly,gross\n", 1))
+    expect(table, "header_row", names=["barefoot", "yearly", "gross"])
+    assert "height" in read(**table.notices[0].remedies[0].settings).frame
 
 
 def test_a_first_row_of_stray_words_stays_a_row(text, clean, read):
@@ -91,3 +93,100 @@ def test_a_total_whose_label_stands_in_a_number_column(text, clean, read, expect
 @pytest.mark.parametrize("label", ["Total Energies", "Max", "Summer"])
 def test_a_last_row_that_only_sounds_like_a_total(clean, read, expect, label):
     expect(read(clean.rename(index=lambda i: label if i == 29 else f"Shop {i}").to_csv()))
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Body,,Job\nsize,trend,size", ["Body size", "Body trend", "Job size"]),
+        ("Body,Body,Job\nheight,change,pay", ["Body height", "Body change", "Job pay"]),
+        ("height,Job,\n,change,pay", ["height", "Job change", "Job pay"]),
+        ("2023,2023,2024\na,b,a", ["2023 a", "2023 b", "2024 a"]),
+        ("Old,Old,New\nL,R,L\nt,t,t", ["Old L t", "Old R t", "New L t"]),
+        ("size,size,pay\ncm,in,EUR", ["size cm", "size in", "pay EUR"]),
+    ],
+)
+def test_names_in_several_rows_are_joined(text, read, expect, header, names):
+    expect(
+        read("Staff survey\n" + text.replace("height,change,pay", header)),
+        "header_row",
+        names=names,
+    )
+
+
+def test_names_over_years(clean, read):
+    body = clean.assign(more=clean["pay"] + 1).to_csv(index=False, header=False)
+    table = read("Sales,,Cost,\n2022,2023,2022,2023\n" + body)
+    assert list(table.frame) == ["Sales 2022", "Sales 2023", "Cost 2022", "Cost 2023"]
+
+
+def test_questions_under_short_names_describe_the_columns(text, read, expect):
+    table = read(
+        text.replace("\n", "\nHow tall are you?,How much did it change?,What is your pay?\n", 1)
+    )
+    expect(table, "header_row")
+    assert table.origin.descriptions["pay"] == "What is your pay?"
+
+
+@pytest.mark.parametrize(
+    "row", ["S0,lost,hemolysed,retest", "S0,-,-,-", "Ann,n.d.,<LOD,pending", "S0,later,,", "S0,,,"]
+)
+@pytest.mark.parametrize("place", [1, 9, 31])
+@pytest.mark.parametrize("gap", [[], [""]])
+def test_a_row_of_words_stays_wherever_it_is(clean, read, row, place, gap):
+    lines = clean.rename(index=lambda i: f"S{i + 1}").to_csv(index_label="id").splitlines()
+    table = read("\n".join([*lines[:place], *gap, row, *lines[place:], ""]))
+    assert (list(table.frame), len(table.frame)) == (["id", *clean], 31)
+
+
+def with_subtotals(clean, label, leading):
+    lines = ["shop,height,change,pay\n"]
+    for block in (clean[:8], clean[8:19], clean[19:]):
+        total = ",".join([label.format(len(block)), *map(str, block.sum().round(2))]) + "\n"
+        rows = block.rename(index="Shop {}".format).to_csv(header=False)
+        lines += [total, rows] if leading else [rows, total]
+    return "".join(lines)
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "Total", "Area {} Total", "Razem", "Area {}", ""])
+@pytest.mark.parametrize("leading", [True, False])
+@pytest.mark.parametrize("grand", [True, False])
+def test_subtotals(clean, read, expect, label, leading, grand):
+    closing = ",".join(["Everything", *map(str, clean.sum().round(2))]) * grand
+    table = read(with_subtotals(clean, label, leading) + closing)
+    expect(table, "total_row")
+    assert len(read(**table.notices[0].remedies[0].settings).frame) == 33 + grand
+
+
+@pytest.mark.parametrize("label", ["Total", "전국"])
+def test_a_total_on_top(clean, read, expect, label):
+    head, body = clean.rename(index="Shop {}".format).to_csv().split("\n", 1)
+    expect(
+        read("\n".join([head, ",".join([label, *map(str, clean.sum().round(2))]), body])),
+        "total_row",
+    )
+
+
+def test_total_as_an_ordinary_value(clean, read, expect):
+    expect(read(clean.assign(eclipse=["total", "partial", "annular"] * 10).to_csv(index=False)))
+
+
+def test_first_and_last_rows_by_the_files_own_lines(text, clean, read):
+    content = '"Two\nlines"\n' + text + "Total,1,2\n"
+    whole, part = read(content), read(first_row=6, last_row=34)
+    assert (whole.reading.header_row, whole.lines[[0, -1]].tolist()) == (3, [4, 33])
+    assert (list(part.frame), part.lines[[0, -1]].tolist()) == (list(clean), [6, 34])
+    assert [s.lines.tolist() for s in part.origin.skipped if s.reason == "by_hand"] == [[4, 5]]
+
+
+def test_a_table_of_rating_words_alone(read):
+    words = np.random.default_rng(0).choice(
+        ["Agree", "Strongly agree", "Disagree", "Neutral"], (20, 3)
+    )
+    table = read("q1;q2;q3\n" + "\n".join(map(";".join, words)))
+    assert (table.roles.measurements, len(table.frame)) == (("q1", "q2", "q3"), 20)
+
+
+def test_names_that_look_like_values(read):
+    rows = "".join(f"0:2{i * i % 7}:1{i},0:5{i * 3 % 10}:00\n" for i in range(10))
+    assert read("5K,10K\n" + rows).roles.measurements == ("5K", "10K")

@@ -151,3 +151,25 @@ def test_the_preview_shows_the_lines_as_they_stand(text, read):
     reading = read("Survey\n" + text).reading
     assert reading.preview[0][0] == "Survey"
     assert reading.preview[reading.header_row - 1] == ("height", "change", "pay")
+
+
+@pytest.mark.parametrize("row", [0, 29])
+def test_a_cell_of_two_megabytes(clean, read, expect, row):
+    notes = ["a, b\n" * 400_000 if i == row else "" for i in range(30)]
+    table = read(clean.assign(note=notes).to_csv(index=False))
+    expect(table, "long_text")
+    assert table.lines[-1] == 31 + 400_000 * (row == 0)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("utf-8", "£5"), ("cp1252", "Süd"), ("cp949", "서울 강남구")]
+)
+def test_the_only_letter_outside_ascii_comes_late(read, encoding, word):
+    content = "a,b\n" + "1.5,x\n" * 50_000 + f"2.5,{word}\n"
+    assert read(content.encode(encoding)).written("b", [50_000]) == [word]
+
+
+def test_ditto_marks_that_swallow_rows_get_a_notice(clean, read):
+    lines = [f"a,{row}" for row in clean.to_csv(index=False).splitlines()]
+    lines[3], lines[9] = ('"' + lines[k][1:] for k in (3, 9))
+    assert "line 4 holds 5 lines" in read("\n".join(lines)).notices[0].message

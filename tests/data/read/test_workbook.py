@@ -1,4 +1,6 @@
 import datetime
+import io
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -6,6 +8,7 @@ import pytest
 import xlwt
 
 from mahaviz import DataError
+from mahaviz.data.export import write_table
 
 
 def save(path, kind, **sheets):
@@ -74,3 +77,55 @@ def test_dates_and_booleans_are_not_measurements(clean, path, read, expect):
     expect(table)
     assert table.frame["when"][0] == "2024-01-01"
     assert table.roles.truths == ("left",)
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "odf"])
+def test_merged_names_and_merged_rows(clean, path, read, engine):
+    clean.index = pd.MultiIndex.from_product([list("ABC"), range(10)], names=["line", "run"])
+    clean.columns = pd.MultiIndex.from_tuples(
+        [("body", "size"), ("body", "trend"), ("job", "size")]
+    )
+    clean.to_excel(path, engine=engine)
+    table = read()
+    assert table.roles.measurements[-3:] == ("body size", "body trend", "job size")
+    assert table.frame.iloc[:, 0].tolist() == [letter for letter in "ABC" for _ in range(10)]
+
+
+@pytest.mark.parametrize(("engine", "reads_as"), [("openpyxl", "empty"), ("xlsxwriter", "0")])
+def test_formulas_without_saved_values_get_a_notice(clean, path, read, engine, reads_as):
+    with path.open("wb") as file:
+        clean.assign(twice=[f"=2*A{i + 2}" for i in range(30)]).to_excel(
+            file, index=False, engine=engine
+        )
+    (notice,) = read().notices
+    assert (notice.code, notice.count, notice.first) == ("unsaved_formulas", 30, "D2")
+    assert f"read as {reads_as}" in notice.message
+
+
+def test_a_workbook_without_an_xl_folder(rows, path, read, expect):
+    save(path, "xlsx", staff=rows)
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(moved := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name.replace("xl/", "book/"), old.read(name).replace(b"xl/", b"book/"))
+    expect(read(moved.getvalue()))
+
+
+def test_a_password_is_called_that(path, read):
+    package = b"\xd0\xcf\x11\xe0" + bytes(1000) + "EncryptedPackage".encode("utf-16-le")
+    with pytest.raises(DataError, match="password-protected"):
+        read(package)
+    save(path, "xls", staff=[["a"], [1]])
+    # The record after a workbook's first one becomes FILEPASS, as in an encrypted file.
+    with pytest.raises(DataError, match="password-protected"):
+        read(path.read_bytes().replace(b"\xe1\x00\x02\x00\xb0\x04", b"\x2f\x00\x02\x00\x01\x00", 1))
+
+
+def test_dates_booleans_and_texts_come_back_as_they_came(clean, path, read):
+    day = datetime.datetime(2024, 1, 2, 3, 4)
+    clean.assign(when=day, left=True, code="007").to_excel(path, index=False, engine="openpyxl")
+    write_table(read(), copy := io.BytesIO(), "xlsx")
+    books = (
+        openpyxl.load_workbook(io.BytesIO(data)) for data in (path.read_bytes(), copy.getvalue())
+    )
+    before, after = (list(book.active.values) for book in books)
+    assert after == before
