@@ -5,6 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from mahaviz.cli import main
@@ -58,3 +59,17 @@ def test_links(name):
 
 def test_every_query_key_is_documented():
     assert [key for key in FIELDS if f"`{key}`" not in "".join(PAGES.values())] == []
+
+
+def test_the_example_notebook(tmp_path, monkeypatch):
+    notebook = nbformat.read(ROOT / "docs/example.ipynb", as_version=4)
+    nbformat.validate(notebook)
+    (tmp_path / "docs").mkdir()
+    monkeypatch.chdir(tmp_path / "docs")
+    names = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    assert names["countries"].distance.idxmax() == "Equatorial Guinea"
+    assert names["result"].model.score(names["typo"]).robust.flagged.all()
+    assert "Equatorial Guinea" in Path("countries.html").read_text("utf-8")
