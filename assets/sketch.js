@@ -20,7 +20,7 @@
     pen.fillStyle = color;
     pen.strokeStyle = line?.color ?? color;
     pen.lineWidth = line?.width ?? 1;
-    for (const [x, y] of places) {
+    for (const [x, y] of places.filter(Boolean)) {
       pen.beginPath();
       SYMBOLS[shape](pen, x, y, size / 2);
       if (!style) pen.fill();
@@ -30,7 +30,7 @@
 
   function curve(pen, places, { line, fillcolor }) {
     pen.beginPath();
-    for (const [x, y] of places) pen.lineTo(x, y);
+    places.forEach((place, k) => place && pen[places[k - 1] ? "lineTo" : "moveTo"](...place));
     pen.fillStyle = fillcolor;
     if (fillcolor) pen.fill();
     pen.strokeStyle = line.color;
@@ -39,14 +39,19 @@
     pen.stroke();
   }
 
+  const unescaped = (text) => new DOMParser().parseFromString(text, "text/html").body.textContent;
+
   function labels(pen, places, { text, textfont, textposition }, { size, family }) {
-    const drop = { top: -9, middle: 0, bottom: 9 }[textposition.split(" ")[0]];
+    const [up, across] = textposition.split(" ");
+    const drop = { top: -9, middle: 0, bottom: 9 }[up];
+    const textAlign = { left: "right", center: "center", right: "left" }[across];
     pen.font = `${textfont.weight} ${size}px ${family}`;
-    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    Object.assign(pen, { textAlign, textBaseline: "middle", lineJoin: "round" });
     Object.assign(pen, { fillStyle: textfont.color, strokeStyle: "white", lineWidth: 6 });
     for (const [k, [x, y]] of places.entries()) {
-      pen.strokeText(text[k], x, y + drop);
-      pen.fillText(text[k], x, y + drop);
+      const words = text[k].includes("&") ? unescaped(text[k]) : text[k];
+      pen.strokeText(words, x, y + drop);
+      pen.fillText(words, x, y + drop);
     }
   }
 
@@ -114,7 +119,8 @@
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     for (const [place, trace] of traces.entries()) {
       if (trace.meta === "rows") continue;
-      const places = trace.x.map((x, k) => [xaxis.c2p(x), yaxis.c2p(trace.y[k])]);
+      // Null is a break in a line.
+      const places = trace.x.map((x, k) => x !== null && trace.y[k] !== null && [xaxis.c2p(x), yaxis.c2p(trace.y[k])]);
       pen.save();
       if (place < traces.indexOf(rows[0])) pen.globalCompositeOperation = "destination-over";
       if (trace.mode === "markers") markers(pen, places, trace.marker);

@@ -8,6 +8,7 @@
   const fail = (message, offer) => say(message, { error: true, offer });
   const uploadId = () => new URLSearchParams(location.search).get("upload");
   const fresh = Object.fromEntries(tableKeys.split(" ").map((key) => [key, null]));
+  const model = "adaptive"; // a table of one's own is seldom Gaussian
   let sending = null;
 
   // This tab's uploads, oldest first, each with the settings that it was left with. They are not
@@ -28,11 +29,11 @@
 
   function open(upload) {
     if (!document.querySelector(".workspace")) history.pushState(null, "", root);
-    mahaviz.set({ ...fresh, dataset: "upload", upload });
+    mahaviz.set({ ...fresh, dataset: "upload", upload, model });
   }
 
   // `search` goes with the file, and `then` is given the id under which the server keeps it.
-  function upload(file, { search = `?${new URLSearchParams({ page: mahaviz.path() })}`, then = open } = {}) {
+  function upload(file, { search = `?${new URLSearchParams({ page: mahaviz.path(), model })}`, then = open } = {}) {
     if (file.size > maxMb * 1e6) {
       return fail(
         `${file.name} has ${Math.ceil(file.size / 1e6)} MB, and the limit is ${maxMb} MB.` +

@@ -1,14 +1,17 @@
-"""Two-dimensional views of an analysis with two or more columns."""
+"""Two-dimensional views of an analysis with two or more columns, on the model's scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mahaviz.analysis.checks import USUAL_ALPHA
 from mahaviz.analysis.result import Analysis
+from mahaviz.analysis.wide import is_wide
 from mahaviz.stats.estimates import Estimate, Floats
+from mahaviz.stats.sampling import Rows
 
-_JUDGED_ROWS, _JUDGED_PAIRS = 200, 500_000
+# The best pair is sought among this many rows and columns, the most outlying ones.
+_JUDGED_ROWS, _JUDGED_COLUMNS = 200, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,12 @@ class Plane:
     basis: Floats
     offset: Floats
     columns: tuple[int, int] | None = None  # among the analysed ones; None for components
+
+    def project(self, estimate: Estimate) -> Estimate:
+        """An estimate of all the analysed columns, as this plane shows it."""
+        if self.columns is not None:
+            return estimate.marginal(list(self.columns))
+        return _projected(estimate, self.basis, self.offset)
 
 
 def best_pair(analysis: Analysis, row: int | None = None) -> tuple[int, int]:
@@ -39,24 +48,34 @@ def best_pair(analysis: Analysis, row: int | None = None) -> tuple[int, int]:
         rows, enough = np.flatnonzero(robust.distances > usual), 1.5 * usual
         if not len(rows):
             rows = np.array([np.nanargmax(robust.distances)])
-        most = min(_JUDGED_ROWS, _JUDGED_PAIRS // len(analysis.columns) ** 2 + 1)
-        rows = rows[:: -(-len(rows) // most)]
-    spread = np.sqrt(np.diag(robust.covariance))
-    z = (analysis.values[rows] - robust.location) / spread
-    i, j = np.triu_indices(len(spread), 1)
-    r = robust.covariance[i, j] / spread[i] / spread[j]
+        rows = rows[:: -(-len(rows) // _JUDGED_ROWS)]
+    z = _standard_scores(analysis, rows)
+    judged = np.sort(np.argsort(-np.minimum(np.abs(z), enough).sum(axis=0))[:_JUDGED_COLUMNS])
+    z, estimate = z[:, judged], robust.estimate.marginal(judged.tolist())
+    i, j = np.triu_indices(len(judged), 1)
+    r = estimate.covariance[i, j] / estimate.spread[i] / estimate.spread[j]
     distances = np.hypot(z[:, i], (z[:, j] - r * z[:, i]) / np.sqrt(np.maximum(1 - r**2, 1e-15)))
     # A row that is well outside counts little more for being farther still.
     shown = np.minimum(distances, enough) ** 2 + 1e-3 * np.log1p(distances)
-    best = np.argmax(shown.sum(axis=0))
-    return int(i[best]), int(j[best])
+    best = np.argmax(np.nan_to_num(shown).sum(axis=0))
+    return int(judged[i[best]]), int(judged[j[best]])
+
+
+def _standard_scores(analysis: Analysis, rows: Rows) -> Floats:
+    """Each row's values in robust standard deviations from its own group's centre."""
+    values, spread = analysis.fitted.inputs.values[rows], analysis.robust.estimate.spread
+    for part in analysis.fitted.parts("robust", analysis.reweighting):
+        values[part.rows[rows]] -= part.estimate.location
+    return np.asarray(values / spread)
 
 
 def column_plane(analysis: Analysis, i: int, j: int) -> Plane:
     p, names = len(analysis.columns), analysis.axis_names
-    basis, points = np.eye(p)[:, [i, j]], analysis.values[:, [i, j]]
-    plane = _plane(analysis, (names[i], names[j]), points, basis, np.zeros(p))
-    return replace(plane, columns=(i, j))
+    basis = np.zeros((p, 2))
+    basis[[i, j], [0, 1]] = 1
+    classical, robust = (s.estimate.marginal([i, j]) for s in (analysis.classical, analysis.robust))
+    points = analysis.values[:, [i, j]]
+    return Plane((names[i], names[j]), points, classical, robust, basis, np.zeros(p), (i, j))
 
 
 def component_plane(analysis: Analysis) -> Plane:
@@ -66,22 +85,17 @@ def component_plane(analysis: Analysis) -> Plane:
     variances, vectors = np.linalg.eigh(robust.covariance / np.outer(spread, spread))
     leading = vectors[:, [-1, -2]]
     leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
-    basis = leading / spread[:, None]
+    basis, centre = leading / spread[:, None], robust.location
     first, second = (
         f"Robust component {k} ({variances[-k] / len(spread):.0%} of variance)" for k in (1, 2)
     )
-    points = (analysis.values - robust.location) @ basis
-    return _plane(analysis, (first, second), points, basis, robust.location)
+    estimates = (_projected(s.estimate, basis, centre) for s in (analysis.classical, robust))
+    points = (analysis.values - centre) @ basis
+    return Plane((first, second), points, next(estimates), next(estimates), basis, centre)
 
 
-def _plane(
-    analysis: Analysis, names: tuple[str, str], points: Floats, basis: Floats, offset: Floats
-) -> Plane:
-    classical, robust = (
-        Estimate((side.location - offset) @ basis, basis.T @ side.covariance @ basis)
-        for side in (analysis.classical, analysis.robust)
-    )
-    return Plane(names, points, classical, robust, basis, offset)
+def _projected(estimate: Estimate, basis: Floats, offset: Floats) -> Estimate:
+    return Estimate((estimate.location - offset) @ basis, basis.T @ estimate.covariance @ basis)
 
 
 def plane_for(
@@ -91,11 +105,11 @@ def plane_for(
     x: str | None = None,
     y: str | None = None,
 ) -> Plane | None:
-    """None for a single column."""
+    """The plane that the setting `axes` asks for; None for a single column."""
     names = list(analysis.columns)
-    if len(names) <= 2:
-        return column_plane(analysis, 0, 1) if len(names) == 2 else None
-    if axes == "components":
+    if len(names) < 2:
+        return None
+    if axes == "components" and len(names) > 2 and not is_wide(analysis):
         return component_plane(analysis)
     if axes == "pair" and x in names and y in names and x != y:
         return column_plane(analysis, names.index(x), names.index(y))
@@ -103,14 +117,9 @@ def plane_for(
 
 
 def law_in_plane(law: Estimate, analysis: Analysis, plane: Plane | None) -> Estimate:
-    """A law of the table's first columns, as the plane shows it."""
-    used = [list(analysis.table.frame.columns).index(name) for name in analysis.columns]
-    location, covariance = law.location[used], law.covariance[np.ix_(used, used)]
-    if plane is None:
-        return Estimate(location, covariance)
-    return Estimate(
-        (location - plane.offset) @ plane.basis, plane.basis.T @ covariance @ plane.basis
-    )
+    """The distribution that generated the table's first columns, as the plane shows it."""
+    used = law.marginal([list(analysis.table.frame.columns).index(n) for n in analysis.columns])
+    return plane.project(used) if plane else used
 
 
 def area_ratio(first: Estimate, second: Estimate) -> float:

@@ -1,23 +1,22 @@
-"""The rows in a plane, with an estimate's ellipses of equal distance."""
+"""The rows in a plane, with an estimate's contours of equal distance."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from mahaviz.analysis import Analysis
-from mahaviz.analysis.planes import Plane
-from mahaviz.caching import cached_property
+from mahaviz.figures.curve_labels import LabelPlacer, labels
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
-from mahaviz.figures.points import Points, Span, density
+from mahaviz.figures.scene import Curve, Scene
 from mahaviz.figures.style import (
     COLOURS,
+    MUTED,
     PAPER,
+    PLAIN,
     ROBUST,
     SKETCHABLE,
     TRUTH,
     Chart,
     Json,
-    axis,
     dots,
     faded,
     figure,
@@ -25,186 +24,179 @@ from mahaviz.figures.style import (
     selectable,
 )
 from mahaviz.findings.headline import contour_finding
-from mahaviz.findings.words import count, number
-from mahaviz.stats.ellipses import ellipse
-from mahaviz.stats.estimates import Estimate, Floats
+from mahaviz.findings.threshold import cutoff_text
+from mahaviz.findings.words import count
+from mahaviz.stats.estimates import Floats
+
+__all__ = ["Scene", "contours", "overlay", "projection_note"]
 
 _HOW = {
-    "classical": "Every row pulls on this fit, outliers too. Lines join points of equal distance.",
-    "robust": "This fit follows the tightest part of the data. The bold line is the cut-off.",
+    "classical": "Every row pulls on this fit. Lines join points of equal distance.",
+    "robust": "This fit follows the tightest rows. The bold line is the cut-off.",
 }
-_HALO = ", ".join([f"0 0 3px {PAPER}"] * 4)  # keeps a label legible over points
 _LEGIBLE_GAP = 0.03  # between two labelled rings, as a share of the axis
 # Past this ratio of the two axes' extents, one scale for both would flatten the cloud to a line.
 _EQUAL_SCALE_UP_TO = 3.0
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """What the classical and the robust panel share. One column is drawn against row numbers."""
-
-    points: Points
-    plane: Plane | None
-    chosen: int | None = None
-    truth: Estimate | None = None
-    subset: bool = False
-    zoom: bool = False
-    window: tuple[Span, Span] | None = None  # axes that hold still while the rows change
-
-    @property
-    def analysis(self) -> Analysis:
-        return self.points.analysis
-
-    @cached_property
-    def xy(self) -> tuple[Floats, Floats]:
-        if self.plane is None:
-            values = self.analysis.values[:, 0]
-            return values, np.arange(1.0, len(values) + 1)
-        return self.plane.points[:, 0], self.plane.points[:, 1]
-
-    @property
-    def axes(self) -> list[str]:
-        """The axes as a region names them."""
-        if self.plane is not None and self.plane.columns is None:
-            return ["pc1", "pc2"]
-        analysis = self.analysis
-        names = [analysis.columns[j] for j in (self.plane and self.plane.columns) or [0]]
-        places = list(analysis.table.frame.columns)
-        axes = [f"{'l' if n in analysis.selection.log else 'v'}{places.index(n)}" for n in names]
-        return [*axes, "row"][:2]
-
-    def estimate(self, side: str) -> Estimate:
-        if self.plane is None:
-            return self.analysis.side(side).estimate
-        return self.plane.classical if side == "classical" else self.plane.robust
-
-    @cached_property
-    def spans(self) -> tuple[Span, Span]:
-        return self.window or (self._span(0), self._span(1))
-
-    def _span(self, k: int) -> Span:
-        """Room for the rows and the usual ellipses, whatever the threshold, so nothing jumps."""
-        ends = [np.nanmin(self.xy[k]), np.nanmax(self.xy[k])]
-        if k == 0 or self.plane is not None:
-            ends = [] if self.zoom else ends
-            for side in ("robust",) if self.zoom else COLOURS:
-                estimate = self.estimate(side)
-                usual = self.analysis.side(side).law.cutoff(0.025) * (1.6 if self.zoom else 1)
-                reach = usual * np.sqrt(estimate.covariance[k, k])
-                ends += [estimate.location[k] - reach, estimate.location[k] + reach]
-        margin = 0.05 * (max(ends) - min(ends))
-        return float(min(ends) - margin), float(max(ends) + margin)
-
-    @cached_property
-    def backdrop(self) -> list[Json]:
-        return [density_map(density(*self.xy, *self.spans))] if self.points.thinned else []
+_CROWDED_FROM = 400  # drawn rows, among which a line needs a clear edge
+_MOST_NAMED_GROUPS = 8
+_MOST_TIES = 100
 
 
 def contours(scene: Scene, side: str) -> Chart:
     """One estimate's panel."""
-    traces = _inner_rings(scene, side) + _boundary(scene, side, "cut-off")
     title = contour_finding(scene.analysis, side, *map(scene.estimate, COLOURS))
-    return Chart(title, _figure(scene, traces, side), _HOW[side] + thinning_note(scene.points))
+    return Chart(title, _figure(scene, side), _HOW[side] + thinning_note(scene.points))
 
 
 def overlay(scene: Scene) -> Chart:
     """Both cut-offs in one panel."""
-    traces = [trace for side in COLOURS for trace in _boundary(scene, side, side)]
     classical, robust = scene.analysis.classical.count, scene.analysis.robust.count
     title = f"The robust cut-off flags {count(robust)}, the classical one {classical:,}"
     how = "Masked rows lie beyond the robust cut-off but within the classical one."
-    return Chart(title, _figure(scene, traces, None), how + thinning_note(scene.points))
+    return Chart(title, _figure(scene, None), how + thinning_note(scene.points))
 
 
 def projection_note(scene: Scene) -> str:
-    """The warning that a plane hides the other columns."""
-    p = len(scene.analysis.columns)
-    if p <= 2:
-        return ""
-    return (
-        f"These plots show two of {p} dimensions, but the flags come from all {p} columns:"
-        " a flagged row can lie inside the ellipse."
-    )
+    """What a reader must know to match the flags with the lines."""
+    analysis, notes = scene.analysis, []
+    p = len(analysis.columns) + len(analysis.fitted.model.checked)
+    if p > (shown := 2 if scene.plane else 1):
+        notes.append(
+            f"These plots show {('one', 'two')[shown - 1]} of {p:,} dimensions, but the flags come"
+            f" from all {p:,} columns: a flagged row can lie inside the line."
+        )
+    if analysis.fitted.inputs.groups is not None:
+        notes.append(f"Each row is measured against its own {analysis.selection.group}.")
+    if any(scene.strips):
+        notes.append("Rows that lack one of the two values lie in a grey strip.")
+    return " ".join(notes)
 
 
-def _figure(scene: Scene, curves: list[Json], side: str | None) -> Json:
+def _figure(scene: Scene, side: str | None) -> Json:
+    """One side's contours or, without a side, both cut-offs. Later traces lie on earlier ones."""
     analysis, rows = scene.analysis, scene.points.rows
     x, y = (values[rows] for values in scene.xy)
-    traces = [*scene.backdrop]
+    cutoffs = {s: scene.curves(s, analysis.side(s).cutoff) for s in ([side] if side else COLOURS)}
+    traces = [density_map(scene.density)] if scene.points.thinned else []
     if scene.subset and side != "classical":
-        core = np.flatnonzero(analysis.support)
-        core = core[:: -(-len(core) // len(rows))]
-        halo = faded(ROBUST, 0.22)
-        traces.append(
-            dots(scene.xy[0][core], scene.xy[1][core], halo, "circle", 13, name="MCD subset")
-        )
-    traces += row_marks(analysis, rows, x, y, side) + curves + ring(rows, x, y, scene.chosen)
+        traces.append(_subset(scene))
+    traces += row_marks(analysis, rows, x, y, side)
+    rings, ring_labels = _rings(scene, side) if side and len(cutoffs[side]) == 1 else ([], [])
+    traces += rings + _ties(scene, side or "robust", cutoffs[side or "robust"])
+    placer = LabelPlacer(scene.spans, x, y)
     if scene.truth is not None:
-        shape = _curve(scene, scene.truth, analysis.robust.cutoff)
-        traces.append(line(*shape, TRUTH, 2, "dash", name="true ellipse"))
-    names = scene.plane.names if scene.plane else (analysis.axis_names[0], "Row")
-    x_span, y_span = scene.spans
-    x_axis, y_axis = axis(names[0], range=x_span), axis(names[1], range=y_span)
-    ratio = (x_span[1] - x_span[0]) / (y_span[1] - y_span[0])
-    if scene.plane and 1 / _EQUAL_SCALE_UP_TO < ratio < _EQUAL_SCALE_UP_TO:
-        y_axis["scaleanchor"] = "x"
+        truth = scene.outline(scene.truth, analysis.robust.cutoff)
+        traces.append(line(*truth, TRUTH, 2, "dash", name="true ellipse"))
+        placer.avoid(*truth)
+    for name, curves in cutoffs.items():
+        traces += _boundary(curves, COLOURS[name], len(rows) >= _CROWDED_FROM)
+        for curve in curves:
+            placer.avoid(curve.x, curve.y)
+    traces += ring(rows, x, y, scene.chosen) + ring_labels
+    for name, curves in reversed(cutoffs.items()):
+        traces += _names(scene, placer, name, curves, "cut-off" if side else name)
+    return figure(traces, **_layout(scene))
+
+
+def _layout(scene: Scene) -> Json:
+    across, up = (each.layout(span) for each, span in zip(scene.axes, scene.spans, strict=True))
+    width, height = (high - low for low, high in scene.spans)
+    plain = not any(scene.strips) and not any(each.bends for each in scene.axes)
+    if scene.plane and plain and 1 / _EQUAL_SCALE_UP_TO < width / height < _EQUAL_SCALE_UP_TO:
+        up["scaleanchor"] = "x"
     # Both panels leave the same room for a legend that wraps, so that their scales stay equal.
     margin = {"t": 48 if scene.subset or scene.truth is not None else 30}
-    return figure(
-        traces, xaxis=x_axis, yaxis=y_axis, margin=margin, **selectable(*scene.axes, **SKETCHABLE)
-    )
+    layout = {"xaxis": across, "yaxis": up, "margin": margin}
+    return layout | _strips(scene) | selectable(*scene.region_axes, **SKETCHABLE)
 
 
-def _curve(scene: Scene, estimate: Estimate, distance: float) -> tuple[Floats, Floats]:
-    """The points at one distance: an ellipse or, for one column, the edges of a band."""
-    if scene.plane is not None:
-        x, y = ellipse(estimate, distance).T
-        return x, y
-    reach = distance * np.sqrt(estimate.covariance[0, 0])
-    low, high = scene.spans[1]
-    x = estimate.location[0] + reach * np.array([-1, -1, 1, 1])
-    return x, np.array([low - high, 2 * high, 2 * high, low - high])
+def _strips(scene: Scene) -> Json:
+    """A labelled grey strip for the rows that lack an axis's value."""
+    shapes, notes = [], []
+    for along, other, strip in zip("xy", "yx", scene.strips, strict=True):
+        if strip is None:
+            continue
+        whole = {f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+        look = {
+            "type": "rect",
+            "layer": "below",
+            "fillcolor": faded(PLAIN, 0.14),
+            "line": {"width": 0},
+        }
+        shapes.append(look | whole | {f"{along}0": strip[0], f"{along}1": strip[1]})
+        at = {along: sum(strip) / 2, other: 1, f"{other}ref": "paper"}
+        at[f"{other}anchor"] = "top" if other == "y" else "right"
+        font = {"size": 11, "color": MUTED}
+        notes.append(
+            at | {"text": "<i>missing</i>", "font": font, "textangle": -90 * (along == "x")}
+        )
+    return {"shapes": shapes, "annotations": notes} if shapes else {}
 
 
-def _boundary(scene: Scene, side: str, name: str) -> list[Json]:
-    estimate, cutoff, colour = scene.estimate(side), scene.analysis.side(side).cutoff, COLOURS[side]
-    centre = estimate.location if scene.plane else [estimate.location[0], np.mean(scene.spans[1])]
-    cross = dots([centre[0]], [centre[1]], colour, "cross-thin", 13)
+def _subset(scene: Scene) -> Json:
+    core = np.flatnonzero(scene.analysis.support)
+    core = core[:: max(1, -(-len(core) // len(scene.points.rows)))]
+    x, y = (values[core] for values in scene.xy)
+    return dots(x, y, faded(ROBUST, 0.22), "circle", 13, name="MCD subset")
+
+
+def _joined(lines: Sequence[Floats]) -> Floats:
+    """Several lines as one trace's values, with a break between them."""
+    return np.concatenate([np.append(values, np.nan) for values in lines])[:-1]
+
+
+def _boundary(curves: list[Curve], colour: str, crowded: bool) -> list[Json]:
+    """The bold lines, and a cross at each centre."""
+    x, y = _joined([curve.x for curve in curves]), _joined([curve.y for curve in curves])
+    across, up = zip(*(curve.centre for curve in curves), strict=True)
+    cross = dots(across, up, colour, "cross-thin", 13)
     cross["marker"]["line"] = {"color": colour, "width": 2.5}
-    x, y = _curve(scene, estimate, cutoff)
-    # In one panel, the classical label goes below its curve and the robust one above.
-    above = name != "classical"
-    k = np.argmax(y) if above else np.argmin(y)
-    at = (x[k], y[k]) if scene.plane else (x.max(), (0.95 if above else 0.85) * scene.spans[1][1])
-    label = (at[0], at[1], f"{name} {number(cutoff)}")
-    return [
-        line(x, y, colour, 3, fill="toself", fillcolor=faded(colour, 0.06)),
-        cross,
-        _labels([label], colour, "top center" if above else "bottom center"),
+    width = 3 if len(curves) <= _MOST_NAMED_GROUPS else 1.5
+    bold = line(x, y, colour, width, fill="toself", fillcolor=faded(colour, 0.06))
+    return [*[line(x, y, faded(PAPER, 0.85), width + 3)] * crowded, bold, cross]
+
+
+def _ties(scene: Scene, side: str, curves: list[Curve]) -> list[Json]:
+    """A line from each flagged row to its group's centre, as it may lie in another group."""
+    rows = scene.points.rows
+    flagged = rows[scene.analysis.side(side).flagged[rows]]
+    if len(curves) == 1 or scene.plane is None or not 0 < len(flagged) <= _MOST_TIES:
+        return []
+    ends = [
+        (row, c.centre) for c in curves if c.rows is not None for row in flagged[c.rows[flagged]]
     ]
+    if not ends:
+        return []
+    x, y = (_joined([np.array([scene.xy[k][row], at[k]]) for row, at in ends]) for k in (0, 1))
+    return [line(x, y, faded(COLOURS[side], 0.45), 1, "dot")]
 
 
-def _inner_rings(scene: Scene, side: str) -> list[Json]:
-    """Thin, labelled lines at whole distances within the cut-off."""
-    estimate, cutoff = scene.estimate(side), scene.analysis.side(side).cutoff
+def _names(
+    scene: Scene, placer: LabelPlacer, side: str, curves: list[Curve], word: str
+) -> list[Json]:
+    """The cut-off's value, beside the widest curve, and the names of groups."""
+    widest = max(curves, key=lambda curve: float(np.ptp(curve.x)))
+    named = [(widest, f"{word} {cutoff_text(scene.analysis.side(side))}")]
+    if len(curves) <= _MOST_NAMED_GROUPS and word != "classical":
+        named = [(curve, curve.group[:20]) for curve in curves if curve.group] + named
+    return [placer.beside(curve.x, curve.y, text, COLOURS[side]) for curve, text in named]
+
+
+def _rings(scene: Scene, side: str) -> tuple[list[Json], list[Json]]:
+    """Thin lines at whole distances within the cut-off, and their labels if there is room."""
+    cutoff, (low, high) = scene.analysis.side(side).cutoff, scene.spans[0]
     step = max(1, round(cutoff / 3))
-    traces, labels = [], []
+    traces, placed = [], []
     for distance in range(step, int(np.ceil(0.9 * cutoff)), step):
-        x, y = _curve(scene, estimate, distance)
-        traces.append(line(x, y, faded(COLOURS[side], 0.55), 1))
-        k = int(np.argmin(x))
-        labels.append((x[k], y[k] if scene.plane else 0.97 * scene.spans[1][1], str(distance)))
-    low, high = scene.spans[0]
-    if not labels or step * np.sqrt(estimate.covariance[0, 0]) < _LEGIBLE_GAP * (high - low):
-        return traces
-    return [*traces, _labels(labels, COLOURS[side], "middle center")]
-
-
-def _labels(labels: list[tuple[float, float, str]], colour: str, position: str) -> Json:
-    x, y, text = zip(*labels, strict=True)
-    font = {"color": colour, "weight": 600, "shadow": _HALO}
-    return line(x, y, colour, textfont=font, cliponaxis=False) | {
-        "mode": "text",
-        "text": text,
-        "textposition": position,
-    }
+        (curve,) = scene.curves(side, distance)
+        traces.append(line(curve.x, curve.y, faded(COLOURS[side], 0.55), 1))
+        k = int(np.argmax(curve.x) if scene.axes[0].bends else np.argmin(curve.x))
+        height = curve.y[k] if scene.plane else 0.97 * scene.spans[1][1]
+        placed.append((curve.x[k], height, str(distance)))
+    if not placed:
+        return [], []
+    places = [curve.centre[0], *(x for x, _, _ in placed)]
+    legible = (
+        np.abs(np.diff(places)).min() >= _LEGIBLE_GAP * (high - low) and low < places[-1] < high
+    )
+    return traces, [labels(placed, COLOURS[side], "middle center")] * bool(legible)

@@ -37,7 +37,7 @@ def row_marks(
 ) -> list[Json]:
     """Marks for `rows` at x and y, by the verdict of one side or, without a side, of both."""
     classical, robust = analysis.classical.flagged[rows], analysis.robust.flagged[rows]
-    size = 7 if len(rows) <= 400 else 5
+    size = 7 if len(rows) <= 400 else 4.5
     regular = _marker(faded(PLAIN, 0.62), "circle", size - 1)
     kinds: list[tuple[str, Mask, Json]]
     if side is None:
@@ -108,7 +108,4 @@ def density_map(density: Density) -> Json:
 def thinning_note(points: Points) -> str:
     if not points.thinned:
         return ""
-    return (
-        f" The {len(points.rows):,} most outlying of {count(points.total)} are drawn as points;"
-        " the shading shows them all."
-    )
+    return f" Points are the worst rows and a sample; the shading is all {count(points.total)}."

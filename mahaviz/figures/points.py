@@ -7,12 +7,15 @@ from numpy.typing import NDArray
 
 from mahaviz.analysis import Analysis
 from mahaviz.stats.estimates import Floats
-from mahaviz.stats.sampling import Rows, largest
+from mahaviz.stats.sampling import Rows, largest, sample_rows
 
 Span = tuple[float, float]
 
 ALL_POINTS_UP_TO = 2000
-POINTS_WHEN_THINNED = 1000
+# Of a larger table: the rows of largest robust and classical distance, and a random sample, which
+# shows how far the flags reach into a large cluster.
+_WORST_ROBUST, _WORST_CLASSICAL, _SAMPLED = 600, 100, 400
+POINTS_WHEN_THINNED = _WORST_ROBUST + _WORST_CLASSICAL + _SAMPLED
 _CELLS = 110
 
 
@@ -39,15 +42,13 @@ class Density:
 
 
 def drawn_points(analysis: Analysis, chosen: int | None = None) -> Points:
-    """Every scored row of a small table; the most outlying and the chosen one of a large table."""
+    """Every scored row of a small table; of a large one, the worst, a sample and the chosen."""
     rows = np.flatnonzero(analysis.scored)
     total = len(rows)
     if total > ALL_POINTS_UP_TO:
-        share = POINTS_WHEN_THINNED // 5
-        rows = np.union1d(
-            largest(analysis.robust.distances, POINTS_WHEN_THINNED - share),
-            largest(analysis.classical.distances, share),
-        )
+        robust = largest(analysis.robust.distances, _WORST_ROBUST)
+        classical = largest(analysis.classical.distances, _WORST_CLASSICAL)
+        rows = np.unique(np.concatenate([robust, classical, rows[sample_rows(total, _SAMPLED)]]))
         if chosen is not None:
             rows = np.union1d(rows, [chosen])
     return Points(analysis, rows, total)

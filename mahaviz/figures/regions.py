@@ -6,7 +6,9 @@ In a link, a region is its two axes and then its corners' coordinates, joined by
     row                   the row number
     classical, robust     a distance
     quantile              the chi-square plotting position of the distance on the other axis
-    v3, l3                the table's column 3 (from 0), or its logarithm
+    v3, t3                the table's column 3 (from 0), in its own units or transformed
+    v3g-1.5               the same, with the rows that lack it drawn at -1.5
+    score.robust          an outlier map's score distance; also orthogonal.classical and so on
     pc1, pc2              a robust principal component
 
 A figure names its axes in `layout.meta`, from which assets/plots.js writes the same format.
@@ -20,6 +22,7 @@ import numpy as np
 
 from mahaviz.analysis import Analysis
 from mahaviz.analysis.planes import component_plane
+from mahaviz.analysis.wide import is_wide, outlier_map_of
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.quantile_quantile import plotting_positions
 from mahaviz.figures.style import COLOURS, INK, Chart, Json, line
@@ -83,13 +86,26 @@ def _coordinates(analysis: Analysis, axis: str, other: str) -> Floats:
         order = np.argsort(scores.distances, kind="stable")[:n]
         positions[order] = plotting_positions(np.arange(n), n, scores)
         return positions
-    if axis in ("pc1", "pc2") and len(analysis.columns) > 2:
+    if axis in ("pc1", "pc2") and len(analysis.columns) > 2 and not is_wide(analysis):
         return component_plane(analysis).points[:, int(axis[-1]) - 1]
-    column = re.fullmatch(r"([vl])(\d{1,6})", axis)
-    if not column or int(column[2]) >= frame.shape[1]:
+    kind, _, side = axis.partition(".")
+    if kind in ("score", "orthogonal") and side in COLOURS and is_wide(analysis):
+        found = outlier_map_of(analysis, side, np.arange(len(frame)))
+        return found.score_distances if kind == "score" else found.orthogonal_distances
+    return _column(analysis, axis)
+
+
+def _column(analysis: Analysis, axis: str) -> Floats:
+    frame, parts = analysis.table.frame, re.fullmatch(r"([vt])(\d{1,6})(?:g(.+))?", axis)
+    if not parts or int(parts[2]) >= frame.shape[1]:
         raise ValueError(axis)
-    values = frame.iloc[:, int(column[2])].to_numpy(dtype=float)
-    return values if column[1] == "v" else np.log(np.where(values > 0, values, np.nan))
+    name, transformations = frame.columns[int(parts[2])], analysis.fitted.model.transformations
+    values = frame[name].to_numpy(dtype=float)
+    if parts[1] == "t":
+        if name not in transformations:
+            raise ValueError(axis)
+        values = transformations[name].forward(values)
+    return np.where(np.isnan(values), float(parts[3]), values) if parts[3] else values
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,6 +40,7 @@ class Display(Settings):
     subset: bool = setting(False, Switch())
     true_ellipse: bool = setting(False, Switch())
     zoom: bool = setting(False, Switch())
+    straight: bool = setting(False, Switch())  # transformed columns on the model's scale
     edit: bool = setting(False, Switch())
     axes: str = setting("flagged", Choice(("flagged", "row", "pair", "components")))
     x: str | None = setting(None, Text())

@@ -13,9 +13,9 @@ from mahaviz.caching import cached_property
 from mahaviz.data.catalog import CATALOG
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
-from mahaviz.figures.contours import Scene
 from mahaviz.figures.points import Points, drawn_points
 from mahaviz.figures.regions import Region, Selected
+from mahaviz.figures.scene import Scene
 from mahaviz.figures.style import Chart
 from mahaviz.model.selecting import expand_ranges
 from mahaviz.notices import Notice, Remedy
@@ -25,6 +25,7 @@ from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.web.cleaning import cleaned, cleaning_notice
 from mahaviz.web.workbench import Loaded, Workbench
 
+_COLUMN_LISTS = ("columns", "log", "untransformed", "in_ellipse", "checked_only")
 _PLANTED = Selection(truth="truth", outlier_value="outlier")
 
 
@@ -116,8 +117,8 @@ class View:
         if asked.truth:
             usual = replace(usual, outlier_value=None)
         given = {f.name: getattr(asked, f.name) for f in fields(asked) if getattr(asked, f.name)}
-        for key in given.keys() & {"columns", "log", "label", "group", "time", "truth"}:
-            several = key in ("columns", "log")
+        for key in given.keys() & {*_COLUMN_LISTS, "label", "group", "time", "truth"}:
+            several = key in _COLUMN_LISTS
             names = expand_ranges(given[key], self.table) if several else (given[key],)
             given[key] = names if several else given[key]
             if not self._has_columns(key, names, list(self.table.frame.columns)):
@@ -201,10 +202,18 @@ class View:
         ]
         # The plane is chosen at the default threshold, so that it holds still during a drag.
         plane = plane_for(judge(self.fitted, Threshold()), display.axes, self.chosen, *pair)
-        truth = self.loaded.truth if display.true_ellipse and not self.selection.log else None
+        truth = self.loaded.truth if display.true_ellipse and self.has_true_ellipse else None
         if truth is not None:
             truth = law_in_plane(truth, analysis, plane)
-        return Scene(self.points, plane, self.chosen, truth, display.subset, display.zoom)
+        straight = display.straight and not display.edit  # an edit is written in own units
+        return Scene(
+            self.points, plane, self.chosen, truth, display.subset, display.zoom, straight=straight
+        )
+
+    @property
+    def has_true_ellipse(self) -> bool:
+        """Whether the inliers' distribution is known, on the scale of the fit."""
+        return self.loaded.truth is not None and not self.fitted.model.transformations
 
 
 def _opening_settings(spec: Spec) -> Mapping[str, object]:

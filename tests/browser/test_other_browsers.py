@@ -51,6 +51,7 @@ def test_firefox_draws_uploads_and_searches(firefox, server, hbk_path):
 
     firefox.navigate(server.url + "?repeats=5")
     wait_for("#robust-contours .scatterlayer", "cut-off")
+    firefox.execute_script("document.getElementById('file').hidden = false")  # or it takes no keys
     firefox.find_element(By.ID, "file").send_keys(str(hbk_path))
     wait_for("#robust-count", "14")
     firefox.find_element(By.ID, "set-overlay").click()

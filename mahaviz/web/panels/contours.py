@@ -5,7 +5,6 @@ from dash import html
 from mahaviz.analysis.wide import is_wide
 from mahaviz.figures.contours import contours, overlay, projection_note
 from mahaviz.findings.words import capital, count
-from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, Field, fields, pick, select, switch
 from mahaviz.web.elements import chart, setting_button
 from mahaviz.web.notes import rows_link
@@ -33,6 +32,7 @@ def contours_update(view: View) -> Update:
             "projection": "",
             "selected": lambda: _selected(view),
             "display-controls": fields,
+            "editor": {"hidden": True, "data-tool": "null"},
         }
         return maps_update(view) | rest | {"contours": {"className": "columns"}}
     scene = editor_scene(view)
@@ -69,19 +69,23 @@ def _selected(view: View) -> Children:
 
 def _switches(view: View) -> list[Field | None]:
     display = view.spec.display
-    generated = view.spec.source.dataset == GENERATED
+    transformed = set(view.fitted.model.transformations) - set(view.analysis.selection.log)
+    straight = "Stretch the axes as the model does, so that the curves are ellipses."
     return [
         switch("overlay", "Overlay", "Both cut-offs in one plot.", display.overlay),
         switch("subset", "MCD subset", "The rows that the robust fit starts from.", display.subset),
         switch(
             "true_ellipse",
             "True ellipse",
-            "The law that the inliers were drawn from.",
+            "The distribution that the inliers were drawn from.",
             display.true_ellipse,
         )
-        if generated
+        if view.has_true_ellipse
         else None,
         switch("zoom", "Zoom to the bulk", "Leave far rows out of the picture.", display.zoom),
+        switch("straight", "Transformed scale", straight, display.straight)
+        if transformed and not display.edit
+        else None,
         edit_switch(view),
     ]
 
@@ -90,11 +94,7 @@ def _axes(view: View) -> list[Field]:
     names, plane, display = list(view.analysis.columns), view.scene.plane, view.spec.display
     if plane is None or len(names) <= 2:
         return []
-    shown = [
-        view.analysis.axis_names.index(n) if n in view.analysis.axis_names else k
-        for k, n in enumerate(plane.names)
-    ]
-    x, y = (names[j] for j in shown)
+    x, y = (names[j] for j in plane.columns or (0, 1))
     modes = {
         "flagged": "Best pair for the flagged rows",
         "row": "Best pair for the chosen row",

@@ -8,7 +8,7 @@ import numpy as np
 from dash import html
 
 from mahaviz.data.edits import MOST_CHARACTERS, MOST_ROWS
-from mahaviz.figures.contours import Scene
+from mahaviz.figures.scene import Scene
 from mahaviz.web.controls import Field, switch
 from mahaviz.web.elements import action_button, aria, data, setting_button
 from mahaviz.web.files import download_link
@@ -79,13 +79,14 @@ def editor_update(view: View, plots: str = "contours") -> Update:
         return {}
     if not _editing(view):
         return {"editor": {"hidden": True, "data-tool": "null"}}
-    selection, names = view.analysis.selection, list(view.table.frame.columns)
+    scene, names = view.scene, list(view.table.frame.columns)
+    shown = [view.analysis.columns[j] for j in (scene.plane and scene.plane.columns) or ()]
     return {
         "editor": tool(
             "points",
             plots,
-            columns=[names.index(name) for name in selection.columns],
-            log=[name in selection.log for name in selection.columns],
+            columns=[names.index(name) for name in shown],
+            log=[each.straight for each in scene.axes],
             row=_in_hand(view) + 1,
             rows=len(view.table.frame),
             edits=view.spec.source.edits,
