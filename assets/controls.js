@@ -110,7 +110,10 @@
     const buttons = field.options.map(([words, patch], k) =>
       el("button", { key: k, "aria-pressed": k === field.at, onClick: () => mahaviz.set(patch) }, words),
     );
-    return el("div", { id: idOf(field), role: "group", "aria-label": field.label }, buttons);
+    return [
+      el("b", { key: 0, "aria-hidden": true }, field.label),
+      el("div", { key: 1, id: idOf(field), role: "group", "aria-label": field.label }, buttons),
+    ];
   }
 
   function Switch({ field }) {

@@ -69,6 +69,8 @@ def projection_note(scene: Scene) -> str:
         notes.append(f"Each row is measured against its own {analysis.selection.group}.")
     if any(scene.strips):
         notes.append("Rows that lack one of the two values lie in a grey strip.")
+    if unplaced := np.count_nonzero(np.isnan(scene.xy[0]) & analysis.scored):
+        notes.append(f"Not drawn, for having no value here: {count(int(unplaced))}.")
     return " ".join(notes)
 
 
@@ -102,6 +104,7 @@ def _layout(scene: Scene) -> Json:
     across, up = (each.layout(span) for each, span in zip(scene.axes, scene.spans, strict=True))
     width, height = (high - low for low, high in scene.spans)
     plain = not any(scene.strips) and not any(each.bends for each in scene.axes)
+    plain &= scene.analysis.fitted.inputs.groups is None
     if scene.plane and plain and 1 / _EQUAL_SCALE_UP_TO < width / height < _EQUAL_SCALE_UP_TO:
         up["scaleanchor"] = "x"
     # Both panels leave the same room for a legend that wraps, so that their scales stay equal.
@@ -174,12 +177,13 @@ def _ties(scene: Scene, side: str, curves: list[Curve]) -> list[Json]:
 def _names(
     scene: Scene, placer: LabelPlacer, side: str, curves: list[Curve], word: str
 ) -> list[Json]:
-    """The cut-off's value, beside the widest curve, and the names of groups."""
-    widest = max(curves, key=lambda curve: float(np.ptp(curve.x)))
-    named = [(widest, f"{word} {cutoff_text(scene.analysis.side(side))}")]
+    """The names of groups, each beside its curve, and the cut-off's value outside them all."""
+    named = []
     if len(curves) <= _MOST_NAMED_GROUPS and word != "classical":
-        named = [(curve, curve.group[:20]) for curve in curves if curve.group] + named
-    return [placer.beside(curve.x, curve.y, text, COLOURS[side]) for curve, text in named]
+        named = [(curve.x, curve.y, curve.group[:20]) for curve in curves if curve.group]
+    x, y = np.hstack([(curve.x, curve.y) for curve in curves])
+    named.append((x, y, f"{word} {cutoff_text(scene.analysis.side(side))}"))
+    return [placer.beside(*label, COLOURS[side]) for label in named]
 
 
 def _rings(scene: Scene, side: str) -> tuple[list[Json], list[Json]]:

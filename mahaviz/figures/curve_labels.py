@@ -20,7 +20,7 @@ _POSITIONS = {
     "middle left": (-1, 0),
 }
 # As shares of the axes of a plot of the usual size.
-_LETTER_WIDTH, _LINE_HEIGHT, _CLEARANCE = 0.018, 0.055, 0.01
+_LETTER_WIDTH, _LINE_HEIGHT, _CLEARANCE = 0.019, 0.06, 0.012
 # In rows covered, the cost of a place: off the plot, on a line, and on another label.
 _OFF_PLOT, _ON_LINE, _ON_LABEL = 1000, 3, 100
 _HALO = ", ".join([f"0 0 3px {PAPER}"] * 4)
@@ -48,8 +48,13 @@ class LabelPlacer:
             direction = np.array(way)
             anchor = curve[np.argmax(curve @ direction)] + _CLEARANCE * direction
             middle = anchor + direction * size / 2
+            if way[1]:  # above or below the curve, a label can slide sideways into the plot
+                slide = np.array(
+                    [np.clip(middle[0], size[0] / 2, 0.99 - size[0] / 2) - middle[0], 0]
+                )
+                anchor, middle = anchor + slide, middle + slide
             covered = (np.abs(self._points - middle) < size / 2).all(axis=1)
-            off = (np.abs(middle - 0.5) + size / 2 > (0.5, 0.52)).any()
+            off = (np.abs(middle - 0.5) + size / 2 > (0.501, 0.53)).any()
             places.append((self._costs[covered].sum() + _OFF_PLOT * off, position, anchor, middle))
         _, position, anchor, middle = min(places, key=lambda place: place[0])
         box = np.array([(u, v) for u in np.linspace(-0.5, 0.5, 7) for v in (-0.4, 0.4)])

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mahaviz.analysis import analyze, fit_table, judge, moments, planes
+from mahaviz import analyze
+from mahaviz.analysis import fit_table, judge, moments, planes
 from mahaviz.data.generate import generate
 from mahaviz.figures import points
 from mahaviz.figures.boxes import box_groups, boxes

@@ -16,8 +16,10 @@ from mahaviz.figures.style import Chart
 from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.tables import covariance_table
 from mahaviz.spec import Threshold
+from mahaviz.spec.view import GENERATED
 from mahaviz.web.elements import chart, columns, progress_bar, section, text_table
 from mahaviz.web.files import download_links
+from mahaviz.web.notes import rows_link
 from mahaviz.web.page import Page, Progress, Update
 from mahaviz.web.panels.adaptive import adaptive_layout, adaptive_update
 from mahaviz.web.panels.contours import contours_layout, contours_update
@@ -33,7 +35,7 @@ _PARTS = ("location", "covariance")
 
 def _layout() -> html.Div:
     return workspace(
-        heading(),
+        heading("", html.Span(id="jumps")),
         counts_layout(),
         contours_layout(),
         wide_layout(),
@@ -70,7 +72,7 @@ def _results(view: View) -> Update:
     by_chance = "" if analysis.truth is None else f"{chance(analysis)} "
     update = heading_update(view, headline(analysis), by_chance + table_test(analysis))
     update |= counts_update(view) | contours_update(view) | wide_update(view) | rows_update(view)
-    update |= adaptive_update(view)
+    update |= adaptive_update(view) | {"jumps": partial(_jumps, view)}
     for side in SIDES:
         update[f"{side}-quantiles"] = partial(_quantiles, view, side)
         update[f"{side}-by-row"] = partial(_by_row, view, side)
@@ -84,6 +86,13 @@ def _results(view: View) -> Update:
         "boxes": partial(_boxes, view),
         "downloads": partial(download_links, view),
     }
+
+
+def _jumps(view: View) -> list[html.A]:
+    """For a real table, the way to what its owner came for, which lies below the first screen."""
+    if view.spec.source.dataset == GENERATED or not view.analysis.robust.count:
+        return []
+    return [html.A("See the flagged rows ↓", href=rows_link(view, verdict="flagged"))]
 
 
 def _quantiles(view: View, side: str) -> Chart:

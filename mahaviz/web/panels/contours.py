@@ -96,10 +96,10 @@ def _axes(view: View) -> list[Field]:
         return []
     x, y = (names[j] for j in plane.columns or (0, 1))
     modes = {
-        "flagged": "Best pair for the flagged rows",
-        "row": "Best pair for the chosen row",
+        "flagged": "Best for the flagged rows",
+        "row": "Best for the chosen row",
         "pair": "A pair of my choice",
-        "components": "Robust principal components",
+        "components": "Robust components",
     }
     options = [
         (words, {"axes": mode} | ({"x": x, "y": y} if mode == "pair" else {"x": None, "y": None}))

@@ -47,7 +47,7 @@ def _expected(view: View, grid: CellGrid, at: tuple[int, int]) -> str:
     return view.table.as_written(view.analysis.columns[at[1]], value, int(np.clip(digits, 2, 12)))
 
 
-def row_in_full(view: View, row: int) -> list[html.H3 | html.Div | html.P]:
+def row_in_full(view: View, row: int) -> list[html.Div | html.P]:
     """Each analysed value beside the expected one, and then the row's other cells."""
     analysis, table, grid = view.analysis, view.table, cell_grid(view.analysis, [row])
     shown = telling_columns(grid, _MOST_ANALYSED)
@@ -66,7 +66,15 @@ def row_in_full(view: View, row: int) -> list[html.H3 | html.Div | html.P]:
     if len(shown) < len(analysis.columns):
         notes.insert(0, f"The {len(shown)} oddest of {count(len(analysis.columns), 'value')}")
     return [
-        html.H3(f"{row_name(analysis, row)}: its values"),
+        html.Div([html.H3(f"{row_name(analysis, row)}: its values"), *_review_link(view, row)]),
         scroller("The chosen row's values", tag("Table", [head, tag("Tbody", lines)])),
         html.P(" · ".join(notes), className="help"),
     ]
+
+
+def _review_link(view: View, row: int) -> list[html.A]:
+    """Review numbers the rows of the table as it came, and has nothing to say of an edited one."""
+    if view.edited:
+        return []
+    spec = view.spec.changed(cell=None if view.cleaning else str(row + 1))
+    return [html.A("Keep or correct it in Review", href=view.link("/review", spec))]

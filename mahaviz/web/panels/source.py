@@ -29,7 +29,12 @@ _COLUMNS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 25, 30, 40, 50]
 
 def source_layout() -> list[html.Div | Controls]:
     buttons = [
-        action_button("Upload a table", "upload", title="CSV, TSV, Excel, ODS or Parquet"),
+        action_button(
+            "Upload a table",
+            "upload",
+            className="primary",
+            title="CSV, Excel, ODS, Parquet, SPSS or Stata",
+        ),
         action_button("Paste", "paste", title="Paste cells from a spreadsheet"),
     ]
     return [
@@ -70,7 +75,7 @@ def _about(view: View) -> list[html.P | html.Details | html.Button]:
         dataset = CATALOG[source.dataset]
         return [html.P(dataset.notice), fold("Source", html.P(f"{dataset.source} {dataset.terms}"))]
     if source.dataset == GENERATED:
-        return [html.P("Or drop a CSV or workbook on this page.")]
+        return [html.P("Or drop your own file on this page.")]
     try:
         hours = view.bench.uploads.open(source.upload or "").hours_left
     except DataError:

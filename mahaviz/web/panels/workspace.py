@@ -40,11 +40,11 @@ def workspace(*results: Any, name: str, controls: Sequence[Any] | None = None) -
     return html.Div([drawer, sidebar, main], className=f"workspace {name}")
 
 
-def heading(words: str = "") -> html.Div:
+def heading(words: str = "", *beside_subline: Any) -> html.Div:
     return html.Div(
         [
             html.H1(words, id="headline", **aria(live="polite")),
-            html.P(id="subline", className="subline"),
+            html.P([html.Span(id="subline"), " ", *beside_subline], className="subline"),
             html.Div(id="notices"),
         ],
         className="heading",
