@@ -56,7 +56,7 @@ class SupportPath:
         least = support_size(n, p) if estimator.searches_rows else n // 2 + 1
         steps = 0 if not p or not n else _STEPS if p <= _WIDE else _STEPS_WHEN_WIDE
         sizes = np.unique(np.linspace(min(least, n), n, steps).round().astype(int)).tolist()
-        planned = {h / n: min((h + 0.5) / n, 1) for h in sizes if abs(h / n - own) >= 0.002}
+        planned = {h / n: min((h + 0.5) / n, 1) for h in sizes if abs(h / n - own) >= 0.015}
         method = replace(fitted.method, method=estimator.stand_in or fitted.method.method)
         first = {name: (side.distances[rows], side.law) for name, side in sides.items()}
         return cls(method, sample, rows, planned, {own: first})
@@ -79,8 +79,11 @@ class SupportPath:
 
     def _refit(self, fitted: ScoredTable, support: float, limits: Limits | None) -> Refit:
         method, table = replace(self.method, support_fraction=support), fitted.table
-        selection = replace(fitted.selection, columns=fitted.model.inputs)
-        selection = replace(selection, truth=None, outlier_value=None)
+        assert fitted.training is not None
+        asked = fitted.training.requested  # a sample must not choose other columns
+        selection = replace(
+            asked, columns=asked.columns or fitted.model.inputs, truth=None, outlier_value=None
+        )
         again = scored = fit_table(table.take(self.sample), selection, method, limits)
         if len(self.rows) > len(self.sample):
             scored = score_table(again.model, table.take(self.rows), limits)

@@ -119,5 +119,8 @@ def scope(analysis: Analysis) -> str:
     """'hbk.csv: 75 rows, 3 columns'."""
     selection = analysis.selection
     part = f", {selection.group} = {selection.level}" if selection.level is not None else ""
-    size = f"{count(int(analysis.scored.sum()))}, {count(len(analysis.columns), 'column')}"
+    if analysis.fitted.model.grouping:
+        part = f", by {selection.group}"
+    columns = len(analysis.columns) + len(analysis.fitted.model.checked)
+    size = f"{count(int(analysis.scored.sum()))}, {count(columns, 'column')}"
     return f"{analysis.table.name}{part}: {size}"

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import chain
 from platform import python_version
 
 from mahaviz import __version__
 from mahaviz.analysis import Analysis
 from mahaviz.analysis.wide import component_count, is_wide
+from mahaviz.findings.adaptive import adaptations
 from mahaviz.findings.threshold import cutoff_text
 from mahaviz.findings.words import count, listing, percent
 from mahaviz.model.serial import is_calibrated_in_time
+from mahaviz.model.transformations import BoxCox, YeoJohnson
 from mahaviz.spec import ESTIMATORS
 
 _MOST_NAMES = 30
+_MOST_STEPS = 6
+_TRANSFORMATIONS = {BoxCox: "Box and Cox 1964", YeoJohnson: "Yeo and Johnson 2000"}
 _SEARCHES = {
     "fast": "FastMCD (Rousseeuw and Van Driessen 1999) followed by row exchanges, with seed {seed}",
     "deterministic": "DetMCD (Hubert, Rousseeuw and Verdonck 2012)",
@@ -22,14 +27,15 @@ _SEARCHES = {
 
 
 def methods_paragraph(analysis: Analysis) -> str:
-    sentences = [_data(analysis), *_estimate(analysis), *_flags(analysis), _software(analysis)]
-    return " ".join(sentences)
+    parts = (_adaptations(analysis), _estimate(analysis), _flags(analysis))
+    return " ".join([_data(analysis), *chain(*parts), _software(analysis)])
 
 
 def _data(analysis: Analysis) -> str:
     selection, wanted = analysis.selection, int(analysis.fitted.inputs.wanted.sum())
-    n, p = int(analysis.scored.sum()), len(analysis.columns)
-    names = listing(analysis.axis_names, _MOST_NAMES if p <= _MOST_NAMES else 5)
+    variables = [*analysis.axis_names, *analysis.fitted.model.checked]
+    n, p = int(analysis.scored.sum()), len(variables)
+    names = listing(variables, _MOST_NAMES if p <= _MOST_NAMES else 5)
     text = f"We screened n = {n:,} rows on p = {count(p, 'variable')} ({names})"
     if selection.level is not None:
         text += f", using only the {count(wanted)} where {selection.group} is {selection.level}"
@@ -37,6 +43,24 @@ def _data(analysis: Analysis) -> str:
         return f"{text}; no row was left out."
     verb = "was" if rest == 1 else "were"
     return f"{text}; {count(rest)} {verb} left out for missing or unusable values."
+
+
+def _adaptations(analysis: Analysis) -> Iterator[str]:
+    """What was done to the table. Many steps of one kind become one sentence."""
+    model, steps = analysis.fitted.model, adaptations(analysis.fitted)
+    kinds = {type(each) for each in model.transformations.values()}
+    if papers := [paper for kind, paper in _TRANSFORMATIONS.items() if kind in kinds]:
+        yield f"Transformations for skew were chosen robustly ({'; '.join(papers)})."
+    summaries = {
+        "skew": f"In all, {count(len(model.transformations), 'variable')} were transformed.",
+        "checked": f"In all, {count(len(model.checked), 'variable')} that are no measurements"
+        " stayed out of the ellipse, and were checked for gross errors only.",
+    }
+    for topic in dict.fromkeys(step.topic for step in steps):
+        sentences = [step.sentence for step in steps if step.topic == topic]
+        yield from (
+            [summaries[topic]] if topic in summaries and len(sentences) > _MOST_STEPS else sentences
+        )
 
 
 def _estimate(analysis: Analysis) -> Iterator[str]:
@@ -62,11 +86,18 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
             f" {last}."
         )
     else:
+        model = analysis.fitted.model
+        subset = f"a subset of h = {analysis.h:,} rows"
+        if model.grouping or model.tail:
+            subset = f"{analysis.h / model.row_count:.0%} of the rows"
+            subset += " of each group" * bool(model.grouping)
         yield (
             f"Location and scatter were estimated{source} by the reweighted minimum covariance"
-            f" determinant (MCD; Rousseeuw 1984) on a subset of h = {analysis.h:,} rows, found by"
+            f" determinant (MCD; Rousseeuw 1984) on {subset}, found by"
             f" {_SEARCHES[method.method].format(seed=method.search_seed)}."
         )
+    if analysis.fitted.gaps.any() and analysis.fitted.model.tail:
+        yield "Rows with gaps entered the fit by the EM algorithm (Dempster, Laird and Rubin 1977)."
     if method.assume_centered:
         yield "The centre was fixed at zero."
 
@@ -100,10 +131,12 @@ def _software(analysis: Analysis) -> str:
 def _rule(analysis: Analysis) -> str:
     alpha = analysis.threshold.alpha
     basis = ""
-    if ESTIMATORS[analysis.method.method].searches_rows:
+    if analysis.fitted.model.tail and analysis.method.tails == "fitted":
+        basis = ": from a scaled F distribution fitted to the bulk of the distances"
+    elif ESTIMATORS[analysis.method.method].searches_rows and not analysis.fitted.model.tail:
         basis = ": after Hardin and Rocke 2005 and Cerioli 2010, corrected by simulation"
     return {
-        "calibrated": f"a finite-sample cut-off for a false-alarm rate of alpha = {alpha:g} per row"
+        "calibrated": f"the cut-off for a false-alarm rate of alpha = {alpha:g} per row"
         f" (rule “calibrated”{basis})",
         "chi2": f"the root of the upper chi-square quantile at alpha = {alpha:g} (rule “chi2”)",
         "share": f"chosen to flag the most outlying {percent(alpha)} of rows (rule “share”)",

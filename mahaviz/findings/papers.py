@@ -2,9 +2,15 @@
 
 # By the words that cite it.
 _PAPERS = {
+    "Box and Cox 1964": "Box, G. E. P. and Cox, D. R. (1964). An analysis of transformations."
+    " Journal of the Royal Statistical Society B 26, 211–252."
+    " doi:10.1111/j.2517-6161.1964.tb00553.x",
     "Cerioli 2010": "Cerioli, A. (2010). Multivariate outlier detection with high-breakdown"
     " estimators. Journal of the American Statistical Association 105, 147–156."
     " doi:10.1198/jasa.2009.tm09147",
+    "Dempster, Laird and Rubin 1977": "Dempster, A. P., Laird, N. M. and Rubin, D. B. (1977)."
+    " Maximum likelihood from incomplete data via the EM algorithm. Journal of the Royal"
+    " Statistical Society B 39, 1–38. doi:10.1111/j.2517-6161.1977.tb01600.x",
     "Hardin and Rocke 2005": "Hardin, J. and Rocke, D. M. (2005). The distribution of robust"
     " distances. Journal of Computational and Graphical Statistics 14, 928–946."
     " doi:10.1198/106186005X77685",
@@ -24,6 +30,9 @@ _PAPERS = {
     "Rousseeuw and Van Driessen 1999": "Rousseeuw, P. J. and Van Driessen, K. (1999). A fast"
     " algorithm for the minimum covariance determinant estimator. Technometrics 41, 212–223."
     " doi:10.1080/00401706.1999.10485670",
+    "Yeo and Johnson 2000": "Yeo, I.-K. and Johnson, R. A. (2000). A new family of power"
+    " transformations to improve normality or symmetry. Biometrika 87, 954–959."
+    " doi:10.1093/biomet/87.4.954",
 }
 
 

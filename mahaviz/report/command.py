@@ -10,7 +10,13 @@ from mahaviz.spec import ReadOptions
 from mahaviz.spec.fields import Settings
 from mahaviz.spec.threshold_page import Costs
 
-_ALWAYS = {"method", "search_seed", "rule", "alpha"}  # stated in case a default ever changes
+_ALWAYS = {
+    "method",
+    "model",
+    "search_seed",
+    "rule",
+    "alpha",
+}  # stated in case a default ever changes
 
 
 def command_words(
@@ -32,16 +38,21 @@ def python_call(analysis: Analysis) -> str:
     """For data that came from no file."""
     if analysis.fitted.training is None:
         return "mahaviz.load('MODEL.json').score(data).report('report.html')"
-    codes = ReadOptions(missing_codes=analysis.table.options.missing_codes)
     arguments = [
         f"    {name}={list(value) if isinstance(value, tuple) else value!r},\n"
-        for name, value in _stated(*_groups(analysis), codes)
+        for name, value in _stated(*_groups(analysis), analysis.table.options)
     ]
     return f"mahaviz.analyze(\n    data,\n{''.join(arguments)}).report('report.html')"
 
 
 def _groups(analysis: Analysis) -> tuple[Settings, ...]:
-    return analysis.selection, analysis.method, analysis.threshold
+    """The settings as they were given: naming every column that was chosen would add nothing."""
+    training = analysis.fitted.training
+    return (
+        training.requested if training else analysis.selection,
+        analysis.method,
+        analysis.threshold,
+    )
 
 
 def _stated(*groups: Settings) -> Iterator[tuple[str, object]]:

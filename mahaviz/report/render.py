@@ -17,6 +17,7 @@ from mahaviz.figures.points import drawn_points
 from mahaviz.figures.row_curves import curves_of, residual_curves, row_curves
 from mahaviz.figures.style import COLOURS, CONFIG, Chart, to_json
 from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings.adaptive import decision_sentences
 from mahaviz.findings.headline import scope
 from mahaviz.findings.methods import methods_paragraph
 from mahaviz.findings.papers import references
@@ -53,7 +54,8 @@ def render_report(
     """The report as one HTML page that needs no network.
 
     Args:
-        path: The file that was analysed, with `options`. None for data that came from no file.
+        path: The file that was analysed. None for data that came from no file.
+        options: How to read that file, if not as the table was read.
         costs: Adds what this cut-off and the cheapest one cost.
         sections: More sections, to follow the flagged rows.
         name: What the user calls the file, in place of the name in `path`.
@@ -69,6 +71,8 @@ def render_report(
     if all(section.id != "monitoring" for section in sections):
         sections = [*filter(None, [alarms_section(analysis)]), *sections]
     charts, projection = _comparison(analysis, scene)
+    if steps := decision_sentences(analysis):
+        first.insert(0, Section("steps", "What was done to the table", steps))
     if is_wide(analysis):
         curves = curves_of(analysis)
         plots = row_curves(curves), residual_curves(curves)
@@ -79,7 +83,7 @@ def render_report(
     listed = largest(analysis.robust.distances, min(analysis.robust.count, MOST_ROWS))
     methods = methods_paragraph(analysis)
     figures = to_json({key: chart.figure for key, chart in charts.items()})
-    words = command_words(analysis, name, options or ReadOptions(), costs)
+    words = command_words(analysis, name, options or analysis.table.options, costs)
     return TEMPLATES.get_template("report.html").render(
         name=name,
         origin=origin,

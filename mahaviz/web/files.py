@@ -133,7 +133,7 @@ def _report(view: View, sections: Sequence[Section]) -> str:
 def _options_of_download(options: ReadOptions) -> ReadOptions:
     """A downloaded table has a plain layout, but its cells are as they were written."""
     names = ("missing_codes", "suffixes", "durations", "ratings", "detection_limits")
-    return ReadOptions(**{name: value for name, value in vars(options).items() if name in names})
+    return ReadOptions(**{name: getattr(options, name) for name in names})
 
 
 def _costs(view: View) -> Costs | None:

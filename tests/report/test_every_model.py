@@ -49,6 +49,14 @@ def element(report, name):
 
 
 CASES = {
+    "adaptive": ("countries", "model=adaptive", "doi:10.1111/j.2517-6161.1964.tb00553.x"),
+    "overruled": (
+        "topgear",
+        "model=adaptive&untransformed=Price&gaps=skip&tails=gaussian&checked_only=MPG&alpha=0.05",
+        'Column "Price" is left as it is, by choice',
+    ),
+    "groups": ("penguins", "group=species&rule=chi2", "measured against its own"),
+    "adaptive cells": ("topgear", "model=adaptive&method=cellmcd", "with gaps were scored"),
     "cellmcd": ("hbk", "method=cellmcd", "cellwise minimum covariance determinant"),
     "wide": ("octane", "method=robpca", "doi:10.1198/004017004000000563"),
 }
