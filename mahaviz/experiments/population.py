@@ -8,6 +8,7 @@ from mahaviz.analysis import Analysis
 from mahaviz.data.generate import draw_inliers, inlier_moments
 from mahaviz.errors import DataError
 from mahaviz.spec import ESTIMATORS, Recipe
+from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.sampling import sample_among
 
@@ -39,10 +40,14 @@ def generated_population(recipe: Recipe) -> Population:
 
 
 def table_population(base: Analysis) -> Population:
-    """The unflagged rows of an analysis, in the columns of its MCD search."""
+    """The unflagged rows of an analysis, in the columns and on the scales of its MCD search.
+
+    Groups are moved to one centre. Rows with gaps, which are filled in, serve only if the complete
+    rows are too few.
+    """
     training = base.fitted.training
     assert training, "only a table that was fitted can be contaminated"
-    if ESTIMATORS[base.method.method].wide and base.model.row_count < 2 * len(base.columns):
+    if ESTIMATORS[base.model.method.method].wide and base.model.row_count < 2 * len(base.columns):
         raise DataError(
             f"The curves refit the plain MCD, and {base.model.row_count:,} rows are too few for"
             f" that in {len(base.columns):,} columns. Choose at most"
@@ -54,6 +59,9 @@ def table_population(base: Analysis) -> Population:
             f" curves, choose fewer columns: at most {_MOST_COLUMNS}."
         )
     unflagged = training.counted & ~base.robust.flagged
+    complete = unflagged & ~base.fitted.gaps
+    if complete.sum() >= enough_rows(len(training.free)):
+        unflagged = complete
     rows = base.fitted.free_cells(sample_among(unflagged, _KEPT_ROWS))
     _need_rows(*rows.shape)
     if not training.free or not _has_full_rank(rows):

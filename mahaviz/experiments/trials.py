@@ -10,16 +10,22 @@ from mahaviz.data.generate import contaminate, draw_outliers
 from mahaviz.errors import DataError
 from mahaviz.experiments.population import Population
 from mahaviz.spec import ESTIMATORS, Method, Recipe, Threshold
+from mahaviz.stats.classical import classical_estimate
+from mahaviz.stats.clouds import SUPPORT, cloud_fitter
 from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.estimators import fit_robust
+from mahaviz.stats.estimators.base import classical_metric
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.reweighting import reweighting_for
+from mahaviz.stats.metric import Metric
+from mahaviz.stats.reweighting import Reweighting, reweighting_for
+from mahaviz.stats.tails import fit_tail
 
 # "robust" sets rows aside, and "cellwise" cells. "oracle" is the MLE of the clean rows.
 ESTIMATES = ("classical", "robust", "cellwise", "oracle")
 MEASURES = ("location", "covariance", "found")
 _LONGEST_FIT_MS = 500  # a longer one would hold up the queue that experiments share
+_ADAPTIVE_MS = 8  # what the adaptive model adds to a fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,7 @@ class Experiment:
     def methods(self) -> dict[str, Method]:
         """The method of the "robust" estimate and, where cells matter, of the "cellwise" one."""
         asked, chosen = self.method, ESTIMATORS[self.method.method]
-        usual = Method(assume_centered=asked.assume_centered)
+        usual = Method(assume_centered=asked.assume_centered, model=asked.model)
         methods = {"robust": asked if chosen.searches_rows else usual}
         if chosen.stand_in and self._fit_milliseconds(asked) > _LONGEST_FIT_MS:
             methods["robust"] = replace(methods["robust"], method=chosen.stand_in)
@@ -45,6 +51,10 @@ class Experiment:
             name = next(name for name, each in ESTIMATORS.items() if each.cells)
             methods["cellwise"] = replace(usual, method=name)
         return methods
+
+    @property
+    def adaptive(self) -> bool:
+        return self.method.model == "adaptive"
 
     @property
     def estimates(self) -> list[str]:
@@ -63,13 +73,16 @@ class Experiment:
         Scattered cells reach it when the expected share of rows without one is h / n.
         """
         n, p = self.n, self.population.p
-        h = support_size(n, p, self.methods["robust"].support_fraction)
+        h = support_size(
+            n, p, self.methods["robust"].support_fraction or (SUPPORT if self.adaptive else None)
+        )
         return 1 - math.pow(h / n, 1 / p) if self.recipe.cellwise else (n - h) / n
 
     @property
     def milliseconds(self) -> float:
         """Roughly how long a trial takes. A formula, so that every machine agrees."""
-        return 1.5 + sum(map(self._fit_milliseconds, self.methods.values()))
+        fits = sum(map(self._fit_milliseconds, self.methods.values()))
+        return 1.5 + fits + self.adaptive * _ADAPTIVE_MS * len(self.methods)
 
     def trial(self, repeat: int, contamination: float) -> Floats:
         """Each of the MEASURES (rows) of each of the ESTIMATES (columns); NaN where there is none.
@@ -96,13 +109,12 @@ class Experiment:
 
     def _fits(self, values: Floats) -> dict[str, tuple[Estimate, float]]:
         """Each estimate that can be fitted to these rows, with its cut-off."""
-        reweighting, metrics = reweighting_for(self.threshold), {}
+        reweighting, centred = reweighting_for(self.threshold), self.method.assume_centered
+        classical = classical_estimate(values, centred)
+        metrics = {"classical": classical_metric(classical, len(values), centred, reweighting)}
         for name, method in self.methods.items():
             try:
-                fit = fit_robust(values, method)
-                metrics[name] = fit.robust(reweighting)
-                if name == "robust":
-                    metrics["classical"] = fit.classical(reweighting)
+                metrics[name] = _robust_metric(values, method, reweighting)
             except DataError:  # rows drawn from a table with ties can fall on a plane
                 continue
         return {
@@ -117,6 +129,16 @@ class Experiment:
     def _fit_milliseconds(self, method: Method) -> float:
         fast = 0.5 + self._rows(method) * (self.population.p + 5) ** 2 / 20_000
         return ESTIMATORS[method.method].cost * fast
+
+
+def _robust_metric(values: Floats, method: Method, reweighting: Reweighting) -> Metric:
+    """The model's robust estimate and law, for columns that are already transformed."""
+    if method.model != "adaptive":
+        return fit_robust(values, method).robust(reweighting)
+    cloud = cloud_fitter(values, {}, method).robust_cloud(values)
+    distances = cloud.left_out(values) / cloud.gaussian_law.scale
+    metric = cloud.metric(fit_tail(distances, values.shape[1], method.tails == "fitted"))
+    return replace(metric, law=reweighting.law_or(metric.law))
 
 
 def errors(estimate: Estimate, truth: Estimate) -> tuple[float, float]:

@@ -96,5 +96,6 @@ def wrong_cell_ellipses(
     return Chart(
         f"The row-wise ellipse has {rowwise} times the true area, the cellwise one {cellwise}",
         figure(traces, xaxis=x_axis, yaxis=y_axis),
-        "The adjacent columns where the row-wise MCD does worst. A square has a wrong cell in one of them.",
+        "The adjacent columns where the row-wise MCD does worst."
+        " A square has a wrong cell in one of them.",
     )

@@ -2,6 +2,7 @@
 
 import math
 
+from mahaviz.analysis import Analysis
 from mahaviz.experiments.curves import Curves
 from mahaviz.findings.words import count, number, percent
 from mahaviz.spec import ESTIMATORS, KINDS, Method, Recipe
@@ -46,14 +47,13 @@ def limit_words(curves: Curves) -> str:
             "To fail is to find under half of the rows with a wrong cell. Past about"
             f" {curves.limit:.0%} wrong cells, too few rows are clean to fill the MCD's subset."
         )
+    if curves.methods["robust"].model == "adaptive" and not curves.cellwise:
+        text += " A cluster that is plainly apart is set aside first, so it can hold longer."
     level = curves.fails_at("robust")
     if level is None or level >= _EARLY * curves.limit:
         return text
     if curves.found["oracle"].middle[curves.nearest(level)] < 0.5:
-        return (
-            f"{text} The estimate is not to blame for failing sooner: at this cut-off, a fit to"
-            " the clean rows misses them too."
-        )
+        return f"{text} The cut-off fails sooner: a fit to the clean rows misses them too."
     return f"{text} These outliers defeat it sooner: that limit is no promise of finding them."
 
 
@@ -66,11 +66,12 @@ def quota_words(share: float, instead: str) -> str:
     )
 
 
-def setting_words(curves: Curves, recipe: Recipe, method: Method, table: str | None) -> str:
-    """What was simulated. `table` names the user's table, if that is what was contaminated."""
+def setting_words(curves: Curves, recipe: Recipe, method: Method, base: Analysis | None) -> str:
+    """What was simulated. `base` is of the user's table, if that is what was contaminated."""
     clean = f"{curves.n:,} Gaussian rows of {count(recipe.p, 'column')}"
-    if table is not None:
-        clean = f"{curves.n:,} unflagged rows of {table}"
+    if base is not None:
+        clean = f"{curves.n:,} unflagged rows of {base.table.name}"
+        clean += ", with its groups moved to one centre" * bool(base.model.grouping)
     distance = number(recipe.distance)
     change = f"rows are replaced by outliers ({KINDS[recipe.kind].lower()}, at distance {distance})"
     best = "on the true inliers"
@@ -78,6 +79,8 @@ def setting_words(curves: Curves, recipe: Recipe, method: Method, table: str | N
         change = f"cells are set to about {distance} standard deviations above their column's mean"
         best = "of the table before that"
     bounds = " To bound the work, this is a sample of the rows." if curves.sampled else ""
+    if method.model == "adaptive":
+        bounds += " Each fit finds its own tail, but no column is transformed anew."
     used = {name: ESTIMATORS[each.method].title for name, each in curves.methods.items()}
     if (asked := ESTIMATORS[method.method].title) not in used.values():
         bounds += f" {used['robust']} stands in for {asked}."

@@ -1,10 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import linalg
 
 from mahaviz import DataError, analyze
+from mahaviz.data.generate import draw_outliers
 from mahaviz.experiments.curves import CurveRun
-from mahaviz.experiments.trials import errors
+from mahaviz.experiments.population import generated_population
+from mahaviz.experiments.trials import ESTIMATES, Experiment, errors
 from mahaviz.resources import DATASETS
 from mahaviz.spec import ESTIMATORS, Method, Recipe, Threshold
 from mahaviz.stats.estimates import Estimate
@@ -62,6 +65,22 @@ def test_scattered_cells_drag_the_row_wise_mcd_and_not_the_cellwise_one():
     assert errors["robust"][0] < 1.5 < 4 < errors["robust"][1]
     assert errors["cellwise"].max() < 1.5
     assert curves.found["cellwise"].middle.min() > 0.97
+
+
+def test_a_trial_under_the_adaptive_model_flags_what_the_model_flags():
+    recipe, method = Recipe(distance=4), Method(model="adaptive")
+    experiment = Experiment(generated_population(recipe), recipe, method, Threshold())
+    rng, truth = np.random.default_rng(0), experiment.population.truth
+    rows = experiment.population.draw(200, rng)
+    rows[:30] = draw_outliers(recipe, 200, truth.location, truth.covariance, rng)[:30]
+    frame = pd.DataFrame(rows, columns=["a", "b"])
+    result = analyze(frame, model="adaptive", untransformed=["a", "b"])
+    location, covariance, found = experiment.trial(0, 0.15)[:, ESTIMATES.index("robust")]
+    np.testing.assert_allclose(
+        [location, covariance], errors(result.robust.estimate, truth), atol=0.02
+    )
+    assert found == pytest.approx(result.robust.flagged[:30].mean(), abs=0.04)
+    assert experiment.limit == 0.25
 
 
 def test_a_larger_support_breaks_sooner():

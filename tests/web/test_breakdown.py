@@ -64,7 +64,27 @@ def test_the_cellwise_mcd_is_a_curve_beside_the_row_wise_one(page, query):
     assert "cellwise" in parts["headline"]["children"]
 
 
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ("dataset=countries", "no column is transformed anew"),
+        ("dataset=penguins&group=species", "groups moved to one centre"),
+    ],
+)
+def test_tables_with_skew_gaps_or_groups_get_curves(page, query, said):
+    parts = page(query)
+    assert said in parts["experiment"]["children"]
+    classical, robust = re.findall(r"([\d.]+) for", parts["location-error"]["chart"]["title"])
+    assert float(robust) < 0.2 < 0.6 < float(classical)
+
+
+def test_a_wide_table_is_told_why_it_has_no_curves(page):
+    parts = page("dataset=octane")
+    assert "39 rows are too few" in parts["subline"]["children"]
+    assert parts["error-curves"] == {"hidden": True}
+
+
 def test_an_early_failure_is_put_down_to_its_cause(page):
     assert "defeat it sooner" in words(page("kind=tight&n=100"))
     for query in ("rule=distance&cutoff=20&n=100", "distance=1&n=100"):
-        assert "estimate is not to blame" in words(page(query))
+        assert "cut-off fails sooner" in words(page(query))

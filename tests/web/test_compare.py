@@ -196,7 +196,9 @@ def test_a_large_table_is_sampled_with_a_note(bench):
     [
         ("dataset=animals", "brain_g"),
         ("dataset=penguins&level=Gentoo", "Palmer penguins"),
-        ("dataset=hbk&x=X3&y=X1", "X1 against X3"),
+        ("dataset=countries&x=gdp_per_person&y=infant_mortality", "lack of a value: 20 rows"),
+        ("dataset=penguins&group=species", "all the groups together"),
+        ("dataset=octane", "marked at its edge: 6 rows"),
         ("n=10", "x2 against x1"),
         ("contamination=0", "x2 against x1"),
     ],

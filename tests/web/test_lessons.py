@@ -297,6 +297,18 @@ def test_no_cut_off_is_perfect(numbers):
     assert not any(each["robust"] == 40 and each["alarms"] == 0 for each in shown)
 
 
+def test_the_gaussian_model_flags_the_rich_and_the_adaptive_one_the_odd(view, numbers):
+    plain, adaptive = (numbers("real-data", f"model={name}") for name in ("gaussian", "adaptive"))
+    assert plain["n"] == adaptive["n"] == 193
+    assert adaptive["flagged"] <= 8 < 60 <= plain["flagged"]
+    assert adaptive["farthest"].startswith("Equatorial Guinea")
+    analysis = view("real-data").analysis
+    flagged = analysis.robust.flagged[analysis.scored]
+    by_income = flagged[np.argsort(analysis.values[analysis.scored, 0])]
+    assert by_income[-50:].all()
+    assert by_income[:100].mean() < 0.1
+
+
 def test_wrong_cells_defeat_the_row_wise_mcd_where_the_cellwise_one_holds(view):
     for share in (0.03, 0.06, 0.08, 0.2):
         result = BY_NAME["wrong-cells"].show(view("wrong-cells", f"contamination={share}"))

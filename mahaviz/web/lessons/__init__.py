@@ -7,6 +7,7 @@ from mahaviz.web.lessons import (
     failures,
     masking,
     one_point,
+    real_data,
     search,
     whitening,
     wrong_cells,
@@ -21,6 +22,7 @@ LESSONS = {
     "Breakdown": [breakdown.BREAKDOWN, breakdown.SUPPORT],
     "Failures": [failures.FEW_ROWS, failures.TIGHT, failures.TWO_MODES, failures.CURVED],
     "Cut-off": [cutoff.CUTOFF],
+    "Real data": [real_data.REAL_DATA],
     "Wrong cells": [wrong_cells.WRONG_CELLS],
 }
 STEPS = [step for steps in LESSONS.values() for step in steps]

@@ -71,7 +71,7 @@ def _slow(view: View) -> Progress:
     if not run.done:
         return Progress({}, run.progress)
     curves, at = run.curves(), marker(view)
-    own = None if view.spec.source.dataset == GENERATED else view.table.name
+    own = None if view.spec.source.dataset == GENERATED else view.analysis
     update: Update = {
         "headline": breakdown_headline(curves),
         "subline": limit_words(curves),

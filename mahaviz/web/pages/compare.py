@@ -114,9 +114,9 @@ def _pair_fields(view: View) -> list[Field]:
 def _own_row(view: View, pair: tuple[str, str]) -> _Row:
     """The scored rows that have both cells, as the model transformed them."""
     analysis = view.analysis
-    points = analysis.values[:, [analysis.columns.index(name) for name in pair]]
+    points = view.fitted.inputs.values[:, [analysis.columns.index(name) for name in pair]]
     written = analysis.table.frame[list(pair)].to_numpy(dtype=float)
-    rows = analysis.scored & np.isfinite(points).all(axis=1) & np.isfinite(written).all(axis=1)
+    rows = analysis.scored & np.isfinite(points).all(axis=1)
     if rows.sum() < _FEWEST_ROWS:
         return _Row(Cloud(points[:0], None, 0))
     columns = [Column(name, written[rows, k]) for k, name in enumerate(pair)]
@@ -138,7 +138,7 @@ def _rows(view: View) -> tuple[dict[str, _Row], str]:
     selection = view.analysis.selection
     name = view.table.name if selection.level is None else f"{view.table.name}, {selection.level}"
     words = [f"{name}: {y} against {x}."]
-    if selection.group and selection.level is None:
+    if view.analysis.model.grouping:
         words.append("The detectors see all the groups together.")
     if own.cloud.transformed:
         words.append("The columns are transformed as in Explore, so an axis is uneven.")
