@@ -54,11 +54,16 @@ def cleaning_paragraph(ranking: Ranking, decisions: Decisions) -> str:
     decided = np.isin(cells.row * columns + cells.column, frame["row"] * columns + places)
     left = int(np.count_nonzero(~decided & ~np.isin(cells.row, decisions.excluded)))
     others = int(np.count_nonzero(~suspect))
+    method = ESTIMATORS[analysis.method.method].title
+    if transformed := len(analysis.model.transformations):
+        method += f", after transforming {count(transformed, 'variable')}"
+    if analysis.model.groups:
+        method += f", within each level of {analysis.selection.group}"
     remaining = rows - len(decisions.excluded)
     return (
         f"We checked {count(rows)} on {count(columns, 'variable')} for erroneous cells with"
         f" mahaviz {__version__}. Each cell was predicted from the other cells of its row under a"
-        f" robust estimate of location and scatter ({ESTIMATORS[analysis.method.method].title}),"
+        f" robust estimate of location and scatter ({method}),"
         f" and was called suspect if its standardised residual exceeded {CELL_CUTOFF:.2f} in size."
         f" This marked {count(len(cells), 'cell')} in {count(int(ranking.suspect_rows.sum()))}."
         f" A decision was recorded on {count(len(frame) - others, 'suspect cell')}"

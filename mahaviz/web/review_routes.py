@@ -185,7 +185,7 @@ def _words(review: Review, frame: pd.DataFrame) -> str:
     done = DONE.get(kind, "reopened")
     if len(frame) > 1:
         return f"{count(len(frame), 'cell')} {done}"
-    value = f" to {review.table.as_written(column, new, 12)}" if kind == CORRECT else ""
+    value = f" to {review.table.as_written(column, float(new), 12)}" if kind == CORRECT else ""
     return f"{column} of {row} {done}{value}"
 
 

@@ -103,7 +103,9 @@ def _results(view: View) -> Update:
         "set-aside": _set_aside(review),
         "advice": _advice(review),
         "notice-fold": {"hidden": not notices},
-        "notice-count": f"{count(len(notices), 'note')} on this table and its fit",
+        "notice-count": f"{count(len(notices), 'note')} on this table and its fit"
+        + ", with the rows numbered as in the cleaned table"
+        * (len(review.kept) < len(review.table.frame)),
         "notices": notice_notes(notices, view),
         "changed": {"hidden": review.applied is None},
         "refit": _changes(review),

@@ -89,7 +89,11 @@ def _outcomes(review: Review, cells: Cells) -> list[Json | None]:
             outcomes.append({"kind": EXCLUDE, "words": DONE[EXCLUDE]} if excluded else None)
             continue
         kind = EXCLUDE if excluded else made["decision"]
-        new = review.table.as_written(made["column"], made["new"], 12) if kind == CORRECT else ""
+        new = (
+            review.table.as_written(made["column"], float(made["new"]), 12)
+            if kind == CORRECT
+            else ""
+        )
         words = DONE[kind] + f" to {new}" * bool(new)
         outcomes.append({"kind": kind, "words": words, "new": new, "note": made["note"]})
     return outcomes
@@ -199,7 +203,7 @@ def _suggestion(review: Review, cell: int) -> Json | None:
         return None
     found = np.flatnonzero(review.suspects == cell)
     slip = review.ranking.cells.suggestion(int(found[0])) if len(found) else ""
-    value = review.table.as_written(review.split(cell)[1], suggestions.loc[cell], 12)
+    value = review.table.as_written(review.split(cell)[1], float(suggestions.loc[cell]), 12)
     return {"value": value, "slip": slip}
 
 
