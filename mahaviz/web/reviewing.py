@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from mahaviz.analysis.cell_ranking import Ranking
-from mahaviz.analysis.cells import SuspectCells, cell_grid, suspect_cells
+from mahaviz.analysis.cells import CellGrid, SuspectCells, cell_grid, suspect_cells
 from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
@@ -232,23 +232,29 @@ class Review:
             return pd.Series([], cells[known], float)
         unique, inverse = np.unique(fitted[known], return_inverse=True)
         grid, at = cell_grid(self.ranking.analysis, unique), (inverse, columns[known])
-        values, widths = grid.expected[at], (grid.high - grid.low)[at]
+        values, steps = grid.expected[at], resolutions(grid)[at]
         for place in np.unique(places[known]).tolist():
             chosen = places[known] == place
-            values[chosen] = self.rounded(self.names[place], values[chosen], widths[chosen])
+            values[chosen] = self.rounded(self.names[place], values[chosen], steps[chosen])
         return pd.Series(np.where(np.isfinite(values), values, np.nan), cells[known])
 
-    def rounded(self, column: str, values: ArrayLike, widths: ArrayLike) -> list[float]:
-        """Computed values to a twentieth of the width of their ordinary range or finer, and whole
-        if the column's first values are."""
+    def rounded(self, column: str, values: ArrayLike, steps: ArrayLike) -> list[float]:
+        """Computed values to a power of ten at or below their steps, and whole if the column's
+        first values are."""
         with np.errstate(all="ignore"):
-            decimals = np.ceil(np.log10(20 / np.asarray(widths, float)))
+            decimals = np.ceil(-np.log10(np.asarray(steps, float)))
         decimals = np.where(np.isfinite(decimals), decimals, _FINEST_DECIMALS).astype(int)
         first = self.table.frame[column].to_numpy()[:1000]
         if not (first % 1 > 0).any():
             decimals = decimals.clip(max=0)
         pairs = zip(np.asarray(values, float).tolist(), decimals.tolist(), strict=True)
         return [round(value, digits) + 0.0 for value, digits in pairs]
+
+
+def resolutions(grid: CellGrid) -> Floats:
+    """How finely an expected value is known: a tenth of the way to the end of its range."""
+    with np.errstate(invalid="ignore"):
+        return np.minimum(grid.high - grid.expected, grid.expected - grid.low) / 10
 
 
 def _ranking(view: View) -> Ranking:

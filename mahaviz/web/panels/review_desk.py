@@ -18,7 +18,7 @@ from mahaviz.spec.view import UPLOAD
 from mahaviz.web.cleaning import holder, same_changes, table_name
 from mahaviz.web.elements import chart
 from mahaviz.web.page import Update
-from mahaviz.web.reviewing import Cells, Review
+from mahaviz.web.reviewing import Cells, Review, resolutions
 
 _LISTED = 50  # items of the queue on the page at a time
 _SIMILAR = 3
@@ -155,25 +155,26 @@ def _facts(review: Review, cell: int) -> CellFacts:
     """Of the cell as it came. The fit's residual applies unless the fit had another value there."""
     (row, column), table, ranking = review.split(cell), review.table, review.ranking
     value, fitted = float(table.frame[column].iloc[row]), review.fitted_row(row)
-    expected = low = high = residual = np.nan
+    expected = low = high = residual = step = np.nan
     suspect = flagged_only = False
     if fitted is not None and column in ranking.cells.columns:
         grid, at = cell_grid(ranking.analysis, [fitted]), (0, ranking.cells.columns.index(column))
         expected, low, high = (float(side[at]) for side in (grid.expected, grid.low, grid.high))
+        step = float(resolutions(grid)[at])
         if grid.value[at] == value:
             residual, suspect = float(grid.residual[at]), bool(grid.suspect[at])
         flagged_only = bool(ranking.analysis.robust.flagged[fitted] and not grid.suspect.any())
 
     written = table.written(column, [row])[0][:40]
     numbers = value, expected, low, high, residual
-    middle, start, end = (_computed(review, column, v, high - low) for v in (expected, low, high))
+    middle, start, end = (_computed(review, column, v, step) for v in (expected, low, high))
     span = f"{start or '−∞'} to {end or '∞'}"
     return CellFacts(column, written, *numbers, suspect, middle, span, flagged_only)
 
 
-def _computed(review: Review, column: str, value: float, width: float) -> str:
+def _computed(review: Review, column: str, value: float, step: float) -> str:
     """A value in its column's notation, rounded as its suggestion is; empty unless finite."""
-    rounded = review.rounded(column, [value], [width])[0]
+    rounded = review.rounded(column, [value], [step])[0]
     return review.table.as_written(column, rounded, 12) if np.isfinite(rounded) else ""
 
 
@@ -219,7 +220,7 @@ def _comparison(review: Review, cell: int) -> Json:
         for j, name in enumerate(analysed):
             if grid.suspect[0, j]:
                 sides[name] = _side(grid.residual[0, j])
-            expected[name] = grid.expected[0, j], grid.high[0, j] - grid.low[0, j]
+            expected[name] = grid.expected[0, j], resolutions(grid)[0, j]
         similar = review.kept[ranking.similar_rows(fitted, column, _SIMILAR)].tolist()
     # Of a wide table, the cell's own column and the row's other suspect ones come first.
     taken = set(list(dict.fromkeys([column, *sides, *analysed]))[:_MOST_COLUMNS])
