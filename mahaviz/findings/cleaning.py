@@ -57,7 +57,7 @@ def cleaning_paragraph(ranking: Ranking, decisions: Decisions) -> str:
     method = ESTIMATORS[analysis.method.method].title
     if transformed := len(analysis.model.transformations):
         method += f", after transforming {count(transformed, 'variable')}"
-    if analysis.model.groups:
+    if analysis.model.grouping:
         method += f", within each level of {analysis.selection.group}"
     remaining = rows - len(decisions.excluded)
     return (
