@@ -25,6 +25,7 @@ _BLOCK_CELLS = 1_000_000  # scored at a time, which bounds the working memory
 class CellGrid:
     """Every cell of some rows, as arrays of rows by analysed columns. NaN where none applies."""
 
+    columns: tuple[str, ...]
     value: Floats
     expected: Floats  # given the row's other cells that are neither suspect nor missing
     low: Floats  # the range in which the cell is not suspect
@@ -98,7 +99,7 @@ def cell_grid(analysis: "Analysis", rows: ArrayLike) -> CellGrid:
     for j, transformation in transformed:
         for array in expected, low, high:
             array[:, j] = transformation.inverse(array[:, j])
-    return CellGrid(value, expected, low, high, residual, found.suspect)
+    return CellGrid(tuple(columns), value, expected, low, high, residual, found.suspect)
 
 
 def _predict(estimate: Estimate, rows: Floats) -> CellPredictions:
