@@ -23,7 +23,10 @@ def notice_notes(notices: Iterable[Notice], view: View | None = None) -> list[ht
         html.Div(
             [
                 html.P(_opening_message(notice, view)),
-                *(setting_button(r.label, r.settings) for r in notice.remedies),
+                html.Div(
+                    [setting_button(r.label, r.settings) for r in notice.remedies],
+                    className="buttons",
+                ),
             ],
             className=f"note note-{notice.code}",
         )

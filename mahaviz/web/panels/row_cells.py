@@ -11,6 +11,7 @@ from mahaviz.web.elements import scroller, tag
 from mahaviz.web.view import View
 
 _LONGEST_TEXT = 120
+_IN_VIEW = 4  # columns of values, beside the verdicts on a laptop
 _MOST_ANALYSED, _MOST_OTHER = 40, 20
 
 
@@ -18,17 +19,19 @@ def cut(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
 
 
-def telling_columns(grid: CellGrid, most: int) -> list[int]:
-    """All columns in their order or, of more than `most`, those with the oddest cells first."""
-    if grid.value.shape[1] <= most:
-        return list(range(grid.value.shape[1]))
-    oddness = np.abs(np.nan_to_num(grid.residual)) * np.where(grid.suspect, 1, 1e-6)
-    return list(np.argsort(-np.minimum(oddness, 10).sum(axis=0), kind="stable")[:most].tolist())
+def telling_columns(grid: CellGrid, most: int, first: str | None = None) -> list[int]:
+    """Up to `most` columns. Where not all fit the screen, those with suspect cells come first."""
+    order = np.arange(len(grid.columns))
+    if len(order) > _IN_VIEW:
+        oddness = np.minimum(np.abs(np.nan_to_num(grid.residual)), 10) * grid.suspect
+        weights = np.where([name == first for name in grid.columns], np.inf, oddness.sum(axis=0))
+        order = np.argsort(-weights, kind="stable")
+    return list(order[:most].tolist())
 
 
 def value_cell(view: View, grid: CellGrid, at: tuple[int, int], text: str) -> Json:
     """A cell as it was written. An arrow marks a suspect one, besides its colour."""
-    column = view.analysis.columns[at[1]]
+    column = grid.columns[at[1]]
     props = {"data-column": column, "className": "value"}
     if not grid.suspect[at]:
         return tag("Td", cut(text) or "–", **props)
@@ -44,7 +47,7 @@ def _expected(view: View, grid: CellGrid, at: tuple[int, int]) -> str:
     if not np.isfinite(value):
         return "–"
     digits = np.log10(abs(value) / width) + 3 if value and 0 < width < np.inf else 4
-    return view.table.as_written(view.analysis.columns[at[1]], value, int(np.clip(digits, 2, 12)))
+    return view.table.as_written(grid.columns[at[1]], value, int(np.clip(digits, 2, 12)))
 
 
 def row_in_full(view: View, row: int) -> list[html.Div | html.P]:
@@ -53,18 +56,18 @@ def row_in_full(view: View, row: int) -> list[html.Div | html.P]:
     shown = telling_columns(grid, _MOST_ANALYSED)
     lines = []
     for j in shown:
-        name = analysis.columns[j]
+        name = grid.columns[j]
         value = value_cell(view, grid, (0, j), table.written(name, [row])[0])
         expected = tag("Td", _expected(view, grid, (0, j)))
         lines.append(tag("Tr", [tag("Th", name, scope="row"), value, expected]))
     names = ("Column", "Value", "Expected from the rest")
     head = tag("Thead", tag("Tr", [tag("Th", name, scope="col") for name in names]))
-    used = {*analysis.columns, analysis.label_column}
+    used = {*grid.columns, analysis.label_column}
     others = [name for name in table.frame.columns if name not in used][:_MOST_OTHER]
     texts = {name: table.written(name, [row])[0] for name in others}
     notes = [f"{name}: {cut(text)}" for name, text in texts.items() if text]
-    if len(shown) < len(analysis.columns):
-        notes.insert(0, f"The {len(shown)} oddest of {count(len(analysis.columns), 'value')}")
+    if len(shown) < len(grid.columns):
+        notes.insert(0, f"{len(shown)} of {count(len(grid.columns), 'value')}, suspect ones first")
     return [
         html.Div([html.H3(f"{row_name(analysis, row)}: its values"), *_review_link(view, row)]),
         scroller("The chosen row's values", tag("Table", [head, tag("Tbody", lines)])),

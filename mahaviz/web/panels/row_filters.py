@@ -172,7 +172,7 @@ def _levels(view: View, column: str) -> list[str]:
 
 
 def _suspect_field(view: View) -> Field | None:
-    columns, chosen = view.analysis.columns, view.spec.display.suspect
+    columns, chosen = view.fitted.model.varying, view.spec.display.suspect
     if len(columns) < 2 and not chosen:
         return None
     offered = [*columns[:_MOST_OPTIONS], *filter(None, [chosen])]

@@ -69,7 +69,9 @@ def _table(view: View, page: RowPage) -> html.Div | html.P:
         return html.P("No row matches.", className="no-rows")
     analysis, table, rows = view.analysis, view.table, page.rows
     label, grid = analysis.label_column, cell_grid(analysis, rows)
-    shown = telling_columns(grid, _MOST_VALUES)
+    shown = telling_columns(
+        grid, _MOST_VALUES, view.spec.display.sort_column or view.spec.display.suspect
+    )
     head = [_heading(view, "Row", "row")]
     cells = [[_row_button(row) for row in rows.tolist()]]
     if label is not None:
@@ -85,7 +87,7 @@ def _table(view: View, page: RowPage) -> html.Div | html.P:
     p_values = analysis.robust.law.p_values(analysis.robust.distances[rows])
     cells.append([tag("Td", _p_value(p), className="p-value") for p in p_values])
     for j in shown:
-        name = analysis.columns[j]
+        name = grid.columns[j]
         head.append(_heading(view, name, "column"))
         written = table.written(name, rows)
         cells.append([value_cell(view, grid, (k, j), text) for k, text in enumerate(written)])
