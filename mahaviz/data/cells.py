@@ -66,7 +66,9 @@ class Cells:
         texts = [text.strip() for text in self.texts.to_pylist()]
         if self.stored is None:
             return texts
-        return [text or cell_text(value) for text, value in zip(texts, self.stored, strict=True)]
+        # Only as NumPy's own type does a single-precision 0.1 print as 0.1.
+        numbers = self.stored.tolist() if self.stored.itemsize == 8 else self.stored
+        return [text or cell_text(value) for text, value in zip(texts, numbers, strict=True)]
 
     def replaced(self, changes: Mapping[int, str | float]) -> "Cells":
         """A copy with other texts in some rows, or other stored numbers."""
@@ -105,8 +107,11 @@ def sparse_cells(floats: NDArray[np.float64], rows: list[int], others: list[Any]
     """The cells of a column of floats, which has other objects in some rows."""
     if not rows:
         return Cells.of_numbers(floats)
-    given = cells_from(others)
-    floats[rows] = given.stored
+    if set(map(type, others)) == {str}:
+        given = Cells(pa.chunked_array([others], pa.string()))
+    else:
+        given = cells_from(others)
+        floats[rows] = given.stored
     indices = np.full(len(floats), len(rows))
     indices[rows] = np.arange(len(rows))
     texts = pa.chunked_array([*given.texts.chunks, [""]], pa.string()).take(indices)
@@ -121,6 +126,10 @@ def cells_of(column: pd.Series) -> Cells:
         return Cells.of_numbers(values)
     if pd.api.types.is_object_dtype(column):
         return cells_from(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = pa.array(list(map(cell_text, column.cat.categories)), pa.string())
+        codes = column.cat.codes.to_numpy()
+        return Cells(pa.chunked_array([levels.take(pa.array(codes, mask=codes < 0)).fill_null("")]))
     exact = pd.api.types.is_integer_dtype(column) or isinstance(column.dtype, pd.StringDtype)
     texts = pa.array(column if exact else column.astype(str).where(column.notna()))
     typed = np.ones(len(column), dtype=bool) if column.dtype.kind in "bMm" else None
@@ -144,6 +153,8 @@ def cell_text(cell: Any) -> str:
     """A cell as a spreadsheet shows it: 3 and not 3.0, a date without its midnight."""
     if isinstance(cell, str):
         return cell
+    if type(cell) is float and cell % 1 > 0:
+        return str(cell)
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     if isinstance(cell, float | np.floating):
@@ -162,7 +173,7 @@ def duration_text(seconds: float) -> str:
     minutes, rest = divmod(round(abs(seconds), 6), 60)
     hours, minutes = divmod(int(minutes), 60)
     tail = f"{rest:09.6f}".rstrip("0").removesuffix(".")
-    return f"{'-' * (seconds < 0)}{hours}:{minutes:02}:{tail}"
+    return f"{'-' if seconds < 0 else ''}{hours}:{minutes:02}:{tail}"
 
 
 def _fits_a_float(cell: Any) -> bool:
@@ -176,6 +187,8 @@ def _take(texts: pa.ChunkedArray, rows: NDArray[np.intp]) -> pa.ChunkedArray:
     """As `take`, which copies every chunk into one however few rows are wanted."""
     if not len(rows):
         return texts[:0]
+    if len(rows) == 1:
+        return texts.slice(int(rows[0]) % len(texts), 1)
     if texts.num_chunks == 1:
         return texts.take(rows)
     if len(rows) < 2000:

@@ -60,7 +60,7 @@ def assemble(
     columns: Mapping[str, Column], origin: Origin, options: ReadOptions
 ) -> tuple[pd.DataFrame, Origin, list[Notice]]:
     """The frame of some columns, their origin with their cells added, and their notices."""
-    series = {name: column.series for name, column in columns.items()}
+    series = {name: column.series.array for name, column in columns.items()}
     origin = replace(
         origin,
         cells={name: c.cells for name, c in columns.items() if c.cells is not None},

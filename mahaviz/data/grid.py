@@ -39,7 +39,7 @@ class Grid:
 
     def skip(self, reason: str, rows: NDArray[np.intp]) -> tuple[SkippedLines, ...]:
         """The record of some rows that are left out. Empty rows need none."""
-        rows = rows[self.filled(rows) > 0]
+        rows = rows if reason == "names" else rows[self.filled(rows) > 0]
         if not len(rows):
             return ()
         return (SkippedLines(reason, self.lines[rows], [cells[rows] for cells in self.columns]),)

@@ -20,8 +20,8 @@ from mahaviz.data.origin import Origin, ReadError, Reading
 from mahaviz.data.roles import Roles, column_roles
 from mahaviz.data.times import read_times
 from mahaviz.data.values.numbers import parse_numbers
-from mahaviz.notices import Notice
-from mahaviz.notices.phrases import significant
+from mahaviz.notices import Notice, RowList
+from mahaviz.notices.phrases import LISTED, significant
 from mahaviz.notices.reading_values import ConvertedColumn, TwoValuedColumns
 from mahaviz.spec import ReadOptions
 
@@ -102,7 +102,22 @@ class Table:
             for name in (self.frame.columns if new.any() else self.origin.cells)
         }
         origin = replace(self.origin, lines=np.where(new, 0, self.lines[chosen]), cells=cells)
-        return replace(self, frame=self.frame.reindex(chosen).reset_index(drop=True), origin=origin)
+        frame = self.frame.reindex(chosen).reset_index(drop=True)
+        notices = (self._renumbered(notice, chosen) for notice in self.notices)
+        return replace(self, frame=frame, notices=tuple(filter(None, notices)), origin=origin)
+
+    def _renumbered(self, notice: Notice, chosen: NDArray[np.intp]) -> Notice | None:
+        """A notice about rows as it stands once `chosen` are taken. None if they are all gone."""
+        rows = notice.parameters.get("rows")
+        if not isinstance(rows, RowList):
+            return notice
+        kept = np.flatnonzero(np.isin(chosen, rows.positions))
+        changed: dict[str, Any] = {"rows": RowList(kept)}
+        if "texts" in notice.parameters:
+            changed["texts"] = tuple(
+                self.written(notice.parameters["column"], chosen[kept[:LISTED]])
+            )
+        return replace(notice, **changed) if len(kept) else None
 
     def with_cells(self, changes: Changes) -> "Table":
         """A copy with other values in some cells. All the others stay as they were written."""

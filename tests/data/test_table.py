@@ -83,3 +83,9 @@ def test_long_ids_survive_gaps_and_new_rows():
 def test_a_changed_cell_keeps_its_unit():
     table = table_from({"share": ["12%", "7.50%"]}).with_cells({(0, "share"): 13.5})
     assert table.written("share", [0, 1]) == ["13.5%", "7.50%"]
+
+
+def test_notices_follow_their_rows():
+    table = table_from({"v": ["1.5", "oops", "2", "3", "tbd", "4", "5"]})
+    assert '"tbd" in row 2.' in table.take([0, 4, 5]).notices[0].message
+    assert table.take([0, 2]).notices == ()

@@ -134,6 +134,8 @@ def _rows_with_content(
     has_number = np.zeros(len(columns[0].values), dtype=bool)
     for column in columns:
         has_number |= column.numbers
+        if has_number.all():
+            return np.arange(len(has_number)), np.arange(0)
     rows = np.flatnonzero(~has_number)
 
     def equal_to(texts: Sequence[str]) -> NDArray[np.intp]:

@@ -29,7 +29,8 @@ class Head:
         cells, shape = [cell for row in rows for cell in row], (len(rows), len(rows[0]))
         self.filled = np.array(list(map(bool, cells))).reshape(shape)
         self.number = are_numbers(cells).reshape(shape)
-        self.word = ~self.number & ~are_missing(cells).reshape(shape)
+        self.word = ~self.number
+        self.word[~self.number] = ~are_missing(list(compress(cells, self.word.ravel().tolist())))
         self._count_notations_as_numbers()
         counts = self.number.sum(axis=1)
         typical = np.median(np.repeat(counts, counts)) if counts.any() else 1

@@ -90,6 +90,8 @@ def _edge_totals(
         elif _MAYBE_SUMMARY.fullmatch(word):
             if any(_agrees(columns, place, f) for f in (np.sum, np.mean, np.min, np.max)):
                 end = place
+        elif place > _LONGEST_BLOCK and not _stands_out(columns, place):
+            break
         else:
             # "Total sales" needs one sum, to tell it from a firm of that name. No label needs most.
             parts = [[c] for c in columns] if _TOTAL_OF.fullmatch(word) else [columns]
@@ -99,6 +101,12 @@ def _edge_totals(
                 end = place
             break
     return [int(row) for row in rows[end:]]
+
+
+def _stands_out(values: Values, row: int) -> bool:
+    """Whether a row is as large as a sum of thousands of rows: a quick test before adding up."""
+    ratios = (np.abs(column[row]) > 5 * np.abs(column[:_LOOK_BACK]) for column in values)
+    return any(larger.mean() > 0.8 for larger in ratios)
 
 
 def _half_sum(values: NDArray[np.float64]) -> np.float64:
@@ -134,7 +142,9 @@ def _labelled_subtotals(
     """
     hits = np.zeros(len(values[0]), dtype=bool)
     for column in texts:
-        hits |= matches(column, _SUBTOTAL_PART)
+        ends = (column[:_LONGEST_BLOCK], column[-_LONGEST_BLOCK:])
+        if len(hits) < 10 * _LONGEST_BLOCK or any(matches(e, _SUBTOTAL_PART).any() for e in ends):
+            hits |= matches(column, _SUBTOTAL_PART)
     if not hits.any() or hits.sum() > len(hits) / 2:
         return []
     candidates = np.flatnonzero(hits)

@@ -4,14 +4,19 @@ The readers of these formats are native code. A few kilobytes can make them ask 
 a failed allocation ends their process, so they get one of their own: see isolated.py. To start in
 milliseconds, this file imports nothing from mahaviz.
 
-It reads pickled requests from standard input, and answers each with (status, result).
+It reads marshalled requests from standard input, and answers each with (status, result).
 """
 
-import pickle
+from __future__ import annotations
+
+import marshal
 import sys
 from array import array
 from itertools import islice
-from typing import Any
+
+TYPE_CHECKING = False  # importing typing, like pickle, takes as long as reading a small sheet
+if TYPE_CHECKING:
+    from typing import Any
 
 _BLOCK_CELLS = 200_000
 _NAN = float("nan")
@@ -43,24 +48,21 @@ def sheet_cells(book: Any, name: str, most_letters: int) -> dict[str, Any]:
     while block := list(islice(rows, _BLOCK_CELLS // width + 1)):
         for (_, numbers, at, others), cells in zip(columns, zip(*block, strict=True), strict=True):
             kinds = set(map(type, cells))
-            if kinds != {float}:
-                for row, cell in enumerate(
-                    cells if any(cells) or len(kinds) > 1 or str not in kinds else (), len(numbers)
-                ):
-                    if type(cell) is not float and cell != "":
-                        at.append(row)
-                        others.append(cell)
-                        letters += len(cell) if type(cell) is str else 0
-            numbers.extend(
-                cells if kinds == {float} else [c if type(c) is float else _NAN for c in cells]
-            )
+            if kinds == {float}:
+                numbers.extend(cells)
+                continue
+            rest = [k for k, cell in enumerate(cells) if type(cell) is not float and cell != ""]
+            at += [len(numbers) + k for k in rest]
+            others += [cells[k] for k in rest]
+            letters += sum(len(cells[k]) for k in rest if type(cells[k]) is str)
+            numbers.extend([cell if type(cell) is float else _NAN for cell in cells])
         if letters > most_letters:
             raise TooLarge
     used = [column for column in columns if column[2] or any(n == n for n in column[1])]
     return {"lines": lines, "columns": used, "merged": sheet.merged_cell_ranges or []}
 
 
-def _rows_with_single_gaps(sheet: Any, lines: "array[int]") -> Any:
+def _rows_with_single_gaps(sheet: Any, lines: array[int]) -> Any:
     """The rows, while their numbers are noted in `lines`."""
     empty, after_gap = [""] * sheet.width, False
     for line, row in enumerate(sheet.iter_rows(), 1):
@@ -113,10 +115,24 @@ def _status(error: BaseException) -> str:
     return "too large" if large else "damaged"
 
 
+def _packed(answer: object, plain: bool) -> bytes:
+    """A letter for the format, the length in 8 bytes, and the answer."""
+    try:
+        body = marshal.dumps(answer) if plain else b""
+    except ValueError:  # it holds dates
+        body = b""
+    if body:
+        return b"m" + len(body).to_bytes(8) + body
+    import pickle
+
+    body = pickle.dumps(answer, pickle.HIGHEST_PROTOCOL)
+    return b"p" + len(body).to_bytes(8) + body
+
+
 def main(path: str, memory: str, seconds: str) -> None:
     _cap(int(memory), int(seconds))
     book = None
-    while request := pickle.load(sys.stdin.buffer):
+    while request := marshal.load(sys.stdin.buffer):
         task, *arguments = request
         result: Any
         try:
@@ -131,9 +147,9 @@ def main(path: str, memory: str, seconds: str) -> None:
                 result = book and book.get_sheet_by_name(*arguments).height
             else:
                 result = sheet_cells(book, *arguments)
-            answer = pickle.dumps(("ok", result), pickle.HIGHEST_PROTOCOL)
+            answer = _packed(("ok", result), plain=task != "labelled")
         except BaseException as error:  # a panic in Rust is not an Exception
-            answer = pickle.dumps((_status(error), None))
+            answer = _packed((_status(error), None), plain=True)
         sys.stdout.buffer.write(answer)
         sys.stdout.buffer.flush()
 

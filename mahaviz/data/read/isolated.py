@@ -1,5 +1,6 @@
 """Run extract.py on a file in a process of its own, so that no file can end this one."""
 
+import marshal
 import os
 import pickle
 import subprocess
@@ -31,14 +32,17 @@ class Extractor:
     def send(self, *request: object) -> None:
         assert self._process.stdin
         with suppress(OSError):  # if the process has ended, `receive` says why
-            self._process.stdin.write(pickle.dumps(request))
+            self._process.stdin.write(marshal.dumps(request))
             self._process.stdin.flush()
 
     def receive(self) -> Any:
         assert self._process.stdout
-        try:
-            status, result = pickle.load(self._process.stdout)
-        except (EOFError, pickle.UnpicklingError):
+        start = self._process.stdout.read(9)
+        size = int.from_bytes(start[1:])
+        body = self._process.stdout.read(size)
+        if size and len(body) == size:
+            status, result = marshal.loads(body) if start[:1] == b"m" else pickle.loads(body)
+        else:
             self._process.wait()
             status = "too large" if b"memory" in self._log.read_bytes().lower() else "damaged"
         if status == "ok":

@@ -16,6 +16,7 @@ from mahaviz.spec import SEPARATORS
 # A tie goes to the one that is least likely to occur inside a cell.
 _PREFERENCE = ("tab", "semicolon", "pipe", "comma", "space")
 _ROWS = 200
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def split_rows(text: str, separator: str, collapse: bool = True) -> list[list[str]]:
@@ -60,7 +61,8 @@ def _score(text: str, separator: str) -> float:
     if 2 * numbers.sum() < len(cells):
         others = {cell for cell in set(cells[:2000]) if _is_other_value(cell)}
         numbers = numbers | [cell in others for cell in cells]
-    digits = np.array([sum(map(str.isdigit, cell)) or len(cell) for cell in cells]) * numbers
+    lengths = [len(cell) - len(cell.translate(_NO_DIGITS)) or len(cell) for cell in cells]
+    digits = np.array(lengths) * numbers
     if not digits.any():
         return 0.0
     widths = np.array([len(row) for row in rows])

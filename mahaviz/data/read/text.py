@@ -40,12 +40,12 @@ def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
 
 def find_encoding(data: bytes) -> str:
     """chardet judges by the start of its text, so it gets the text from where ASCII ends."""
-    starts = range(0, len(data), _ASCII_STEP)
-    start = next((k for k in starts if not data[k : k + _ASCII_STEP].isascii()), None)
-    if start is None:
+    if data.isascii():
         return "utf-8"
     import chardet
 
+    starts = range(0, len(data), _ASCII_STEP)
+    start = next(k for k in starts if not data[k : k + _ASCII_STEP].isascii())
     found = chardet.detect(data[start:], max_bytes=len(data), include_encodings=_ENCODINGS)
     return found["encoding"] or "utf-8"
 

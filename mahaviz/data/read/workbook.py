@@ -84,11 +84,14 @@ def _grid(book: Extractor, data: bytes, reading: Reading, limits: Limits) -> Gri
         book.send("cells", reading.sheet, most_letters(limits))
         details = sheet_details(data, reading.format, reading.sheet or "")
         sheet: dict[str, Any] = book.receive()
-        lines = np.array(sheet["lines"], dtype=np.intp)
+        lines = np.frombuffer(sheet["lines"], np.int64)
         check_rows(len(lines) // 4, limits)
         check_shape(len(lines), len(sheet["columns"]), limits)
         places = [place for place, *_ in sheet["columns"]]
-        columns = [sparse_cells(np.array(floats), *rest) for _, floats, *rest in sheet["columns"]]
+        columns = [
+            sparse_cells(np.frombuffer(floats).copy(), *rest)
+            for _, floats, *rest in sheet["columns"]
+        ]
         widths = np.full(len(lines), len(columns), dtype=np.int32)
         grid = Grid(columns, reading, lines, places, widths, notices=details.notices)
         return _unmerged(grid, [*sheet["merged"], *details.merged], limits)

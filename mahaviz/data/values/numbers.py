@@ -35,7 +35,7 @@ _EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
 _FULL_WIDTH = r"^[\x{FF0B}-\x{FF19}]+$"
 _ZERO = rf"^\p{{Sc}}{_SPACE}-$"  # as Excel's accounting format writes it
 # Text that starts with letters is a number only after a currency code, or with a currency sign.
-_MAYBE_NUMBER = r"^[^A-Za-z]*\d|[$¢-¥\x{80}-\x{10FFFF}].*\d|^[^A-Za-z]*(?:[A-Z]{3}|kr)[^A-Za-z]*\d"
+_MAYBE_NUMBER = r"^[^A-Za-z]*(?:(?:[A-Z]{1,2}[^\x00-#%-\x7f]|[A-Z]{3}|kr|zł)[^A-Za-z]*)?\d"
 _PARTS = r"^(?P<before>[^0-9]*?)(?P<number>[.,]?[0-9](?:.*[0-9])?)(?P<after>[^0-9]*)$"
 
 
@@ -87,7 +87,12 @@ def matches(texts: pa.ChunkedArray, pattern: str) -> NDArray[np.bool_]:
 
 
 def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
-    if (values := _cast(texts, decimal)) is not None:
+    filled = np.asarray(pc.binary_length(texts)) > 0
+    if filled.all() and (values := _cast(texts, decimal)) is not None:
+        return Numbers(values, np.isnan(values))
+    if not filled.all() and (present := _cast(texts.filter(filled), decimal)) is not None:
+        values = np.full(len(texts), np.nan)
+        values[filled] = present
         return Numbers(values, np.isnan(values))
     texts = pc.utf8_trim(texts.fill_null(""), INVISIBLE)
     missing = np.asarray(pc.is_in(pc.ascii_lower(texts), _MISSING_ARRAY), dtype=bool)
@@ -95,7 +100,7 @@ def _parse_block(texts: pa.ChunkedArray, decimal: str) -> Numbers:
     if (present := _cast(texts.filter(~missing), decimal)) is not None:
         values[~missing] = present
         return Numbers(values, np.isnan(values))
-    if not matches(texts, rf"{_MAYBE_NUMBER}|{_FULL_WIDTH}|-$|^[-+]?(?i:inf)").any():
+    if not matches(texts, rf"{_MAYBE_NUMBER}|{_FULL_WIDTH}|^[^A-Za-z]+-$|^[-+]?(?i:inf)").any():
         return Numbers(values, missing)
     patterns = (_plain_pattern(decimal), number_pattern(decimal), _FULL_WIDTH, _ZERO)
     if not matches(texts, "|".join(patterns)).any():
