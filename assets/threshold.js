@@ -3,6 +3,7 @@
 (() => {
   const PAUSE_MS = 120;
   const ZERO = "0".charCodeAt(0);
+  const client = Math.random().toString(36).slice(2);
   let stops = { key: null, elements: {} };
   let fetching = false;
   let drag = null; // { ids, at, painted }; `ids` is null for a drag that the server answers
@@ -26,7 +27,7 @@
     if (!only.length) return;
     const marker = byId("dial-settings");
     marker.toggleAttribute("data-working", (fetching = true));
-    const body = JSON.stringify({ query: location.search, client: `stops-${page.key}`, only });
+    const body = JSON.stringify({ query: location.search, client, only });
     const reply = await fetch(`${mahaviz.root}_stops`, { method: "POST", headers: { "Content-Type": "application/json" }, body })
       .then((response) => response.json())
       .catch(() => ({}));

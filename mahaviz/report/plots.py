@@ -20,7 +20,7 @@ from mahaviz.errors import DataError
 from mahaviz.figures.boxes import box_groups, box_plots, boxes
 from mahaviz.figures.by_row import by_row
 from mahaviz.figures.cell_map import cells_chart
-from mahaviz.figures.contours import Scene, contours, overlay, projection_note
+from mahaviz.figures.contours import contours, overlay, projection_note
 from mahaviz.figures.contributions import contribution_bars
 from mahaviz.figures.control_chart import control_chart
 from mahaviz.figures.correlations import correlations
@@ -31,6 +31,7 @@ from mahaviz.figures.points import drawn_points
 from mahaviz.figures.precision_recall import precision_recall
 from mahaviz.figures.quantile_quantile import quantile_quantile, quantiles
 from mahaviz.figures.row_curves import curves_of, residual_curves, row_curves
+from mahaviz.figures.scene import Scene
 from mahaviz.figures.style import COLOURS, MUTED, Chart, literal, to_json
 from mahaviz.figures.threshold_curves import flagged_curve
 from mahaviz.spec.threshold_page import Costs

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
-from mahaviz.analysis import Analysis
+from mahaviz.analysis import Analysis, judge
 from mahaviz.analysis.planes import plane_for
 from mahaviz.analysis.wide import is_wide
-from mahaviz.figures.contours import Scene, contours, projection_note
+from mahaviz.figures.contours import contours, projection_note
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.outlier_map import outlier_map
 from mahaviz.figures.points import drawn_points
 from mahaviz.figures.row_curves import curves_of, residual_curves, row_curves
+from mahaviz.figures.scene import Scene
 from mahaviz.figures.style import COLOURS, CONFIG, Chart, to_json
 from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.adaptive import decision_sentences
@@ -31,7 +32,7 @@ from mahaviz.report.sections import Section
 from mahaviz.report.shells import quoted_commands
 from mahaviz.report.templates import TEMPLATES
 from mahaviz.resources import ASSETS
-from mahaviz.spec import ReadOptions
+from mahaviz.spec import ReadOptions, Threshold
 from mahaviz.spec.threshold_page import Costs
 from mahaviz.stats.sampling import largest
 
@@ -121,7 +122,7 @@ def _comparison(analysis: Analysis, scene: Scene | None) -> tuple[dict[str, Char
     if is_wide(analysis):
         charts = {f"{side}-contours": outlier_map(points, side) for side in COLOURS}
     else:
-        scene = scene or Scene(points, plane_for(analysis))
+        scene = scene or Scene(points, plane_for(judge(analysis.fitted, Threshold())))
         charts = {f"{side}-contours": contours(scene, side) for side in COLOURS}
         note = projection_note(scene)
     return charts | {"distance-distance": distance_distance(points)}, note

@@ -6,61 +6,90 @@ assets/threshold.js paints the result.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from time import monotonic
 from typing import Any
 
 import numpy as np
 
 from mahaviz.errors import DataError
 from mahaviz.figures.style import Chart, Json, to_json
-from mahaviz.web.pages.threshold import DRAGGED, dragged_update, lazy_sweeps, stops_key
+from mahaviz.web.page import Update
+from mahaviz.web.pages.threshold import (
+    DRAGGED,
+    SLICE_SECONDS,
+    dragged_update,
+    lazy_sweeps,
+    stops_key,
+)
 from mahaviz.web.panels.cutoff import Dial
 from mahaviz.web.queues import BusyError
 from mahaviz.web.view import View
 from mahaviz.web.workbench import Workbench
 
+_BYTES = 1_500_000  # about the most that a screen's stops take
+_PAUSE_SECONDS = 0.01
 _ROW_STYLE = ("type", "mode", "meta", "marker")
 _CURVE_DIGITS = 4  # of a curve's extent: finer than a pixel
 
 
 def stops_json(bench: Workbench, request: Mapping[str, Any]) -> str:
-    """The stops of the elements in `request["only"]`, as JSON text. "{}" where there are none."""
+    """The stops of the elements in `request["only"]`, as JSON text. "{}" where there are none.
+
+    They are drawn a slice at a time. Until the last, the answer says when to ask again.
+    """
     view, client = View.of(bench, request["query"]), str(request["client"])
     ids = [name for name in DRAGGED if name in request["only"]]
-
-    def make() -> str:
-        with bench.experiments.turn(client):
-            return to_json({"key": key, **_stops(view, ids)})
-
     try:
         with bench.scheduler.serving(client):
-            key = stops_key(view)
-            return bench.cache.get((*view.fit_key, "stops", key, *ids), make, len) if key else "{}"
+            if (key := stops_key(view)) is None:
+                return "{}"
+            name = (*view.fit_key, "stops", key, *ids)
+            stops = bench.cache.get(name, lambda: _Stops(key, ids), lambda _: _BYTES)
+            if stops.json is None:
+                with bench.experiments.turn(client):
+                    stops.advance(view)
+            return stops.json or to_json({"busy": _PAUSE_SECONDS})
     except BusyError as busy:
         return to_json({"busy": busy.seconds})
-    except DataError:
+    except (DataError, FileNotFoundError):
         return "{}"  # the page itself shows the refusal
 
 
-def _stops(view: View, ids: Sequence[str]) -> Json:
-    dial, sweeps = Dial.of(view), lazy_sweeps(view)
-    texts: dict[str, list[str]] = {}
-    charts: dict[str, _ChartStops] = {}
-    for value in dial.values:
-        view.bench.priority.give_way()
-        there = replace(view, spec=view.spec.changed(**{dial.key: value}), live=True)
-        update = dragged_update(there, sweeps)
-        for name in filter(update.__contains__, ids):
-            content = given() if callable(given := update[name]) else given
+@dataclass
+class _Stops:
+    """Some elements at the stops that are drawn so far, and at the end as JSON text."""
+
+    key: str
+    ids: Sequence[str]
+    drawn: int = 0
+    texts: dict[str, list[str]] = field(default_factory=dict)
+    charts: dict[str, "_ChartStops"] = field(default_factory=dict)
+    json: str | None = None
+
+    def advance(self, view: View) -> None:
+        dial, sweeps, end = Dial.of(view), lazy_sweeps(view), monotonic() + SLICE_SECONDS
+        for value in dial.values[self.drawn :]:
+            view.bench.priority.give_way()
+            there = replace(view, spec=view.spec.changed(**{dial.key: value}), live=True)
+            self._add(dragged_update(there, sweeps))
+            if monotonic() > end:
+                break
+        if self.drawn == len(dial.values) and self.json is None:
+            elements = {name: {"texts": each} for name, each in self.texts.items()}
+            elements |= {name: chart.record() for name, chart in self.charts.items()}
+            amounts = list(map(dial.amount_at, dial.values))
+            record = {"values": dial.values, "amounts": amounts, "elements": elements}
+            self.json, self.texts, self.charts = to_json({"key": self.key, **record}), {}, {}
+
+    def _add(self, update: Update) -> None:
+        given = {name: update[name] for name in self.ids if name in update}
+        contents = {name: each() if callable(each) else each for name, each in given.items()}
+        for name, content in contents.items():
             if isinstance(content, Chart):
-                charts.setdefault(name, _ChartStops()).add(content)
+                self.charts.setdefault(name, _ChartStops()).add(content)
             else:
-                texts.setdefault(name, []).append(str(content))
-    return {
-        "values": dial.values,
-        "amounts": [dial.amount_at(value) for value in dial.values],
-        "elements": {name: {"texts": each} for name, each in texts.items()}
-        | {name: chart.record() for name, chart in charts.items()},
-    }
+                self.texts.setdefault(name, []).append(str(content))
+        self.drawn += 1
 
 
 @dataclass

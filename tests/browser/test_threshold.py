@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle
+from benchmarks.browser import settle, upload
 from mahaviz import analyze
 from mahaviz.data.generate import generate
 from mahaviz.resources import DATASETS
@@ -28,9 +28,8 @@ def grip(page, place):
 
 def with_claims(visit, name="claims.csv", **options):
     page = visit("/threshold?dataset=hbk", **options)
-    page.set_input_files("input[type=file]", CLAIMS / name)
-    page.wait_for_url("**upload=*")
-    page.evaluate("mahaviz.set({ truth: 'fraud', model: null })")
+    upload(page, CLAIMS / name)
+    page.evaluate("mahaviz.set({ truth: 'fraud', model: 'gaussian' })")
     expect(page.locator("#truth-section")).to_be_visible()
     settle(page)
     return page
@@ -116,6 +115,14 @@ def test_the_cheapest_cutoff_gives_its_cost_by_typing_and_by_its_button(visit):
         page.get_by_role("button", name=unit).click()
         expect(page.get_by_role("button", name=unit)).to_have_attribute("aria-pressed", "true")
         expect(page.locator("#robust-count")).to_have_text(flagged)
+
+
+def test_blank_truths_and_unscored_outliers_are_shown_apart(visit):
+    page = with_claims(visit, "claims_blank_truth.csv")
+    expect(page.locator("#robust-words")).to_contain_text("32 of 38 true outliers, with 10 false")
+    expect(page.locator("#robust-outcome")).to_contain_text("10 of unknown truth")
+    expect(page.locator("#robust-outcome-how")).to_contain_text("5 true outliers could not be")
+    expect(page.locator("#stability-title")).to_contain_text("Of the 50 flagged rows")
 
 
 def test_a_unit_that_cannot_keep_the_rows_says_so(visit):

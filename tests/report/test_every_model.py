@@ -93,7 +93,8 @@ def test_page_report_command_and_model_agree(http, case, tmp_path, monkeypatch):
 def test_a_drag_shows_at_each_stop_what_a_release_there_does(http):
     query, ids = "?dataset=hbk&pin_rule=calibrated&pin=0.001", ["headline", "robust-contours"]
     request = {"query": query, "client": "test", "only": [*ids, "robust-count"]}
-    stops = http.post("/_stops", json=request).json
+    while "busy" in (stops := http.post("/_stops", json=request).json):
+        pass
     chart = stops["elements"]["robust-contours"]
     for k in (0, 50, -1):
         there, stop = page(http, f"{query}&alpha={stops['values'][k]}"), chart["stops"][k]

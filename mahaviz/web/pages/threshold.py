@@ -61,9 +61,9 @@ DRAGGED = (
     "flagged-curve",
     "cost-curve",
 )
-# Drawing every stop of a larger table ahead of a drag would hold the server for over a second.
+# Drawing every stop of a larger table ahead of a drag would take the server several seconds.
 _MOST_CELLS_FOR_STOPS = 50_000
-_SLICE_SECONDS = 0.25
+SLICE_SECONDS = 0.25
 _WITH_AND_WITHOUT = ("all rows", "unflagged")
 
 
@@ -231,12 +231,12 @@ def _slow(view: View) -> Progress:
     path = bench.cache.get((*view.fit_key, "supports"), start, lambda path: path.nbytes)
     if path.progress < 1:
         seconds = costs.fitting(len(path.sample), len(fitted.model.columns), path.method)
-        if seconds > _SLICE_SECONDS:
+        if seconds > SLICE_SECONDS:
             bench.charge(seconds)
             path.advance(fitted, bench.config.limits)
         else:
             with bench.experiments.turn(view.client):
-                end = monotonic() + _SLICE_SECONDS
+                end = monotonic() + SLICE_SECONDS
                 while path.progress < 1 and monotonic() < end:
                     bench.priority.give_way()
                     path.advance(fitted, bench.config.limits)
