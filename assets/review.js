@@ -79,12 +79,12 @@
   const undo = () => inTurn((desk) => desk.undo && save(desk, "decisions/undo", { step: desk.undo.step }));
 
   function beside({ item }, step) {
-    const cells = item.comparison.columns.map((column) => column.cell);
+    const cells = item.comparison.columns.filter((column) => column.numeric).map((column) => column.cell);
     return cells[cells.indexOf(item.cell) + step];
   }
 
   function refit() {
-    inTurn((desk) => mahaviz.set({ cleaned: desk.step, row: null, page: null }));
+    inTurn((desk) => mahaviz.set({ cleaned: desk.step, cell: null, row: null, page: null }));
     inTurn(async () => {
       while (!document.body.hasAttribute("data-settled")) await pause(30);
       byId("changed")?.scrollIntoView({ block: "nearest" });
@@ -128,8 +128,11 @@
       options.map(([each, words]) => el("option", { key: each, value: each }, words)),
     );
 
-  const rowName = ({ label, row }) =>
-    label ? [el("span", { key: 0, className: "name" }, label), " ", el("small", { key: 1 }, `row ${row}`)] : `Row ${row}`;
+  const rowName = ({ label, row, context }) => [
+    el("span", { key: 0, className: "name" }, label || `Row ${row}`),
+    " ",
+    el("small", { key: 1 }, [context, label && `row ${row}`].filter(Boolean).join(" · ")),
+  ];
 
   // Scroll a box, and not the page, so that its current part is in view.
   function useCurrentInView(...place) {
@@ -220,23 +223,21 @@
         c.side && `${ARROWS[c.side]} `,
         c.new ? [el("s", { key: 0 }, c.value), ` ${c.new}`] : c.value || "–",
       );
-    const caption = `The row${similar.length ? ", and the most similar ordinary rows" : ""}${hidden ? ` (${hidden} more columns are not shown)` : ""}`;
     return el(
       "div",
-      { id: "comparison", className: "scroller", ref: useCurrentInView(item.cell), tabIndex: 0, role: "group", "aria-label": caption },
+      { id: "comparison", className: "scroller", ref: useCurrentInView(item.cell), tabIndex: 0, role: "group", "aria-label": "The row, and the most similar ordinary rows" },
       el(
         "table",
         null,
-        el("thead", null, el("tr", null, el("td"), columns.map((c) => el("th", { key: c.cell, scope: "col", className: here(c), title: c.name }, c.name)))),
+        el("thead", null, el("tr", null, el("td"), columns.map((c) => el("th", { key: c.cell, scope: "col", className: here(c), title: c.name }, c.name)), hidden > 0 && el("td", { className: "help" }, `and ${hidden} more`))),
         el(
           "tbody",
           null,
-          line("own", "This row", own),
+          line("own", "This row", (c) => (c.numeric ? own(c) : c.value)),
           line("expected", "Expected", (c) => c.expected),
-          similar.map((row, k) => line(k, ["Similar: ", ...[rowName(row)].flat()], (c) => c.similar[k] || "–")),
+          similar.map((row, k) => line(k, ["Similar: ", ...rowName(row)], (c) => c.similar[k] || "–")),
         ),
       ),
-      hidden > 0 && el("p", { className: "help" }, `Columns not shown: ${hidden}.`),
     );
   }
 

@@ -35,6 +35,8 @@ def column_histogram(values: Floats, cell: CellFacts) -> ColumnHistogram:
         for value in (cell.value, cell.expected, cell.low, cell.high)
         if low - _REACH * width <= value <= high + _REACH * width
     ]
+    ends = (values.min(), values.max()) if len(values) else ()
+    near += [end for end in ends if low - width / 2 <= end <= high + width / 2]
     low, high = min([low, *near]), max([high, *near])
     margin = 0.04 * ((high - low) or width)
     edges = np.linspace(low - margin, high + margin, _BINS + 1)

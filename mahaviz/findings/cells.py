@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mahaviz.analysis.cell_ranking import Ranking
-from mahaviz.findings.words import about, capital, count, number
+from mahaviz.findings.words import about, count, number
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class CellFacts:
     expected_text: str
     range_text: str
     flagged_only: bool  # its row is flagged, and has no suspect cell
+    transformed: bool  # the model has its column on another scale
 
 
 def cell_finding(cell: CellFacts) -> str:
@@ -41,7 +42,8 @@ def cell_reading(cell: CellFacts) -> str:
         return "The bars count the column's values. The fit has no expectation of this cell."
     words = f"Given the row's other cells, the green range from {cell.range_text} is ordinary."
     if cell.suspect:
-        return f"{words} This value is {number(abs(cell.residual), 2)} standard deviations off."
+        off = f"{number(abs(cell.residual), 2)} standard deviations (SD) off"
+        return f"{words} This value is {off}{' on the transformed scale' * cell.transformed}."
     return words + " The row is flagged as a whole, with no one cell to blame." * cell.flagged_only
 
 
@@ -55,7 +57,7 @@ def cells_headline(ranking: Ranking) -> str:
 
 def cells_by_chance(ranking: Ranking) -> str:
     expected = about(ranking.expected_by_chance)
-    words = capital(f"a table of this size with no errors would have {expected}.")
+    words = f"Chance alone would give {expected}."
     if flagged := len(ranking.flagged_rows[0]):
         words += f" The queue ends with {count(flagged, 'flagged row')} with no suspect cell."
     return words

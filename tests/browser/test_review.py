@@ -42,7 +42,8 @@ def test_the_cars_from_upload_to_replay(visit, root, tmp_path):
     assert sum("Acceleration 0" in text for text in early) == 5
 
     choose(page, "Weight", "210")
-    assert "Weight 210.0 is too low" in page.inner_text("#cell-title")
+    page.locator("#cell-title", has_text="Weight 210.0 is too low").wait_for()
+    assert "Peugeot" in page.inner_text("#item")
     page.keyboard.press("m")
     wait_decided(page, 1)
     choose(page, "Acceleration", "0.0")

@@ -1,7 +1,6 @@
 """The queue and the cell under review, as the data that assets/review.js draws."""
 
 import time
-from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
@@ -15,6 +14,7 @@ from mahaviz.findings.cells import CellFacts
 from mahaviz.findings.cleaning import DONE
 from mahaviz.findings.words import count, number
 from mahaviz.spec.view import UPLOAD
+from mahaviz.stats.sampling import Rows
 from mahaviz.web.cleaning import holder, same_changes, table_name
 from mahaviz.web.elements import chart
 from mahaviz.web.page import Update
@@ -72,11 +72,9 @@ def _expiry(review: Review) -> str:
     period = count(hours // 24, "day") if hours % 24 == 0 and hours > 24 else count(hours, "hour")
     entry = holder(bench, review.view.spec)
     if entry is None or not review.ledger.revision.number:
-        return (
-            f"Each decision is saved on this server at once. They expire {period} after the last."
-        )
+        return f"Decisions are saved at once, and expire {period} after the last."
     until = time.strftime("%d %b %Y, %H:%M UTC", time.gmtime(entry.expires)).lstrip("0")
-    return f"Saved, for anyone with this link. They expire {period} after the last: {until}."
+    return f"Saved, for anyone with this link. Decisions expire {period} after the last: {until}."
 
 
 def _outcomes(review: Review, cells: Cells) -> list[Json | None]:
@@ -99,9 +97,18 @@ def _outcomes(review: Review, cells: Cells) -> list[Json | None]:
     return outcomes
 
 
-def _labels(review: Review, rows: Any) -> list[str]:
+def _labels(review: Review, rows: Rows) -> list[str]:
     label = review.ranking.analysis.label_column
     return [text[:80] for text in review.table.written(label, rows)] if label else [""] * len(rows)
+
+
+def _contexts(review: Review, rows: Rows) -> list[str]:
+    """Each row's first text besides its label, such as the make of a car."""
+    frame, label = review.table.frame, review.ranking.analysis.label_column
+    for name in review.names:
+        if name != label and frame[name].dtype.kind not in "iuf":
+            return [text[:40] for text in review.table.written(name, rows)]
+    return [""] * len(rows)
 
 
 def _queue(review: Review) -> Json:
@@ -115,11 +122,13 @@ def _queue(review: Review) -> Json:
     columns = np.array(review.names, object)[places]
     residuals = review.residuals[review.listed[start : start + _LISTED]].tolist()
     texts, labels = written_cells(review.table, rows, columns), _labels(review, rows)
+    contexts = _contexts(review, rows)
     items = [
         {
             "cell": review.cell_name(cell),
             "row": f"{rows[k] + 1:,}",
             "label": labels[k],
+            "context": contexts[k],
             "column": columns[k],
             "value": texts[k][:40],
             "side": _side(residuals[k]),
@@ -165,11 +174,12 @@ def _facts(review: Review, cell: int) -> CellFacts:
             residual, suspect = float(grid.residual[at]), bool(grid.suspect[at])
         flagged_only = bool(ranking.analysis.robust.flagged[fitted] and not grid.suspect.any())
 
+    transformed = column in ranking.analysis.model.transformations
     written = table.written(column, [row])[0][:40]
     numbers = value, expected, low, high, residual
     middle, start, end = (_computed(review, column, v, step) for v in (expected, low, high))
     span = f"{start or '−∞'} to {end or '∞'}"
-    return CellFacts(column, written, *numbers, suspect, middle, span, flagged_only)
+    return CellFacts(column, written, *numbers, suspect, middle, span, flagged_only, transformed)
 
 
 def _computed(review: Review, column: str, value: float, step: float) -> str:
@@ -190,7 +200,8 @@ def _item(review: Review, cell: int, facts: CellFacts) -> Json:
     return {
         "cell": review.cell_name(cell),
         "row": f"{row + 1:,}",
-        "label": _labels(review, [row])[0],
+        "label": _labels(review, np.array([row]))[0],
+        "context": _contexts(review, np.array([row]))[0],
         "outcome": _outcomes(review, np.array([cell]))[0],
         "suggestion": _suggestion(review, cell),
         "scopes": [(k, f"all {n:,} open cells {words[k]}") for k, n in scopes.items() if n > 1],
@@ -223,8 +234,11 @@ def _comparison(review: Review, cell: int) -> Json:
             expected[name] = grid.expected[0, j], resolutions(grid)[0, j]
         similar = review.kept[ranking.similar_rows(fitted, column, _SIMILAR)].tolist()
     # Of a wide table, the cell's own column and the row's other suspect ones come first.
+    # The columns that are not analysed follow, as far as there is room.
     taken = set(list(dict.fromkeys([column, *sides, *analysed]))[:_MOST_COLUMNS])
     names = [name for name in review.names if name in taken]
+    others = [name for name in review.names if name not in taken]
+    names += others[: _MOST_COLUMNS - len(names)]
     rows = [row, *similar]
     texts = [[text[:24] for text in table.written(name, rows)] for name in names]
     cells = np.array([review.cell(row, name) for name in names])
@@ -233,6 +247,7 @@ def _comparison(review: Review, cell: int) -> Json:
             {
                 "cell": review.cell_name(cells[j]),
                 "name": name,
+                "numeric": table.frame[name].dtype.kind in "iuf",
                 "value": texts[j][0],
                 "side": sides.get(name, ""),
                 "new": outcome
@@ -244,7 +259,9 @@ def _comparison(review: Review, cell: int) -> Json:
         ],
         "similar": [
             {"row": f"{other + 1:,}", "label": label}
-            for other, label in zip(similar, _labels(review, similar), strict=True)
+            for other, label in zip(
+                similar, _labels(review, np.array(similar, np.intp)), strict=True
+            )
         ],
-        "hidden": max(len(analysed) - len(names), 0),
+        "hidden": len(review.names) - len(names),
     }
