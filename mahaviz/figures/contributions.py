@@ -23,10 +23,16 @@ _MOST_BARS = 14
 
 
 def contribution_bars(analysis: Analysis, row: int, shares: Floats) -> Chart:
+    """`shares` are the analysed columns'. A gross error in a checked column gets a bar too."""
+    columns = list(analysis.columns)
+    for errors in analysis.fitted.inputs.gross:
+        if (here := errors.rows.positions == row).any():
+            columns.append(errors.column)
+            shares = np.append(shares, errors.distances[here] ** 2)
     order = np.argsort(-np.abs(shares))
     shown, rest = order[:_MOST_BARS], order[_MOST_BARS:]
     shown = shown[np.argsort(-shares[shown])]
-    names, values = [analysis.axis_names[j] for j in shown], shares[shown].tolist()
+    names, values = [columns[j] for j in shown], shares[shown].tolist()
     if len(rest):
         names.append(count(len(rest), "other column"))
         values.append(shares[rest].sum())

@@ -5,7 +5,7 @@ In a link, a region is its two axes and then its corners' coordinates, joined by
 
     row                   the row number
     classical, robust     a distance
-    quantile              the chi-square plotting position of the distance on the other axis
+    quantile              the plotting position of the distance on the other axis
     v3, t3                the table's column 3 (from 0), in its own units or transformed
     v3g-1.5               the same, with the rows that lack it drawn at -1.5
     score.robust          an outlier map's score distance; also orthogonal.classical and so on
@@ -84,7 +84,7 @@ def _coordinates(analysis: Analysis, axis: str, other: str) -> Floats:
         scores, n = analysis.side(other), int(analysis.scored.sum())
         positions = np.full(len(frame), np.nan)
         order = np.argsort(scores.distances, kind="stable")[:n]
-        positions[order] = plotting_positions(np.arange(n), n, scores)
+        positions[order] = plotting_positions(np.arange(n), analysis, scores)
         return positions
     if axis in ("pc1", "pc2") and len(analysis.columns) > 2 and not is_wide(analysis):
         return component_plane(analysis).points[:, int(axis[-1]) - 1]

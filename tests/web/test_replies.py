@@ -47,6 +47,7 @@ def test_awkward_tables_get_a_result_or_a_reason(dashboard, table):
     assert dashboard.http.get(f"/download/report.html{query}", buffered=True).status_code < 500
 
 
+@pytest.mark.slow
 def test_no_mixture_of_settings_breaks_a_page(dashboard):
     choices = {
         "dataset": ["generated", "generated", "penguins", "animals", "hbk", "upload", "?"],
@@ -64,7 +65,22 @@ def test_no_mixture_of_settings_breaks_a_page(dashboard):
         "assume_centered": [1],
         "axes": ["row", "pair", "components"],
         "row": [1, 4, 10**6],
-        "sort": ["label", "row"],
+        "sort": ["label", "row", "column"],
+        "sort_column": ["x1", "species"],
+        "model": ["adaptive"],
+        "find": ["1", "0", "a(", " "],
+        "verdict": ["unscored", "masked"],
+        "group_by": ["species", "x1"],
+        "in_group": ["Adelie"],
+        "suspect": ["x2", "sex"],
+        "about": ["missing_values.rows.2"],
+        "region": [
+            "v0_t1_0_0_9_9",
+            "quantile_robust_0_0_9_9_1_5",
+            "pc1_row_0_0_1_1",
+            "v0g_v9",
+            "x",
+        ],
         "columns": ["x1", "truth", "species"],
         "log": ["x1", "X3"],
         "truth": ["sex", "x1"],
@@ -74,7 +90,10 @@ def test_no_mixture_of_settings_breaks_a_page(dashboard):
         "pin_rule": ["chi2", "distance", "share"],
         "pin": [1e-12, 0.1, 50],
         "review_cost": [0],
-    } | {key: [1] for key in ("overlay", "subset", "true_ellipse", "zoom", "reverse", "edit")}
+    } | {
+        key: [1]
+        for key in ("overlay", "subset", "true_ellipse", "zoom", "straight", "reverse", "edit")
+    }
     rng = random.Random(0)
     for _ in range(150):
         query = "?" + urlencode(
@@ -127,7 +146,7 @@ def test_without_truth_nothing_is_claimed_about_misses(dashboard):
 
 def test_a_large_table_is_thinned_and_says_so(dashboard):
     frame = dashboard.frame("?n=100000&p=10")
-    assert "of 100,000 rows are drawn" in frame["robust-contours"]["chart"]["how"]
+    assert "the shading is all 100,000 rows" in frame["robust-contours"]["chart"]["how"]
     assert "two of 10" in frame["projection"]["children"]
 
 
