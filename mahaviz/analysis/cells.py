@@ -1,37 +1,23 @@
 """The suspect cells of an analysis, in the table's own units."""
 
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from mahaviz.analysis.cell_grid import CellGrid, cell_columns, cell_grid
+from mahaviz.analysis.result import Analysis
 from mahaviz.analysis.slips import Slip, find_slips
-from mahaviz.stats.cells import CELL_CUTOFF, CellPredictions, predict_cells
-from mahaviz.stats.estimates import Estimate, Floats, Mask
+from mahaviz.stats.cells import CELL_CUTOFF
+from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.kernels.algebra import Ints
-from mahaviz.stats.pca.estimate import PCAEstimate
-
-if TYPE_CHECKING:
-    from mahaviz.analysis.result import Analysis
+from mahaviz.stats.sampling import sample_rows
 
 __all__ = ["CELL_CUTOFF", "CellGrid", "Slip", "SuspectCells", "cell_grid", "suspect_cells"]
 
 _BLOCK_CELLS = 1_000_000  # scored at a time, which bounds the working memory
-
-
-@dataclass(frozen=True, eq=False)
-class CellGrid:
-    """Every cell of some rows, as arrays of rows by analysed columns. NaN where none applies."""
-
-    columns: tuple[str, ...]
-    value: Floats
-    expected: Floats  # given the row's other cells that are neither suspect nor missing
-    low: Floats  # the range in which the cell is not suspect
-    high: Floats
-    residual: Floats  # in conditional standard deviations, on the model's scale
-    suspect: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,39 +66,12 @@ class SuspectCells:
         )
 
 
-def cell_grid(analysis: "Analysis", rows: ArrayLike) -> CellGrid:
-    """Score every cell of the rows at these positions. The threshold plays no part."""
-    rows = np.asarray(rows, dtype=np.intp)
-    columns, transformations = analysis.columns, analysis.fitted.model.transformations
-    value = analysis.table.frame.iloc[rows][columns].to_numpy(dtype=float, na_value=np.nan)
-    transformed = [(j, transformations[n]) for j, n in enumerate(columns) if n in transformations]
-    modelled = value.copy()
-    for j, transformation in transformed:
-        modelled[:, j] = transformation.forward(value[:, j])
-    modelled[~analysis.fitted.inputs.wanted[rows]] = np.nan
-    found = _predict(analysis.robust.estimate, modelled)
-    expected, reach = found.expected, CELL_CUTOFF * found.deviation
-    expected[np.isnan(modelled).all(axis=1)] = np.nan
-    with np.errstate(over="ignore"):
-        residual = (modelled - expected) / found.deviation
-    low, high = expected - reach, expected + reach
-    for j, transformation in transformed:
-        for array in expected, low, high:
-            array[:, j] = transformation.inverse(array[:, j])
-    return CellGrid(tuple(columns), value, expected, low, high, residual, found.suspect)
-
-
-def _predict(estimate: Estimate, rows: Floats) -> CellPredictions:
-    if isinstance(estimate, PCAEstimate):
-        return estimate.predict_cells(rows)
-    return predict_cells(rows, estimate.location, estimate.covariance)
-
-
-def suspect_cells(analysis: "Analysis", rows: ArrayLike | None = None) -> SuspectCells:
+def suspect_cells(analysis: Analysis, rows: ArrayLike | None = None) -> SuspectCells:
     """The suspect cells of the rows at these positions, or of all rows."""
     chosen = np.arange(len(analysis.scored)) if rows is None else np.unique(np.asarray(rows, int))
+    columns = cell_columns(analysis.fitted.model)
     blocks: list[tuple[NDArray[Any], ...]] = []
-    for block in np.array_split(chosen, len(chosen) * len(analysis.columns) // _BLOCK_CELLS + 1):
+    for block in np.array_split(chosen, len(chosen) * len(columns) // _BLOCK_CELLS + 1):
         grid = cell_grid(analysis, block)
         at = np.nonzero(grid.suspect)
         numbers = grid.value, grid.expected, grid.low, grid.high, grid.residual
@@ -120,9 +79,15 @@ def suspect_cells(analysis: "Analysis", rows: ArrayLike | None = None) -> Suspec
     row, column, value, expected, low, high, residual = map(
         np.concatenate, zip(*blocks, strict=True)
     )
-    slip, suggested, partner = find_slips(row, value, residual, low, high, len(analysis.columns))
+    whole = _whole_columns(analysis.table.frame, columns)[column]
+    slip, suggested, partner = find_slips(row, value, residual, low, high, whole, len(columns))
     swapped_with = np.where(partner < 0, -1, column[partner])
     numbers = value, expected, low, high, residual
-    return SuspectCells(
-        tuple(analysis.columns), row, column, *numbers, slip, suggested, swapped_with
-    )
+    return SuspectCells(columns, row, column, *numbers, slip, suggested, swapped_with)
+
+
+def _whole_columns(frame: pd.DataFrame, columns: tuple[str, ...]) -> Mask:
+    """Which columns hold whole numbers, but for a few slips."""
+    sample = frame.iloc[sample_rows(len(frame), 200)][list(columns)]
+    cells = sample.to_numpy(dtype=float, na_value=np.nan)
+    return np.asarray((np.abs(cells - cells.round()) > 0).sum(axis=0) <= 0.05 * len(cells))

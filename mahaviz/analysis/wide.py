@@ -65,11 +65,12 @@ class Stretches:
 
 
 def odd_stretches(analysis: Analysis, rows: Rows) -> Stretches:
-    grid = cell_grid(analysis, rows)
+    grid, modelled = cell_grid(analysis, rows), slice(len(analysis.columns))
+    values, residuals = grid.value[:, modelled], grid.residual[:, modelled]
     limit = -float(special.ndtri(_ROW_ALPHA / 2 / len(analysis.columns)))
-    sizes = np.nan_to_num(np.abs(grid.residual))
+    sizes = np.nan_to_num(np.abs(residuals))
     odd = sizes > np.maximum(limit, _NEAR_WORST * sizes.max(axis=1, keepdims=True))
-    return Stretches(rows, grid.value, grid.residual, odd, limit)
+    return Stretches(rows, values, residuals, odd, limit)
 
 
 def _estimate(analysis: Analysis, side: str) -> PCAEstimate:

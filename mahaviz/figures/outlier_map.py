@@ -6,7 +6,7 @@ from mahaviz.analysis.wide import component_count, outlier_map_of
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.marks import ring, row_marks
 from mahaviz.figures.points import Points
-from mahaviz.figures.style import COLOURS, PAPER, Chart, Json, figure, rule
+from mahaviz.figures.style import COLOURS, PAPER, Chart, Json, figure, rule, selectable
 from mahaviz.findings.words import count
 from mahaviz.stats.estimates import Floats
 
@@ -30,6 +30,7 @@ def outlier_map(points: Points, side: str = "robust", chosen: int | None = None)
             row_marks(analysis, rows, x, y, side) + ring(rows, x, y, chosen),
             xaxis=across.layout(),
             yaxis=up.layout(),
+            **selectable(f"score.{side}", f"orthogonal.{side}"),
             shapes=[
                 rule(found.score_limit, "x", colour),
                 rule(found.orthogonal_limit, "y", colour),

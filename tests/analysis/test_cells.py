@@ -81,12 +81,58 @@ def test_rows_give_the_same_cells_alone_and_in_blocks(monkeypatch):
     pd.testing.assert_frame_equal(suspect_cells(analysis).to_frame(), whole)
 
 
-def test_a_broken_total_is_blamed_on_the_cell_that_is_wrong():
+@pytest.mark.parametrize("model", ["gaussian", "adaptive"])
+def test_a_broken_total_is_blamed_on_the_cell_that_is_wrong(model):
     frame = people()[["height", "weight", "shoe"]]
     frame["total"] = frame.height + frame.weight
-    frame.loc[0, "total"] += 60
+    frame.loc[0, "total"] += 2
     frame.loc[1, "weight"] += 60
-    cells = mahaviz.analyze(frame).cells()
+    frame.loc[2, "total"] *= 10
+    cells = mahaviz.analyze(frame, model=model).cells()
     worst = cells[cells.residual.abs() > 6]
-    assert list(zip(worst.row, worst.column, strict=True)) == [(0, "total"), (1, "weight")]
-    assert (worst.value - worst.expected).tolist() == pytest.approx([60, 60], rel=0.1)
+    assert worst.column.tolist() == ["total", "weight", "total"]
+    assert (worst.value - worst.expected).tolist()[:2] == pytest.approx([2, 60])
+    assert worst.suggestion.tolist() == ["", "", "misplaced decimal point"]
+
+
+@pytest.mark.parametrize("method", ["fast", "cellmcd"])
+def test_a_cell_is_judged_in_its_own_group_and_in_its_own_units(method):
+    frame = people(600).assign(kind=["a", "b"] * 300)
+    frame.loc[frame.kind == "b", "income"] *= 20
+    true = frame.income[1]
+    frame.loc[1, "income"] = frame.income[frame.kind == "a"].median()
+    frame.loc[1, "shoe"] = np.nan
+    cells = mahaviz.analyze(frame, model="adaptive", method=method, group="kind").cells()
+    (found,) = cells[(cells.row == 1) & (cells.residual < -4)].itertuples()
+    assert found.column == "income"
+    assert found.expected == pytest.approx(true, rel=0.3)
+    assert len(cells) < 0.025 * 600 * 5
+
+
+def test_a_column_outside_the_ellipse_has_suspect_cells_too():
+    frame = people().assign(doors=np.resize([2, 4, 4, 4, 5], 300))
+    frame.loc[3, "doors"] = 40
+    result = mahaviz.analyze(frame, model="adaptive")
+    assert "doors" not in result.columns
+    doors = result.cells().query("column == 'doors'")
+    assert doors[["row", "expected", "suggested"]].to_numpy().tolist() == [[3, 4, 4]]
+
+
+def test_no_fraction_is_suggested_among_whole_numbers():
+    frame = people().assign(rating=np.resize([0, 1, 1, 0, 1, 2], 300))
+    frame.loc[0, "rating"] = 19
+    (found,) = mahaviz.analyze(frame).cells().query("column == 'rating'").itertuples()
+    assert (found.row, found.suggestion) == (0, "")
+
+
+def test_the_cellwise_mcd_fits_a_table_with_hardly_a_complete_row():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 1)) + 0.5 * rng.normal(size=(400, 15))
+    bad, gaps = rng.random(X.shape) < 0.1, rng.random(X.shape) < 0.15
+    X[bad], X[gaps] = 5.6, np.nan
+    result = mahaviz.analyze(X, method="cellmcd")
+    found, cells = np.zeros(X.shape, dtype=bool), suspect_cells(result)
+    found[cells.row, cells.column] = True
+    assert result.scored.all()
+    assert found[bad & ~gaps].mean() >= 0.97
+    assert found[~bad].mean() <= 0.02
