@@ -4,20 +4,16 @@ Needs Rscript with robustbase. Exits with status 1 if a floor is missed.
 """
 
 import argparse
-import os
-import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
-from pathlib import Path
-from unittest import mock
+from itertools import product
 
 import numpy as np
 from sklearn.covariance import MinCovDet
-from threadpoolctl import threadpool_limits
 
 import mahaviz
+from benchmarks.r import in_r, one_thread
 from mahaviz.stats.mcd import support_size, warm_up
 
 # rows, columns, seeds, and the least speed-ups over covMcd and scikit-learn
@@ -28,25 +24,21 @@ CASES = [
     (100_000, 10, 5, 5, 100),
     (1_000_000, 10, 3, 8, None),
 ]
-ONE_THREAD = dict.fromkeys(("MAHAVIZ_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 COVMCD = """
 suppressMessages(library(robustbase))
-args <- commandArgs(TRUE); n <- as.integer(args[2]); p <- as.integer(args[3])
-x <- matrix(readBin(args[1], "double", n * p), n, p, byrow = TRUE)
 invisible(covMcd(x[1:100, ]))
-for (seed in seq_len(as.integer(args[4]))) {
-  set.seed(seed); start <- Sys.time(); fit <- covMcd(x)
-  seconds <- as.numeric(Sys.time() - start, units = "secs")
-  cat(sprintf("%.9f %.9f\\n", seconds, fit$crit - p * log(fit$quan / (fit$quan - 1))))
+for (seed in seq_len(seeds)) {
+  set.seed(seed)
+  put(seconds(fit <- covMcd(x)), fit$crit - p * log(fit$quan / (fit$quan - 1)))
 }
 """
 
 
-def table(n, p):
-    """Correlated Gaussian rows, of which a random tenth is shifted."""
+def table(n, p, shifted=0.1):
+    """Correlated Gaussian rows, of which a random share is shifted."""
     rng = np.random.default_rng(n + p)
     X = rng.normal(size=(n, p))
-    X[rng.random(n) < 0.1] += 5
+    X[rng.random(n) < shifted] += 5
     return X @ rng.normal(size=(p, p))
 
 
@@ -69,12 +61,7 @@ def ours(X, seeds):
 
 
 def covmcd(X, seeds):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table"
-        X.tofile(path)
-        command = ["Rscript", "-e", COVMCD, *map(str, (path, *X.shape, seeds))]
-        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return summary(np.loadtxt(output.splitlines(), ndmin=2))
+    return summary(in_r(f"seeds <- {seeds}" + COVMCD, X).reshape(-1, 2))
 
 
 def scikit(X, seeds):
@@ -88,15 +75,15 @@ def scikit(X, seeds):
 
 
 def against_peers(with_scikit):
-    print("| Table | fit_mcd, ms (log det) | covMcd | Ratio | MinCovDet | Ratio |")
+    print("| Table, shifted | fit_mcd, ms (log det) | covMcd | Ratio | MinCovDet | Ratio |")
     print("|---|---|---|---|---|---|")
     met = True
-    for n, p, seeds, *floors in CASES:
-        X = table(n, p)
+    for (n, p, seeds, *floors), shifted in product(CASES, (0.1, 0.2)):
+        X = table(n, p, shifted)
         seconds, value = ours(X, seeds)
-        cells = [f"{n:,} x {p}", f"{seconds * 1000:,.2f} ({value:.4f})"]
+        cells = [f"{n:,} x {p}, {shifted:.0%}", f"{seconds * 1000:,.2f} ({value:.4f})"]
         for peer, floor in zip((covmcd, scikit), floors, strict=True):
-            if peer is scikit and not (floor and with_scikit):
+            if peer is scikit and not (floor and with_scikit and shifted == 0.1):
                 cells += ["not run", ""]
                 continue
             theirs, their_value = peer(X, max(1, seeds // 3) if peer is scikit else seeds)
@@ -113,7 +100,7 @@ def at_scale():
     print("|---|---|---|---|---|---|")
     for n, p in (200, 2), (10_000, 10), (10**5, 10), (10**6, 2), (10**6, 10), (1000, 200):
         X, seeds = table(n, p), 3 if n * p > 10**5 else 15
-        with mock.patch.dict(os.environ, ONE_THREAD):
+        with one_thread():
             single = ours(X, seeds)[0]
         shared = ours(X, seeds)[0]
         other = timed(lambda _, X=X: mahaviz.fit_mcd(X, method="deterministic").h, seeds)[0]
@@ -135,7 +122,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="leave out scikit-learn")
     quick = parser.parse_args().quick
     warm_up()
-    with threadpool_limits(1), mock.patch.dict(os.environ, ONE_THREAD):
+    with one_thread():
         met = against_peers(not quick)
     at_scale()
     sys.exit(0 if met else 1)
