@@ -4,6 +4,7 @@ import gzip
 import json
 import secrets
 import time
+import weakref
 from collections.abc import Callable
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -25,7 +26,9 @@ class Tab:
     def __init__(self, url: str) -> None:
         self._url = urlsplit(url)
         self._client = secrets.token_hex(4)
+        self._connection = HTTPConnection(self._url.netloc, timeout=300)
         self.largest_reply = 0
+        weakref.finalize(self, self._connection.close)
 
     def ask(self, channel: str, path: str, query: str) -> dict:
         request = {"path": path, "mounted": path, "query": query, "client": self._client}
@@ -49,6 +52,9 @@ class Tab:
             time.sleep(reply.get("busy", 0))
         return {}
 
+    def download(self, kind: str, query: str) -> bytes:
+        return self._request("GET", f"download/{kind}{query}")
+
     def upload(self, name: str, content: bytes) -> str:
         """The query that opens the upload."""
         mark = secrets.token_hex(16)
@@ -58,14 +64,21 @@ class Tab:
         return f"?dataset=upload&upload={json.loads(reply)['id']}"
 
     def _post(self, route: str, body: bytes, kind: str) -> bytes:
-        connection = HTTPConnection(self._url.netloc, timeout=120)
-        try:
-            headers = {"Content-Type": kind, "Accept-Encoding": "gzip"}
-            connection.request("POST", self._url.path + route, body, headers)
-            response = connection.getresponse()
-            text = response.read()
-        finally:
-            connection.close()
+        return self._request("POST", route, body, {"Content-Type": kind})
+
+    def _request(self, method: str, route: str, body: bytes | None = None, headers=()) -> bytes:
+        """Like a browser, it keeps its connection, and opens another if the server closed it."""
+        asked = method, self._url.path + route, body, {"Accept-Encoding": "gzip", **dict(headers)}
+        for may_be_stale in self._connection.sock is not None, False:
+            try:
+                self._connection.request(*asked)
+                response = self._connection.getresponse()
+                break
+            except ConnectionError:
+                self._connection.close()
+                if not may_be_stale:
+                    raise
+        text = response.read()
         if response.status != 200:
             raise RuntimeError(f"{route} answered {response.status}: {text[:200]!r}")
         return gzip.decompress(text) if response.getheader("Content-Encoding") else text

@@ -38,6 +38,7 @@ def test_any_length_and_any_kind_of_time(dashboard, odd_names, n, time):
     table = sensors(n, names=odd_names)
     table["time"] = table.time if time == "dates" else np.arange(n) / 2
     query = as_table(dashboard, table[odd_names] if time == "none" else table[::-1])
+    query += "&time=time" * (time == "numbers")
     frame = shown(dashboard, query)
     assert frame["headline"]["children"].startswith("1 alarm in")
     assert f"{odd_names[1]} rose" in frame["moved-ranking"]["chart"]["title"]
