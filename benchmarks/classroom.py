@@ -1,25 +1,28 @@
-"""Fifty students on one server, each changing a setting every two seconds for a minute.
+"""A hundred students on one server, each changing a setting every two seconds.
 
-Latency runs from a change to the page's new frame. The peer is the same server with one student.
-Between changes each page asks for its error curves, as the real one does.
+A wait runs from a change, or from a scroll, to the update of what is on the screen. The peer is the
+same server with one student. The tabs act as the real page does: they say what is below the screen,
+ask for that after one change in five as if they had scrolled, and then ask for their error curves.
 """
 
 import argparse
 import random
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from threading import Thread
 from urllib.parse import urlencode
 
 import numpy as np
-import psutil
 
-from benchmarks.browser import served
+from benchmarks.browser import PROJECTOR, Server, chromium, served, settle
 from benchmarks.client import Tab, has_error
-from benchmarks.upload import large_csv
+from benchmarks.upload import large_csv, memory_mb
 from mahaviz.spec import KINDS
 
-STUDENTS, EVERY, CACHE_MB = 50, 2.0, 50
+EVERY, SCROLLS = 2.0, 0.2
 CHOICES = {
     "contamination": [k / 100 for k in range(51)],
     "alpha": [0.001, 0.005, 0.01, 0.025, 0.05, 0.1],
@@ -28,65 +31,111 @@ CHOICES = {
     "kind": list(KINDS),
     "overlay": [0, 1],
 }
+COSTLY_LINKS = [
+    ("/", "?n=100000&p=10&method=sklearn"),
+    ("/threshold", "?n=100000&p=50&method=deterministic"),
+    ("/compare", "?n=100000&p=50"),
+    ("/breakdown", "?n=100000&p=50&repeats=500"),
+    ("/review", "?n=100000&p=50&model=adaptive"),
+]
 
 
-def student(url: str, seed: int, seconds: float, every: float = EVERY) -> list[float]:
-    """Each change's latency in seconds, or NaN for an error."""
-    rng, tab, settings, latencies = random.Random(seed), Tab(url), {"seed": seed}, []
+def below_the_screen(url: str) -> list[str]:
+    with chromium() as browser:
+        page = browser.new_page(viewport=PROJECTOR)
+        page.goto(url)
+        settle(page)
+        return page.evaluate("mahaviz.frames.belowScreen()")
+
+
+def student(url: str, below: list[str], seconds: float, seed: int, every: float = EVERY) -> list:
+    """Each wait in seconds, or NaN for an error."""
+    rng, tab, settings, waits = random.Random(seed), Tab(url), {"seed": seed}, []
+
+    def timed(query: str, left_out: list[str]) -> None:
+        start = time.monotonic()
+        failed = has_error(tab.frame("/", query, left_out))
+        waits.append(np.nan if failed else time.monotonic() - start)
+
     first = time.monotonic() + rng.uniform(0, every)
     for due in np.arange(first, first + seconds - 1e-9, every):
         time.sleep(max(0, due - time.monotonic()))
         key = rng.choice(list(CHOICES))
         settings[key] = rng.choice(CHOICES[key])
-        query, start = f"?{urlencode(settings)}", time.monotonic()
-        failed = has_error(tab.frame("/", query))
-        latency = time.monotonic() - start
-        failed |= has_error(tab.finish("/", query, lambda d=due: time.monotonic() < d + every))
-        latencies.append(np.nan if failed else latency)
-    return latencies
+        query, scrolls = f"?{urlencode(settings)}", rng.random() < SCROLLS
+        try:
+            timed(query, below)
+            if tab.incomplete and scrolls:
+                time.sleep(rng.uniform(0, every / 2))
+                timed(query, [])
+            if not tab.incomplete and has_error(tab.finish("/", query, due + every)):
+                waits.append(np.nan)
+        except (RuntimeError, OSError):
+            waits.append(np.nan)
+    return waits
 
 
-def hog(url: str, content: bytes, after: float) -> None:
-    """One person uploads a million rows, and then asks for the longest curves."""
-    time.sleep(after)
+def costly_links(url: str, until: float) -> None:
+    """One visitor has each page's costliest link open in a tab of its own."""
+
+    def open_link(path: str, query: str) -> None:
+        with suppress(RuntimeError, OSError):  # the server is stopped under it
+            tab = Tab(url)
+            tab.frame(path, query)
+            tab.finish(path, query, until)
+
+    for link in COSTLY_LINKS:
+        Thread(target=open_link, args=link, daemon=True).start()
+
+
+def million_rows(content: bytes, url: str, until: float) -> None:
     tab, start = Tab(url), time.monotonic()
     query = tab.upload("large.csv", content)
     tab.frame("/", query)
     print(f"  the million-row upload took {time.monotonic() - start:.1f} s")
-    tab.finish("/breakdown", f"{query}&repeats=500", lambda: time.monotonic() < start + 3 * after)
+    tab.finish("/breakdown", f"{query}&repeats=500", until)
 
 
-def lesson(url: str, process: psutil.Process, seconds: float, idle: float, first: int) -> None:
-    with ThreadPoolExecutor(STUDENTS) as pool:
-        running = [pool.submit(student, url, first + k, seconds) for k in range(STUDENTS)]
-        memory = []
-        for _ in range(6):
-            time.sleep(seconds / 6)
-            memory.append(f"{process.memory_info().rss / 1e6:.0f}")
-        latencies = np.concatenate([each.result() for each in running])
-    middle, tail, worst = 1000 * np.nanquantile(latencies, [0.5, 0.95, 1])
-    print(f"  {len(latencies)} changes, {np.isnan(latencies).sum()} errors")
+def lesson(
+    server: Server,
+    one: Callable,
+    students: int,
+    seconds: float,
+    idle: float,
+    other: Callable | None,
+    first_seed: int,
+) -> None:
+    with ThreadPoolExecutor(students) as pool:
+        seeds = range(first_seed, first_seed + students)
+        running = [pool.submit(one, seconds, seed) for seed in seeds]
+        if other:
+            time.sleep(seconds / 10)
+            other(server.url, time.monotonic() + 0.9 * seconds)
+        waits = np.concatenate([each.result() for each in running])
+    middle, tail, worst = 1000 * np.nanquantile(waits, [0.5, 0.95, 1])
+    print(f"  {len(waits)} waits, {np.isnan(waits).sum()} errors")
     print(f"  median {middle:.0f} ms, 95th percentile {tail:.0f} ms, worst {worst:.0f} ms")
     print(f"  95th percentile / idle median: {tail / idle:.1f}")
-    print(f"  server memory through the run: {', '.join(memory)} MB")
+    print(f"  server memory at the end: {memory_mb(server.process.pid):.0f} MB", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60)
-    seconds = parser.parse_args().seconds
-    with served("--cache-mb", str(CACHE_MB)) as server:
-        process = psutil.Process(server.process.pid)
-        idle = 1000 * np.median(student(server.url, 10**6, 20, every=1))
-        print(f"one student: median {idle:.0f} ms; cache of {CACHE_MB} MB\n{STUDENTS} students:")
-        lesson(server.url, process, seconds, idle, 0)
-    content = large_csv()
+    parser.add_argument("--students", type=int, default=100)
+    flags = parser.parse_args()
+    others = {
+        "alone": None,
+        "and a million-row upload": partial(million_rows, large_csv()),
+        "and the costliest links": costly_links,
+    }
     with served() as server:
-        print(f"{STUDENTS} students, and one more with a million rows:")
-        other = Thread(target=hog, args=(server.url, content, seconds / 4))
-        other.start()
-        lesson(server.url, psutil.Process(server.process.pid), seconds, idle, STUDENTS)
-        other.join()
+        one = partial(student, server.url, below_the_screen(server.url))
+        idle = 1000 * np.median(one(flags.seconds / 3, 10**6, every=0.3))
+        print(f"one student: median {idle:.0f} ms")
+        for k, (words, other) in enumerate(others.items()):
+            print(f"{flags.students} students {words}:")
+            lesson(server, one, flags.students, flags.seconds, idle, other, k * flags.students)
 
 
 if __name__ == "__main__":

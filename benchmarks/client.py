@@ -2,10 +2,11 @@
 
 import gzip
 import json
+import math
 import secrets
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Sequence
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -28,28 +29,30 @@ class Tab:
         self._client = secrets.token_hex(4)
         self._connection = HTTPConnection(self._url.netloc, timeout=300)
         self.largest_reply = 0
+        self.incomplete = False  # the last update left out what is below the screen
         weakref.finalize(self, self._connection.close)
 
-    def ask(self, channel: str, path: str, query: str) -> dict:
+    def ask(self, channel: str, path: str, query: str, **more: object) -> dict:
         request = {"path": path, "mounted": path, "query": query, "client": self._client}
-        body = json.dumps(callback_body(channel, request | {"serial": 1})).encode()
+        body = json.dumps(callback_body(channel, request | {"serial": 1, **more})).encode()
         text = self._post("_dash-update-component", body, "application/json")
         self.largest_reply = max(self.largest_reply, len(text))
         return json.loads(text)["response"][f"{channel}-reply"]["data"]
 
-    def frame(self, path: str, query: str) -> dict:
+    def frame(self, path: str, query: str, below: Sequence[str] = ()) -> dict:
         """The page's elements, after waiting for a turn if need be."""
-        while seconds := (reply := self.ask("main", path, query)).get("busy"):
+        while seconds := (reply := self.ask("main", path, query, below=below)).get("busy"):
             time.sleep(seconds)
+        self.incomplete = "rest" in reply
         return reply["parts"]
 
-    def finish(self, path: str, query: str, wanted: Callable[[], bool] = lambda: True) -> dict:
-        """The page's slow elements, or nothing if they stop being wanted first."""
-        while wanted():
+    def finish(self, path: str, query: str, until: float = math.inf) -> dict:
+        """The page's slow elements, or nothing if the monotonic clock reaches `until` first."""
+        while time.monotonic() < until:
             reply = self.ask("slow", path, query)
             if reply.get("share") == 1:
                 return reply["parts"]
-            time.sleep(reply.get("busy", 0))
+            time.sleep(max(0, min(reply.get("busy", 0), until - time.monotonic())))
         return {}
 
     def download(self, kind: str, query: str) -> bytes:

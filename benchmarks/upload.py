@@ -8,6 +8,7 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow as pa
 from playwright.sync_api import Browser
 from pyarrow import csv
@@ -28,10 +29,17 @@ def large_csv(rows: int = 1_000_000) -> bytes:
     return file.getvalue()
 
 
+def memory_mb(pid: int) -> float:
+    """Of a server and its workers, with what they share counted once. Linux only."""
+    server = psutil.Process(pid)
+    return sum(p.memory_full_info().pss for p in [server, *server.children(recursive=True)]) / 1e6
+
+
 def peak_mb(pid: int) -> float:
-    """Linux only."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1000
+    """The most that any one of a server's processes has held. Linux only."""
+    pids = [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
+    states = (Path(f"/proc/{each}/status").read_text() for each in pids)
+    return max(int(state.split("VmHWM:")[1].split()[0]) for state in states) / 1000
 
 
 def once(browser: Browser, path: Path) -> tuple[float, float, float, float]:

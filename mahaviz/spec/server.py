@@ -23,6 +23,10 @@ class ServerConfig:
     upload_hours: int = 168
     upload_disk_mb: int = 2000
     cache_mb: int = 800
+    workers: int = field(
+        default=min(os.cpu_count() or 1, 4),
+        metadata={"help": ("N", "the processes for quick requests; 1 keeps all work in one")},
+    )
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
@@ -42,7 +46,7 @@ class ServerConfig:
     def from_environment(cls, **overrides: Any) -> Self:
         """The environment's settings, except where an override is not None."""
         values: dict[str, Any] = {"limits": Limits.from_environment()}
-        for name in ("port", "upload_hours", "upload_disk_mb", "cache_mb"):
+        for name in ("port", "upload_hours", "upload_disk_mb", "cache_mb", "workers"):
             values[name] = environment_number(name, getattr(cls, name))
         for name in ("host", "url_prefix", "upload_dir"):
             if text := os.environ.get(f"MAHAVIZ_{name.upper()}"):

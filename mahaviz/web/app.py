@@ -15,24 +15,29 @@ from mahaviz.spec import ServerConfig
 from mahaviz.stats.mcd import warm_up
 from mahaviz.web.pages import PAGES, page_at
 from mahaviz.web.panels.source import TABLE_KEYS
-from mahaviz.web.queues import COST_CLASSES
 from mahaviz.web.replies import main_reply, slow_reply
 from mahaviz.web.routes import add_routes
 from mahaviz.web.shell import CHANNELS, shell_layout
 from mahaviz.web.stops import stops_json
 from mahaviz.web.workbench import Workbench
 
-_FREE_THREADS = 6  # which costly work, and the files that wait for it, may never take
 _INDEX = Path(__file__).with_name("index.html")
 # The Windows registry may call these plain text, and a browser then refuses to use them.
 _MIME_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(config: ServerConfig, threads: int = 16) -> Flask:
-    """A WSGI application that is ready to answer at full speed, on a server with `threads`."""
+def create_app(config: ServerConfig) -> Flask:
+    """A WSGI application that is ready to answer at full speed."""
+    bench = Workbench(config)
+    bench.uploads.keep_swept()
+    return build_app(bench)
+
+
+def build_app(bench: Workbench) -> Flask:
+    """The application on a given workbench. It starts no thread, and so may be forked."""
+    config = bench.config
     for extension, kind in _MIME_TYPES.items():
         mimetypes.add_type(kind, extension)
-    bench = Workbench(config, most_waiting=(threads - _FREE_THREADS) // len(COST_CLASSES) - 1)
     index = _INDEX.read_text("utf-8").replace("{%max_mb%}", str(config.limits.max_file_mb))
     index = index.replace("{%table_keys%}", " ".join(TABLE_KEYS))
     app = Dash(
@@ -51,8 +56,10 @@ def create_app(config: ServerConfig, threads: int = 16) -> Flask:
     add_routes(server, bench)
     app.layout = shell_layout()
     _add_callbacks(app, bench)
-    bench.uploads.keep_swept()
     warm_up()
+    # What a first page would load is loaded now.
+    first = {"query": "", "client": "", "serial": 0}
+    main_reply(bench, PAGES["/"], first)
     return server
 
 

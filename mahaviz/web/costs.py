@@ -22,6 +22,11 @@ def reading(upload: Upload) -> float:
     return upload.size * next(rates, _PER_BYTE_OF_TEXT)
 
 
+def reading_text(size: int) -> float:
+    """The least that a file of so many bytes costs."""
+    return size * _PER_BYTE_OF_TEXT
+
+
 def passing(rows: int, columns: int) -> float:
     """To make, copy, score or draw a table."""
     return rows * (2e-7 + 3e-8 * columns)

@@ -18,6 +18,7 @@ from time import monotonic
 # Work that costs more seconds than one of these goes to the next queue.
 COST_CLASSES = (0.06, 0.5, 4.0)
 _SOONEST, _LATEST = 0.1, 1.0
+_CROWD, _CROWDED_SECONDS = 3, 10.0  # one tab alone has at most two quick requests under way
 
 
 class BusyError(Exception):
@@ -25,6 +26,18 @@ class BusyError(Exception):
 
     def __init__(self, ahead: int = 0) -> None:
         self.seconds = min(_SOONEST * (1 + ahead), _LATEST)
+
+
+class TooCostly(BaseException):
+    """The work belongs to another process. No handler on the way out may take it for a fault."""
+
+    def __init__(self, cost_class: int) -> None:
+        self.cost_class = cost_class
+
+
+def cost_class(seconds: float) -> int:
+    """0 for quick work, and otherwise its queue, from 1."""
+    return bisect_left(COST_CLASSES, seconds)
 
 
 class WorkQueue:
@@ -86,6 +99,7 @@ class QuickTurns:
         self._patience = patience
         self._line: deque[Event] = deque()  # the first has the turn
         self._since = 0.0
+        self._crowded_until = 0.0
         self._changed = Condition()
 
     @contextmanager
@@ -95,6 +109,8 @@ class QuickTurns:
             self._line.append(called)
             if len(self._line) == 1:
                 self._call_next()
+            elif len(self._line) >= _CROWD:
+                self._crowded_until = monotonic() + _CROWDED_SECONDS
         while not called.wait(self._patience / 4):
             with self._changed:
                 if not called.is_set() and monotonic() - self._since > self._patience:
@@ -107,6 +123,11 @@ class QuickTurns:
                 if self._line and self._line[0] is called:
                     self._line.popleft()
                     self._call_next()
+
+    @property
+    def crowded(self) -> bool:
+        """Whether requests have had to queue of late."""
+        return monotonic() < self._crowded_until
 
     def give_way(self) -> None:
         """Wait, briefly, until no quick request is left. Long work calls this between steps."""
@@ -135,6 +156,7 @@ _current: ContextVar[_Request | None] = ContextVar("request", default=None)
 class Scheduler:
     def __init__(self, most_waiting: int) -> None:
         self.quick = QuickTurns()
+        self.highest = len(COST_CLASSES)  # the highest cost class that this process takes
         self._queues = [WorkQueue(most_waiting) for _ in COST_CLASSES]
 
     @contextmanager
@@ -152,9 +174,17 @@ class Scheduler:
 
     def charge(self, seconds: float) -> None:
         """Take the turn for work of this cost until the request ends, or raise BusyError."""
-        request, cost_class = _current.get(), bisect_left(COST_CLASSES, seconds)
-        if request is not None and cost_class > request.cost_class:
+        request, needed = _current.get(), cost_class(seconds)
+        if request is not None and needed > request.cost_class:
+            if needed > self.highest:
+                raise TooCostly(needed)
             request.held.close()
-            queue = self._queues[cost_class - 1]
+            queue = self._queues[needed - 1]
             request.held.enter_context(queue.turn(request.client, request.patience))
-            request.cost_class = cost_class
+            request.cost_class = needed
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether the current request has left the quick ones."""
+        request = _current.get()
+        return request is not None and request.cost_class > 0

@@ -17,19 +17,33 @@ from mahaviz.web.workbench import Workbench
 UNEXPECTED = (
     "Something went wrong in mahaviz, and the server's log has the details. Try going back."
 )
+_REST_IN_A_CROWD = 3.0  # seconds, within which a user who is trying settings has moved on
 _log = logging.getLogger(__name__)
 
 Json = Mapping[str, Any]
 
 
 def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
-    """`request["only"]` lists the elements on the screen during a drag, and is None otherwise."""
+    """The page's elements as JSON texts, or the seconds after which to ask again.
+
+    `request["only"]` lists the elements on the screen during a drag, and is None otherwise.
+    `request["below"]` lists those below the screen. For a large table or on a crowded server they
+    are left out, and the reply's `rest` says when to ask for them unless the user scrolls first.
+    """
     view, only = _view(bench, request), request.get("only")
+    rest = None
     bench.experiments.leave(view.client)  # it has moved on from what it was waiting for
     try:
         with bench.scheduler.serving(view.client, quick=True):
             try:
-                parts, error = _encode(page.results(view), only), None
+                update = page.results(view)
+                if below := {
+                    name for name in request.get("below", ()) if callable(update.get(name))
+                }:
+                    rest = _wait_for_rest(bench)
+                if rest is not None:
+                    update = {name: part for name, part in update.items() if name not in below}
+                parts, error = _encode(update, only), None
             except DataError as refusal:
                 parts, error, view.refused = {}, refusal, True
             parts |= _encode(page.controls(view), only)
@@ -43,7 +57,14 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
     problems = notice_notes(view.link_notices) + ([error_note(error, view)] if error else [])
     parts |= _encode(shell_update(view, page, failed=bool(error)) | {"problems": problems}, only)
     slow = page.slow is not None and not error
-    return {"serial": request["serial"], "parts": parts, "title": page.title, "slow": slow}
+    reply = {"serial": request["serial"], "parts": parts, "title": page.title, "slow": slow}
+    return reply if rest is None or error else reply | {"rest": rest}
+
+
+def _wait_for_rest(bench: Workbench) -> float | None:
+    if bench.scheduler.quick.crowded:
+        return _REST_IN_A_CROWD
+    return 0 if bench.scheduler.is_costly else None
 
 
 def slow_reply(bench: Workbench, page: Page, request: Json) -> Json:

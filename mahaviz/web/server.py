@@ -11,26 +11,35 @@ import waitress
 
 from mahaviz.errors import DataError
 from mahaviz.spec import ServerConfig
-from mahaviz.web.app import create_app
+from mahaviz.web.app import build_app
 from mahaviz.web.spooling import SpoolingChannel
+from mahaviz.web.workbench import Workbench
+from mahaviz.web.workers import with_workers
 
-_THREADS = 48  # most of them only ever wait
+_THREADS = 160  # nearly all of them only wait: for a turn, or for a worker
+_MOST_WAITING = 16  # uploads and downloads, for each queue
 _CONNECTIONS = 2000  # a browser opens six
-_OWN_FILES = 48 + _THREADS  # libraries, logs, and a file for each thread
+_OWN_FILES = 64  # libraries, logs and workers
 
 
 def serve(config: ServerConfig, open_browser: bool = True) -> None:
     """Serve until interrupted."""
     with _listen(config) as listener:
         print("Starting mahaviz. The first start compiles the MCD search.", flush=True)
-        app = create_app(config, _THREADS)
+        bench = Workbench(config, _MOST_WAITING)
+        app = build_app(bench)
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        open_files = _open_files()
+        # Windows cannot fork, and the system libraries of macOS do not survive it.
+        forks = sys.platform == "linux" and config.workers > 1
+        front = with_workers(app, bench, config.workers, listener) if forks else app
+        bench.uploads.keep_swept()
         server = waitress.create_server(
-            app,
+            front,
             sockets=[listener],
             threads=_THREADS,
-            **connection_settings(_open_files()),
+            **connection_settings(open_files),
             asyncore_use_poll=True,
             recv_bytes=1 << 20,
             outbuf_overflow=1 << 24,  # so that no page's reply needs the disk
@@ -46,8 +55,8 @@ def serve(config: ServerConfig, open_browser: bool = True) -> None:
 
 
 def connection_settings(open_files: int) -> dict[str, int]:
-    """What waitress may hold. Each connection may need a second file, for an upload's body."""
-    limit = min(_CONNECTIONS, max((open_files - _OWN_FILES) // 2, 8))
+    """What waitress may hold. A connection may need two more files: a body's, and a worker's."""
+    limit = min(_CONNECTIONS, max((open_files - _OWN_FILES) // 3, 8))
     # At its limit waitress accepts no more, so idle connections must then make room soon.
     idle = 120 if limit == _CONNECTIONS else 3
     return {"connection_limit": limit, "channel_timeout": idle, "cleanup_interval": 1 + idle // 4}
@@ -55,9 +64,9 @@ def connection_settings(open_files: int) -> dict[str, int]:
 
 def _open_files() -> int:
     """Raise the process's limit on open files as far as is needed and allowed, and return it."""
-    wanted = 2 * _CONNECTIONS + _OWN_FILES
+    wanted = 3 * _CONNECTIONS + _OWN_FILES
     if sys.platform == "win32":
-        return 2 * 500 + _OWN_FILES  # its select() takes 512 sockets
+        return 3 * 500 + _OWN_FILES  # its select() takes 512 sockets
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
