@@ -26,6 +26,8 @@ def rows(
         values[:far] = 8 * rng.choice([-1, 1], p) + rng.normal(0, 0.5, (far, p))
     if shape == "lognormal":
         values = np.exp(0.8 * values)
+    else:
+        values[:, ::2] += 12  # so that half of the columns could take a logarithm
     values[rng.random((n, p)) < missing] = np.nan
     return values
 

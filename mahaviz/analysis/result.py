@@ -148,18 +148,6 @@ class Analysis:
         found = [*filter(None, [adaptive_offer(self.fitted, self.threshold, found)]), *found]
         return [notice.labelled(self.fitted.labels_of) for notice in found]
 
-    def contributions(self, row: int) -> Floats:
-        """Moved to `explain.column_parts`."""
-        from mahaviz.analysis.explain import column_parts
-
-        return column_parts(self, row)
-
-    def to_frame(self):  # type: ignore[no-untyped-def]
-        """Moved to `export.with_results`."""
-        from mahaviz.analysis.export import with_results
-
-        return with_results(self)
-
     def __repr__(self) -> str:
         return (
             f"<Analysis of {np.count_nonzero(self.scored):,} x {len(self.columns)}: robust flags"

@@ -104,7 +104,7 @@ class ScoredTable:
 
     @cached_property
     def support(self) -> Mask:
-        """The MCD's subset or, where no single search decided the fit, the h rows nearest the centre."""
+        """The MCD's subset or, where no one search decided the fit, the h nearest rows."""
         if self.training and self.training.support is not None:
             return self.training.support
         support = np.zeros(len(self.scored), dtype=bool)
@@ -145,29 +145,6 @@ class ScoredTable:
             for part in self.parts("robust"):
                 cells[part.rows[rows]] += pooled - part.estimate.location
         return cells[:, list(self.training.free)] if self.training else cells
-
-    def scores(self, textbook):  # type: ignore[no-untyped-def]
-        """Moved to `side`."""
-        return [self.side(name, REWEIGHTINGS[textbook]) for name in ("classical", "robust")]
-
-    @property
-    def h(self) -> int:
-        """Moved to the model."""
-        return self.model.h
-
-    @property
-    def structure(self):  # type: ignore[no-untyped-def]
-        """Moved to `training`."""
-        from types import SimpleNamespace
-
-        assert self.training
-        places, free = np.flatnonzero(self.scored), self.training.free
-        return SimpleNamespace(
-            free=free,
-            counted=self.training.counted[places],
-            rules=len(free) < len(self.model.columns),
-            free_cells=lambda rows: self.free_cells(places[rows]),
-        )
 
     @property
     def nbytes(self) -> int:

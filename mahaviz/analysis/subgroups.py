@@ -18,7 +18,8 @@ from mahaviz.stats.sampling import Rows, sample_among
 _ROWS = 20_000
 _FEWEST_FLAGGED = 5
 _MANY = 0.25
-_OFFERED = 6
+_OFFERED = 3
+_MOST_CODED = 2
 _BY_CHANCE = 0.001
 
 
@@ -37,14 +38,10 @@ class Groupings:
     """The scored rows, or a sample of them, split by each column that could name groups."""
 
     def __init__(self, table: Table, selection: Selection, scored: Mask) -> None:
-        taken = {
-            selection.truth,
-            selection.group,
-            *(set(selection.columns) - set(table.roles.coded)),
-        }
-        names = [
-            n for n in dict.fromkeys((*table.roles.groups, *table.roles.coded)) if n not in taken
-        ]
+        # Among many columns with few values, one is a rating or a count, and not a group's code.
+        coded = table.roles.coded if len(table.roles.coded) <= _MOST_CODED else ()
+        names = [*coded, *(name for name in table.roles.groups if name not in selection.columns)]
+        names = [n for n in dict.fromkeys(names) if n not in (selection.truth, selection.group)]
         self._rows, self._size = sample_among(scored, _ROWS), int(np.count_nonzero(scored))
         self._truth_known = selection.truth is not None
         self._levels: dict[str, tuple[Rows, list[str]]] = {}

@@ -132,11 +132,14 @@ class CloudFitter:
         )
         estimate = moments(cells, start, added, own + borrowed, centred)
         seen = 1 - np.isnan(cells).mean()
-        freedom = max(own * seen + borrowed, p + 1)
+        # A covariance rests on the rows that have both of its columns.
+        freedom = max(own * seen**2 + borrowed, p + 1)
         return Cloud(estimate, kept, np.inf if centred else max(m * seen, 2), freedom)
 
     def _search(self, standard: Floats, noise: Floats) -> Mask:
         """The rows that the reweighted MCD keeps, with gaps at the medians."""
+        if len(standard) < standard.shape[1] + 2:
+            return np.ones(len(standard), dtype=bool)
         missing = np.isnan(standard)
         lacking, cells = missing.mean(axis=0), np.nan_to_num(standard).clip(-_FARTHEST, _FARTHEST)
         used = lacking <= max(_MOST_MISSING, lacking.min())

@@ -1,6 +1,6 @@
 """Fit the adaptive model. docs/adaptive.md describes its steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +8,7 @@ import numpy as np
 from mahaviz.model.adaptive import skew
 from mahaviz.model.adaptive.kinds import column_kinds
 from mahaviz.model.adaptive.relations import exact_relations, strict
-from mahaviz.model.exact_fit.structure import _copies as heavy_copies
-from mahaviz.model.exact_fit.structure import columns_of
+from mahaviz.model.exact_fit.structure import columns_of, heavy_copies
 from mahaviz.model.groups import (
     Membership,
     classical_metrics,
@@ -22,13 +21,11 @@ from mahaviz.model.groups import (
 from mahaviz.model.model import Grouping, Model
 from mahaviz.model.range_check import range_check
 from mahaviz.model.training import Training, within
-from mahaviz.model.transformations import Transformation
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.exact_fit import RepeatedRows
 from mahaviz.spec import Method
 from mahaviz.stats.clouds import SUPPORT, Cloud, cloud_fitter
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.stats.gaps import filled
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.mcd import support_size
 from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS
@@ -36,8 +33,6 @@ from mahaviz.stats.sampling import Rows
 from mahaviz.stats.tails import fit_tail
 
 _SHAPE_ROWS = 4000  # that choose the transformations
-_SECOND_THOUGHTS = 2
-_MOST_REGRESSORS = 50
 # A gross error, or a break of a relation, is at least this far out, and at least this rare.
 _GROSS_DISTANCE, _GROSS_RATE = 10.0, 1e-4
 
@@ -68,7 +63,7 @@ def fit_adaptive(
     fixed = {*selection.untransformed, *selection.log, *kinds.coarse}
     movable = [name not in fixed and not method.assume_centered for name in columns]
     few = chosen[evenly(len(chosen), _SHAPE_ROWS)]
-    shapes = _transformations(values[few][:, measured], movable, groups.of(few).members, method)
+    shapes = skew.choose_transformations(values[few][:, measured], movable, groups.of(few).members, method)
     values = columns_of(values, measured)
     for j, shape in shapes.items():
         values[:, j] = shape.forward(values[:, j])
@@ -121,39 +116,6 @@ def _once(values: Floats, sample: Rows, places: Rows) -> tuple[Rows, tuple[Notic
         return sample, ()
     firsts = RowList(places[[equal.argmax() for equal in sets]])
     return sample[counted], (RepeatedRows(firsts, tuple(int(s.sum()) for s in sets), len(values)),)
-
-
-def _transformations(
-    rows: Floats, movable: Sequence[bool], members: Mapping[int, Rows], method: Method
-) -> dict[int, Transformation]:
-    """Choose for each column alone. Then think again, given the others, on a robust fit's rows."""
-    options = [skew.candidates(c) if ok else [None] for c, ok in zip(rows.T, movable, strict=True)]
-    shapes = [skew.most_gaussian(c, o, members) for c, o in zip(rows.T, options, strict=True)]
-    quick = replace(method, method="fast")
-    thinking = 1 < len(shapes) <= _MOST_REGRESSORS and any(len(each) > 1 for each in options)
-    for _ in range(_SECOND_THOUGHTS * thinking):
-        cells = np.column_stack(
-            [skew.transformed(c, t) for c, t in zip(rows.T, shapes, strict=True)]
-        )
-        parts = {k: own for k, own in members.items() if len(own)}
-        fitter, codes = cloud_fitter(cells, parts, quick), np.full(len(rows), -1)
-        clouds = fitter.robust_groups(cells, parts)[1] if parts else {0: fitter.robust_cloud(cells)}
-        for k, cloud in clouds.items():
-            own = parts.get(k, np.arange(len(rows)))
-            cells[own], codes[own[cloud.kept]] = filled(cells[own], cloud.estimate), k
-        before = list(shapes)
-        for j, column in enumerate(rows.T):
-            used = (codes >= 0) & ~np.isnan(column)
-            if len(options[j]) > 1 and np.count_nonzero(used) >= 5 * len(shapes) + len(clouds):
-                masks = [codes[used] == k for k in np.unique(codes[used])]
-                others = np.delete(cells[used], j, axis=1)
-                best = skew.most_linear(column[used], others, options[j], shapes[j], masks)
-                if best != shapes[j]:
-                    plain = shapes[j].inverse(cells[:, j]) if shapes[j] else cells[:, j]  # type: ignore[union-attr]
-                    cells[:, j], shapes[j] = skew.transformed(plain, best), best
-        if shapes == before:
-            break
-    return {j: shape for j, shape in enumerate(shapes) if shape}
 
 
 def _tail(parts: Sequence[tuple[Cloud, Floats]], method: Method) -> ScaledFLaw:

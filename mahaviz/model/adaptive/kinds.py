@@ -11,6 +11,8 @@ from mahaviz.stats.coarseness import has_few_values, is_tied, value_counts
 from mahaviz.stats.estimates import Floats
 
 _YEARS = 0.97  # the share of a column that must look like years
+# A few values this many steps from zero, such as 120.38 to 120.43, are a rounded measurement.
+_ROUNDED = 200
 _FEWEST_ITEMS = 5
 _LOPSIDED = 0.9  # an item with this share of one answer tells nothing of the others
 
@@ -50,13 +52,13 @@ def _cause(column: Floats, p: int) -> str | None:
     counts = value_counts(values)
     if len(values) < min(len(column) / 2, max(20, 3 * p)):
         return "sparse"
-    if has_few_values(counts):
-        return "few_values"
-    if is_tied(counts):
-        return "tied"
     if np.mean((values % 1 == 0) & (values >= 1900) & (values <= 2050)) >= _YEARS:
         return "years"
-    return None
+    if has_few_values(counts):
+        steps = np.diff(np.unique(values))
+        rounded = len(steps) > 3 and abs(np.median(values)) > _ROUNDED * np.median(steps)
+        return None if rounded and _top(values) < 0.5 else "few_values"
+    return "tied" if is_tied(counts) else None
 
 
 def _top(column: Floats) -> float:

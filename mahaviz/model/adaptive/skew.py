@@ -1,14 +1,18 @@
 """Choose each column's transformation from a short list."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
 from mahaviz.model.transformations import BoxCox, Transformation, YeoJohnson
+from mahaviz.spec import Method
 from mahaviz.stats.binned import grid_maxima, quantile_bins
+from mahaviz.stats.clouds import cloud_fitter
 from mahaviz.stats.coarseness import robust_spread
 from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.gaps import filled
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.valleys import upper_valley
 
@@ -19,8 +23,60 @@ _FEWEST_ROWS = 20
 # The next four were chosen with benchmarks/real_tables.py.
 _UNEXPLAINED = 0.3  # the share of a column that need not be Gaussian
 _EVIDENCE = 3.0  # the log-likelihood by which a transformation must win
-_MOST_ROWS = 300  # more rows count as this many, so that a trifling skew is left alone
+# Rows count within these bounds, so a trifling skew is left alone and a plain one is not.
+_ROWS_COUNTED = 100, 300
 _GAIN = 0.05  # by how much a row's log-likelihood must rise for a second thought
+_SECOND_THOUGHTS = 2
+_MOST_REGRESSORS = 60
+_EXACT = 1e-4  # a residual with this share of its column's variance cannot become more exact
+
+
+def choose_transformations(
+    rows: Floats, movable: Sequence[bool], members: Mapping[int, Rows], method: Method
+) -> dict[int, Transformation]:
+    """Choose for each column alone. Then think again, given the others, on a robust fit's rows."""
+    options = [candidates(c) if ok else [None] for c, ok in zip(rows.T, movable, strict=True)]
+    shapes = [most_gaussian(c, o, members) for c, o in zip(rows.T, options, strict=True)]
+    thinking = 1 < len(shapes) <= _MOST_REGRESSORS and any(len(each) > 1 for each in options)
+    for _ in range(_SECOND_THOUGHTS * thinking):
+        kept, seen, codes = _regular_rows(rows, shapes, members, method)
+        before, shapes = shapes, _second_thought(kept, seen, codes, options, shapes)
+        if shapes == before:
+            break
+    return {j: shape for j, shape in enumerate(shapes) if shape}
+
+
+def _regular_rows(
+    rows: Floats, shapes: Candidates, members: Mapping[int, Rows], method: Method
+) -> tuple[Floats, Mask, Rows]:
+    """The rows that a robust fit keeps, with gaps filled; which cells are real; and the groups."""
+    cells = np.column_stack([transformed(c, t) for c, t in zip(rows.T, shapes, strict=True)])
+    parts = {k: own for k, own in members.items() if len(own)}
+    fitter, codes = cloud_fitter(cells, parts, replace(method, method="fast")), np.full(len(rows), -1)
+    clouds = fitter.robust_groups(cells, parts)[1] if parts else {0: fitter.robust_cloud(cells)}
+    for k, cloud in clouds.items():
+        own = parts.get(k, np.arange(len(rows)))
+        cells[own], codes[own[cloud.kept]] = filled(cells[own], cloud.estimate), k
+    kept, seen = codes >= 0, ~np.isnan(rows)
+    back = [t.inverse(c) if t else c for c, t in zip(cells[kept].T, shapes, strict=True)]
+    return np.where(seen[kept], rows[kept], np.column_stack(back)), seen[kept], codes[kept]
+
+
+def _second_thought(
+    rows: Floats, seen: Mask, codes: Rows, options: Sequence[Candidates], current: Candidates
+) -> list[Transformation | None]:
+    shapes, needed = list(current), 5 * len(current) + len(np.unique(codes))
+    cells = np.column_stack([transformed(c, t) for c, t in zip(rows.T, shapes, strict=True)])
+    for j, (column, used) in enumerate(zip(rows.T, seen.T, strict=True)):
+        if len(options[j]) > 1 and np.count_nonzero(used) >= needed:
+            others = np.delete(cells[used], j, axis=1)
+            shapes[j] = most_linear(column[used], others, options[j], shapes[j], codes[used])
+            cells[:, j] = transformed(column, shapes[j])
+    if len(rows) < needed:
+        return shapes
+    # Columns that nearly copy each other hold each other to a transformation that none needs.
+    simpler = [None if isinstance(t, YeoJohnson) else t for t in shapes], [None] * len(shapes)
+    return list(max([shapes, *simpler], key=lambda each: _joint_likelihood(rows, each, codes)))
 
 
 def candidates(column: Floats) -> Candidates:
@@ -53,43 +109,57 @@ def most_gaussian(
     parts = [part for part in parts if len(part) >= _FEWEST_ROWS] or [column[~np.isnan(column)]]
     rows = sum(map(len, parts))
     evidence = sum(len(part) / rows * _closeness(part, options) for part in parts)
-    return options[int(np.argmax(evidence * min(rows, _MOST_ROWS) - _costs(options)))]
+    return options[int(np.argmax(evidence - _costs(options, rows)))]
 
 
 def most_linear(
-    column: Floats,
-    others: Floats,
-    options: Candidates,
-    current: Transformation | None,
-    members: Sequence[Mask],
+    column: Floats, others: Floats, options: Candidates, current: Transformation | None, codes: Rows
 ) -> Transformation | None:
     """The option under which the other columns predict this one best, if it is clearly better.
 
-    This is Box and Cox's likelihood for a regression, with a constant for each group. The rows are
-    those that a robust fit kept, and have no gaps.
+    This is Box and Cox's likelihood for a regression, with a constant for each group in `codes`.
     """
     both = np.column_stack([*(transformed(column, each) for each in options), others])
-    for own in members:
-        both[own] -= both[own].mean(axis=0)
-    spread = both.std(axis=0)
-    if not spread[: len(options)].all():
-        return current
-    both /= np.where(spread > 0, spread, 1)
+    both, spread = _standardised(both, codes)
     targets, design = both[:, : len(options)], both[:, len(options) :]
     left = targets - design @ np.linalg.lstsq(design, targets, rcond=1e-6)[0]
-    step = 1e-6 * np.maximum(np.abs(column), column.std())
-    slopes = [(transformed(column + step, t) - transformed(column, t)) / step for t in options]
-    # Beyond a residual of a hundredth of the spread, a relation cannot become more exact.
-    residual = spread[: len(options)] * np.sqrt(np.mean(left**2, axis=0) + 1e-4)
-    likelihood = np.log(np.maximum(slopes, 1e-300)).mean(axis=1) - np.log(residual)
-    likelihood -= _costs(options) / min(len(column), _MOST_ROWS)
+    residual = spread[: len(options)] * np.sqrt(np.mean(left**2, axis=0) + _EXACT)
+    likelihood = np.array([_log_slope(column, each) for each in options]) - np.log(residual)
+    likelihood -= _costs(options, len(column))
     gain = likelihood.max() - likelihood[list(options).index(current)]
-    return options[int(likelihood.argmax())] if gain > _GAIN + 4 / len(column) else current
+    return options[int(likelihood.argmax())] if gain > _GAIN else current
 
 
-def _costs(options: Candidates) -> Floats:
-    """A transformation must earn its place, and one that is harder to read more so."""
-    return np.array([_EVIDENCE * (bool(t) + isinstance(t, YeoJohnson)) for t in options])
+def _joint_likelihood(rows: Floats, shapes: Candidates, codes: Rows) -> float:
+    """A row's log-likelihood under the best Gaussian for the transformed rows, less the costs."""
+    pairs = list(zip(rows.T, shapes, strict=True))
+    cells, spread = _standardised(np.column_stack([transformed(c, t) for c, t in pairs]), codes)
+    size = np.linalg.slogdet(cells.T @ cells / len(cells) + _EXACT * np.eye(len(shapes)))[1] / 2
+    slopes = sum(_log_slope(column, shape) for column, shape in pairs)
+    return float(slopes - size - np.log(spread).sum() - _costs(shapes, len(rows)).sum())
+
+
+def _standardised(cells: Floats, codes: Rows) -> tuple[Floats, Floats]:
+    """About their groups' means and in standard deviations, and those deviations."""
+    for code in np.unique(codes):
+        cells[codes == code] -= cells[codes == code].mean(axis=0)
+    spread = cells.std(axis=0)
+    spread[spread == 0] = 1
+    return cells / spread, spread
+
+
+def _log_slope(column: Floats, shape: Transformation | None) -> float:
+    if shape is None:
+        return 0.0
+    step = 1e-6 * np.maximum(np.abs(column), column.std() or 1)
+    slopes = (shape.forward(column + step) - shape.forward(column)) / step
+    return float(np.log(np.maximum(slopes, 1e-300)).mean())
+
+
+def _costs(options: Candidates, rows: int) -> Floats:
+    """The log-likelihood for each row by which an option must win; more if it is hard to read."""
+    cost = _EVIDENCE / np.clip(rows, *_ROWS_COUNTED)
+    return np.array([cost * (bool(t) + isinstance(t, YeoJohnson)) for t in options])
 
 
 def _closeness(values: Floats, options: Candidates) -> Floats:
