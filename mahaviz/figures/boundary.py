@@ -105,7 +105,7 @@ def _axes(cloud: Cloud) -> str:
             at = round(length * (score - steps[0]) / (steps[-1] - steps[0]))
             label = f"{value + 0:,.12g}".replace("-", "−")
             parts.append(f'<line x1="{at}" x2="{at}" y2="{across}" stroke="{GRID}"/>')
-            parts.append(_text(min(at, length - 9 * len(label)), tick_line, label, MUTED))
+            parts.append(_text(min(at, length - 11 * len(label)), tick_line, label, MUTED))
         turn = f' transform="translate(0 {_HEIGHT}) rotate(-90)"' if k else ""
         groups.append(f"<g{turn}>{''.join(parts)}</g>")
     return (

@@ -21,11 +21,12 @@ CLOUDS = {
     ),
     "unequal": (
         "Two unequal blobs",
-        "Only the Local Outlier Factor judges a row by its neighbours, and so hugs the dense blob.",
+        "Only the Local Outlier Factor judges a row by its neighbours, so it can be strict with one"
+        " blob and lenient with the other.",
     ),
     "moons": (
         "Two moons",
-        "No ellipse can follow a curve: it covers the hollows and cuts off the tips.",
+        "No ellipse can follow a curve: it must cover the hollows, or cut off the tips.",
     ),
     "noise": (
         "Uniform noise",

@@ -319,6 +319,18 @@ def test_wrong_cells_defeat_the_row_wise_mcd_where_the_cellwise_one_holds(view):
         assert numbers["found"] >= 0.97 * numbers["wrong"] == pytest.approx(0.97 * 3000 * share)
 
 
+@pytest.mark.parametrize("step", [s for s in STEPS if s.control], ids=lambda step: step.name)
+def test_no_row_leaves_the_picture_at_either_end_of_a_control(step, view):
+    control = step.control
+    values = list(control.names if isinstance(control, Segments) else control.stops)
+    for value in (values[0], values[-1]):
+        chart = step.show(view(step.name, f"{control.key}={value or ''}")).charts[0]
+        for trace in (t for t in chart.figure["data"] if t.get("meta") == "rows"):
+            for along in "xy":
+                low, high = chart.figure["layout"][f"{along}axis"].get("range", (-np.inf, np.inf))
+                assert all(low < place < high for place in trace[along])
+
+
 def test_the_axes_hold_still_while_a_control_moves(view):
     for step in (
         step for step in STEPS if hasattr(step.control, "stops") and step.name != "few-rows"

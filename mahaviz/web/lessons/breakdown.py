@@ -4,13 +4,13 @@ import math
 
 from mahaviz.experiments.curves import CurveRun, Curves
 from mahaviz.experiments.support import support_tradeoff
-from mahaviz.figures.contours import overlay
 from mahaviz.figures.error_curves import error_curves
+from mahaviz.figures.style import Chart
 from mahaviz.figures.support import support_curves
 from mahaviz.findings.words import percent
 from mahaviz.spec import Method, Recipe, Threshold
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.shared import found_counts, with_fixed_axes
+from mahaviz.web.lessons.shared import found_counts, overlay_plot, without_legend
 from mahaviz.web.lessons.step import Slider, Step, StepResult, once
 from mahaviz.web.view import View
 
@@ -41,9 +41,14 @@ def _numbers(view: View) -> dict[str, object]:
     }
 
 
+def _rows(view: View) -> Chart:
+    how = "The outliers are on the right. The MCD's subset is shaded, and flagged rows are marked."
+    return without_legend(overlay_plot(view.scene, *_WINDOW), how)
+
+
 def _breakdown(view: View) -> StepResult:
     curves = error_curves(_curves(), "location", view.spec.recipe.contamination)
-    return StepResult([with_fixed_axes(overlay(view.scene), *_WINDOW), curves], _numbers(view))
+    return StepResult([_rows(view), curves], _numbers(view))
 
 
 def _support(view: View) -> StepResult:
@@ -51,7 +56,7 @@ def _support(view: View) -> StepResult:
     now = support_tradeoff(recipe.n, recipe.p, view.spec["support_fraction"])
     tradeoffs = [support_tradeoff(recipe.n, recipe.p, fraction) for fraction in _SUPPORTS]
     charts = [
-        with_fixed_axes(overlay(view.scene), *_WINDOW),
+        _rows(view),
         support_curves(tradeoffs, now, recipe.contamination),
     ]
     return StepResult(charts, _numbers(view) | {"share": percent(recipe.contamination)})

@@ -7,12 +7,11 @@ import numpy as np
 from mahaviz.analysis import judge
 from mahaviz.experiments.false_alarms import FalseAlarms, false_alarms
 from mahaviz.figures.by_row import by_row
-from mahaviz.figures.contours import overlay
 from mahaviz.figures.false_alarms import false_alarm_curves
 from mahaviz.findings.words import about, percent
 from mahaviz.spec import Spec, Threshold
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.shared import found_counts, robust_plot, with_fixed_axes
+from mahaviz.web.lessons.shared import found_counts, overlay_plot, robust_plot, without_legend
 from mahaviz.web.lessons.step import Segments, Slider, Step, StepResult, once
 from mahaviz.web.view import View
 
@@ -72,15 +71,14 @@ def _two_modes(view: View) -> StepResult:
 def _curved(view: View) -> StepResult:
     classical, robust = view.analysis.classical, view.analysis.robust
     stray = len(robust.distances) - 1
-    chart = with_fixed_axes(overlay(replace(view.scene, chosen=stray)), (-3.2, 3.2), (-14, 27))
+    chart = overlay_plot(replace(view.scene, chosen=stray), (-3.2, 3.2), (-14, 27))
     numbers = {
         "verdict": "flags" if classical.flagged[stray] else "misses",
         "alarms": np.count_nonzero(robust.flagged[:stray]),
         "chance": about(robust.expected_by_chance),
     }
-    chart.figure["layout"]["showlegend"] = False  # these rows are not "masked", but normal
     how = "Only the ringed point is an outlier. Every other flag is a false alarm."
-    return StepResult([replace(chart, how=how)], numbers)
+    return StepResult([without_legend(chart, how)], numbers)
 
 
 def _bent(spec: Spec) -> str:

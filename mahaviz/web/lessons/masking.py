@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mahaviz.figures.contours import overlay, projection_note
+from mahaviz.figures.contours import projection_note
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.findings.words import percent
 from mahaviz.spec import Spec
 from mahaviz.web.controls import steps
-from mahaviz.web.lessons.shared import found_counts, with_fixed_axes
+from mahaviz.web.lessons.shared import found_counts, overlay_plot
 from mahaviz.web.lessons.step import Slider, Step, StepResult
 from mahaviz.web.view import View
 
@@ -18,16 +18,14 @@ _HBK_OUTLIERS = 14
 
 def _masking(view: View) -> StepResult:
     charts = [
-        with_fixed_axes(overlay(view.scene), (-5.5, 9), (-4.5, 4.5)),
+        overlay_plot(view.scene, (-5.5, 9), (-4.5, 4.5)),
         distance_distance(view.points),
     ]
     return StepResult(charts, found_counts(view, view.analysis.truth))
 
 
 def _hbk(view: View) -> StepResult:
-    rows = replace(
-        with_fixed_axes(overlay(view.scene), (-12, 17), (-24, 38)), how=projection_note(view.scene)
-    )
+    rows = replace(overlay_plot(view.scene, (-12, 17), (-24, 38)), how=projection_note(view.scene))
     planted = np.arange(len(view.analysis.values)) < view.spec.lesson.planted
     numbers = found_counts(view, planted) | {"all": _HBK_OUTLIERS}
     return StepResult([rows, distance_distance(view.points)], numbers)

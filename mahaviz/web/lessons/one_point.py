@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from mahaviz.analysis.planes import area_ratio
-from mahaviz.figures.contours import overlay
 from mahaviz.figures.style import INK, Json
 from mahaviz.findings.words import number
 from mahaviz.stats.estimates import Estimate
-from mahaviz.web.lessons.shared import with_fixed_axes
+from mahaviz.web.lessons.shared import overlay_plot
 from mahaviz.web.lessons.step import Step, StepResult
 from mahaviz.web.panels.counts import SIDES
 from mahaviz.web.panels.editing import editor_layout, editor_scene, editor_update
@@ -20,7 +19,7 @@ def _one_point(view: View) -> StepResult:
     ratio = area_ratio(classical, robust)
     swollen = f"The classical ellipse has {number(ratio, 2)} times the area of the robust one"
     chart = replace(
-        with_fixed_axes(overlay(scene), (-6, 24), (-11, 5)),
+        overlay_plot(scene, (-6, 24), (-11, 5)),
         title=swollen if abs(ratio - 1) > 0.15 else "The two ellipses nearly agree",
         how="Both ellipses are fitted again at every move. Marked points lie outside one or both.",
     )

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from mahaviz.figures.contours import Scene, contours
+from mahaviz.figures.contours import contours, overlay
 from mahaviz.figures.points import Span
+from mahaviz.figures.scene import Scene
 from mahaviz.figures.style import Chart
 from mahaviz.findings.words import count
 from mahaviz.stats.estimates import Mask
@@ -11,18 +12,27 @@ from mahaviz.web.panels.counts import SIDES
 from mahaviz.web.view import View
 
 
-def with_fixed_axes(chart: Chart, x: Span, y: Span) -> Chart:
-    """Fix the ranges of the axes, so that they do not move when the control changes the rows."""
-    layout = chart.figure["layout"]
-    layout["xaxis"]["range"], layout["yaxis"]["range"] = x, y
-    layout["yaxis"].pop("scaleanchor", None)
-    return chart
+def overlay_plot(scene: Scene, x: Span, y: Span) -> Chart:
+    """Both cut-offs, on axes that do not move when the control changes the rows."""
+    return _stretched(overlay(replace(scene, window=(x, y))))
 
 
 def robust_plot(scene: Scene, x: Span, y: Span) -> Chart:
-    """The robust contour plot, titled with its count alone, as its flags may be wrong."""
-    title = f"The robust distance flags {count(scene.analysis.robust.count)}"
-    return replace(with_fixed_axes(contours(scene, "robust"), x, y), title=title)
+    """The robust cut-off on such axes, titled with its count alone, as its flags may be wrong."""
+    chart = _stretched(contours(replace(scene, window=(x, y)), "robust"))
+    return replace(chart, title=f"The robust distance flags {count(scene.analysis.robust.count)}")
+
+
+def without_legend(chart: Chart, how: str) -> Chart:
+    """For a plot in which the usual legend would call good rows masked."""
+    chart.figure["layout"]["showlegend"] = False
+    return replace(chart, how=how)
+
+
+def _stretched(chart: Chart) -> Chart:
+    """Let the axes fill the plot's box, on two different scales."""
+    chart.figure["layout"]["yaxis"].pop("scaleanchor", None)
+    return chart
 
 
 def found_counts(view: View, planted: Mask | None) -> dict[str, object]:
