@@ -108,6 +108,14 @@
     // What a drag updates: the elements on the screen, but for the slider in the hand.
     onScreen: () => Object.keys(shown).filter((id) => visible(id) && !byId(id).querySelector(":scope > .slider :active")),
 
+    belowScreen: () => Object.keys(shown).filter((id) => byId(id)?.getBoundingClientRect().top > innerHeight),
+
+    // What is on the screen is up to date, so no bar shows, but the page is not settled.
+    incomplete() {
+      clearTimeout(waitTimer);
+      document.body.classList.remove("waiting");
+    },
+
     show(parts, live = false) {
       dragging = live;
       for (const [id, text] of Object.entries(parts)) {

@@ -7,6 +7,7 @@
   let mounted = null; // the path whose layout is on the page
   let nextDrag = null; // the newest query of a drag, while an older one is on its way
   let anchor = location.hash.slice(1); // the element to scroll to once the page is shown
+  let restTimer = null;
   let unreachable = false;
 
   const path = () => location.pathname.slice(mahaviz.root.length - 1) || "/";
@@ -36,11 +37,16 @@
       .then(onMain, (error) => mahaviz.resolved({ error }));
   }
 
-  function ask(query = location.search, only = null) {
-    nextDrag = slow.pending = null;
+  // The server may leave out what is `below` the screen. The rest is then asked for in its turn.
+  function ask(query = location.search, only = null, below = mahaviz.frames.belowScreen()) {
+    clearTimeout(restTimer);
+    nextDrag = slow.pending = restTimer = null;
     mahaviz.frames.waiting(!only);
-    send(main, { path: path(), query, only });
+    send(main, { path: path(), query, only, below: only || anchor || path() !== mounted ? [] : below });
   }
+
+  const askForRest = () => restTimer && ask(location.search, null, []);
+  for (const event of ["scroll", "resize", "beforeprint"]) addEventListener(event, askForRest);
 
   function retry(channel, seconds) {
     const request = channel.pending;
@@ -93,6 +99,11 @@
     setTimeout(() => {
       mahaviz.frames.show(reply.parts, Boolean(request.only));
       if (main.pending || request.only) return;
+      if (reply.rest !== undefined) {
+        const moved = String(mahaviz.frames.belowScreen()) !== String(request.below);
+        restTimer = setTimeout(askForRest, moved ? 0 : 1000 * reply.rest);
+        return mahaviz.frames.incomplete();
+      }
       mahaviz.frames.waiting(false);
       if (anchor) document.getElementById(anchor)?.scrollIntoView();
       anchor = "";
