@@ -114,7 +114,7 @@
   });
 
   actions.delete = async () => {
-    if (!confirm("Delete this upload from the server? Links to it will stop working.")) return;
+    if (!confirm("Delete this upload from the server? Links to it will stop working, and any decisions on it go too.")) return;
     if (!(await call(`${root}uploads/${encodeURIComponent(uploadId())}`, { method: "DELETE" }))) return;
     mahaviz.uploads.forget(uploadId());
     mahaviz.set({ ...fresh, dataset: null });

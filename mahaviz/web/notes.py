@@ -91,8 +91,11 @@ def error_note(error: DataError, view: View) -> html.Div:
     buttons = []
     if isinstance(error, GoneError):
         buttons.append(action_button("Upload the file again", "upload"))
-    elif view.spec.method.method != "fast":
-        buttons.append(setting_button("Use FastMCD", {"method": "fast"}))
+    elif not view.load_error:
+        if view.spec.method.method != "fast":
+            buttons.append(setting_button("Use FastMCD", {"method": "fast"}))
+        if view.refused and view.spec.method.model != "adaptive":
+            buttons.append(setting_button("Try the adaptive model", {"model": "adaptive"}))
     if view.spec.source.edits:
         buttons.append(setting_button("Undo all edits", {"edits": None}))
     if view.spec.selection.level is not None:

@@ -2,7 +2,6 @@
 
 from dash import dcc, html
 
-from mahaviz.spec import Spec
 from mahaviz.web.elements import action_button, aria, setting_button
 from mahaviz.web.page import Children, Page, Update
 from mahaviz.web.view import View
@@ -34,16 +33,6 @@ def shell_layout() -> html.Div:
 
 def shell_update(view: View, page: Page, failed: bool) -> Update:
     here = "/" + page.path.split("/")[1]
-    # Lessons have presets of their own, so no setting crosses to or from them.
-    spec = Spec() if here == "/learn" else view.spec.changed(present=False)
-    links = [
-        html.A(
-            name,
-            href=view.link(path, Spec() if path == "/learn" else spec),
-            **aria(current="page" if path == here else "false"),
-        )
-        for path, name in SECTIONS.items()
-    ]
     states = {
         "failed": failed,
         "presenting": view.spec.threshold_page.present and here == "/threshold",
@@ -51,7 +40,23 @@ def shell_update(view: View, page: Page, failed: bool) -> Update:
     update: Update = {"shell": {"className": " ".join(s for s, on in states.items() if on)}}
     if view.live:
         return update
-    return update | {"pages": links, "changes": [] if here == "/learn" else _changes(view)}
+    changes = [] if here == "/learn" else _changes(view)
+    return update | {"pages": _links(view, here), "changes": changes}
+
+
+def _links(view: View, here: str) -> list[html.A]:
+    root, query = view.bench.config.root, ""
+    # Lessons have presets of their own, so no setting crosses to or from them.
+    if here != "/learn":
+        query = view.link("/", view.spec.changed(present=False)).removeprefix(root)
+    return [
+        html.A(
+            name,
+            href=root + path[1:] + query * (path != "/learn"),
+            **aria(current="page" if path == here else "false"),
+        )
+        for path, name in SECTIONS.items()
+    ]
 
 
 def _changes(view: View) -> Children:

@@ -52,11 +52,12 @@ class View:
 
     def link(self, path: str, spec: Spec | None = None) -> str:
         """The address of a page or route, with these settings or others."""
-        spec = spec or self.spec
-        # A query leaves defaults out, but one that overrules the table's own setting must stay.
-        kept = {k: spec[k] for k in _opening_settings(spec) if spec[k] == Spec()[k]}
-        query = "&".join(filter(None, [spec.to_query(), urlencode(kept)]))
+        query = self._own_query if spec is None else _query(spec)
         return self.bench.config.root + path.lstrip("/") + query
+
+    @cached_property
+    def _own_query(self) -> str:
+        return _query(self.spec)
 
     @cached_property
     def _loading(self) -> Loaded | DataError:
@@ -214,6 +215,12 @@ class View:
     def has_true_ellipse(self) -> bool:
         """Whether the inliers' distribution is known, on the scale of the fit."""
         return self.loaded.truth is not None and not self.fitted.model.transformations
+
+
+def _query(spec: Spec) -> str:
+    """A query leaves defaults out, but one that overrules the table's own setting must stay."""
+    kept = {k: spec[k] for k in _opening_settings(spec) if spec[k] == Spec()[k]}
+    return "&".join(filter(None, [spec.to_query(), urlencode(kept)]))
 
 
 def _opening_settings(spec: Spec) -> Mapping[str, object]:
