@@ -12,13 +12,16 @@ from mahaviz.model.exact_fit.estimate import ExactFitEstimate
 from mahaviz.model.model import axis_names
 from mahaviz.model.scoring import Part
 from mahaviz.notices.phrases import listed, significant
+from mahaviz.stats.cells import CellPredictions, predict_cells
 from mahaviz.stats.estimates import Estimate, Floats, Mask
+from mahaviz.stats.pca.estimate import PCAEstimate
 from mahaviz.stats.sampling import Rows
 
 _VERDICTS = np.array(
     ["regular", "flagged by classical only", "masked", "flagged by both", "not scored"], object
 )
-# A second column is named if its part of the squared distance is this share of the first's.
+_NAMED = 3  # cells in a reason
+# In a row without suspect cells, another column is named if its part is this share of the largest.
 _ALSO = 0.5
 _LEAST_VARIANCE = 1e-13
 _LONGEST_CELL = 15  # characters; a longer decimal is what arithmetic left
@@ -94,40 +97,51 @@ def explaining_estimate(estimate: Estimate) -> tuple[list[int], Estimate]:
 
 
 def _far_cells(scored: ScoredTable, rows: Rows, part: Part) -> list[str]:
-    """Name the cells with the largest parts of the squared distance."""
+    """Name a row's suspect cells or, if it has none, those that add most to its distance."""
     used, estimate = explaining_estimate(part.estimate)
     if not used or not len(rows):
         return ["no value stands out"] * len(rows)
-    cells, narrow = scored.values[rows][:, used], estimate.conditional_spread()
-    parts, expected = estimate.contributions(cells), estimate.expected_values(cells)
-    parts[np.isnan(scored.inputs.values[rows][:, used])] = -np.inf
-    typical = f"is typical of {part.level}" if part.level else "is typical"
+    cells, narrow = scored.inputs.values[rows][:, used], estimate.conditional_spread()
+    found = cell_predictions(estimate, cells)
+    with np.errstate(over="ignore"):
+        sizes = np.abs(cells - found.expected) / found.deviation
     # In a row that is far out as a whole, each cell may well agree with the others.
-    odd = (np.abs(cells - expected) > 2 * narrow) & (len(used) > 1)
-    expected = np.where(odd, expected, estimate.location)
-    first = parts.argmax(axis=1)
-    largest = parts[np.arange(len(rows)), first]
-    parts[np.arange(len(rows)), first] = -np.inf
-    second = np.where(parts.max(axis=1) > _ALSO * largest, parts.argmax(axis=1), -1)
+    odd = (sizes > 2) & (len(used) > 1)
+    expected = np.where(odd, found.expected, estimate.location)
+    weights = np.where(found.suspect, sizes, 0)
+    if len(plain := np.flatnonzero(~found.suspect.any(axis=1))):
+        parts = estimate.contributions(scored.values[rows[plain]][:, used])
+        parts[np.isnan(cells[plain])] = 0
+        weights[plain] = parts * (parts > _ALSO * parts.max(axis=1, keepdims=True))
+    unnamed = np.count_nonzero(weights, axis=1) - _NAMED
 
-    texts, more = np.full(len(rows), "", object), np.full(len(rows), "", object)
-    for k in np.union1d(first, second[second >= 0]).tolist():
-        main, also = first == k, second == k
-        name = scored.selection.columns[used[k]]
-        states = np.where(cells[:, k] > estimate.location[k], "high", "low")
-        shown = _quoted(scored, name, rows[main], narrow[k])
-        usual = _computed(scored, name, expected[main, k], narrow[k] / 2)
-        endings = np.where(odd[main, k], "expected given the other columns", typical)
-        texts[main] = [
-            f"{name} {cell} is {state}; about {value} {ending}"
-            for cell, state, value, ending in zip(
-                shown, states[main].tolist(), usual, endings.tolist(), strict=True
+    typical = f"is typical of {part.level}" if part.level else "is typical"
+    texts = np.full(len(rows), "no value stands out", object)
+    for rank in range(_NAMED):
+        best = np.where(weights.max(axis=1) > 0, weights.argmax(axis=1), -1)
+        for k in np.unique(best[best >= 0]).tolist():
+            at, name = np.flatnonzero(best == k), scored.selection.columns[used[k]]
+            weights[at, k] = 0
+            states = np.where(cells[at, k] > expected[at, k], " is high", " is low").astype(object)
+            said = (
+                f"{name} " + np.array(_quoted(scored, name, rows[at], narrow[k]), object) + states
             )
-        ]
-        shown = _quoted(scored, name, rows[also], narrow[k])
-        pairs = zip(shown, states[also].tolist(), strict=True)
-        more[also] = [f". Also {name} {cell} is {state}" for cell, state in pairs]
-    return list(texts + more)
+            if rank:
+                texts[at] += ". Also " + said
+                continue
+            usual = np.array(_computed(scored, name, expected[at, k], narrow[k] / 2), object)
+            endings = np.where(odd[at, k], " expected given the other columns", f" {typical}")
+            texts[at] = said + "; about " + usual + endings.astype(object)
+    more = np.flatnonzero((unnamed > 0) & found.suspect.any(axis=1))
+    texts[more] += np.array([f", and {count:,} more" for count in unnamed[more].tolist()], object)
+    return list(texts)
+
+
+def cell_predictions(estimate: Estimate, cells: Floats) -> CellPredictions:
+    """What an estimate expects of each cell, given the others that are not suspect."""
+    if isinstance(estimate, PCAEstimate):
+        return estimate.predict_cells(cells)
+    return predict_cells(cells, estimate.location, estimate.covariance)
 
 
 def _quoted(scored: ScoredTable, name: str, rows: Rows, spread: float) -> list[str]:

@@ -129,6 +129,7 @@ def group_metrics(
     moved = about_centres(values, members, fitter.method.assume_centered, _means)
     every = np.ones(len(moved), dtype=bool)
     plain = fitter.plain_cloud(moved, every, pooled.estimate, groups=len(members))
+    plain = replace(plain, strength=pooled.strength)
     found = tuple(
         Group(
             groups.levels[k],

@@ -4,17 +4,18 @@ An MCD picks the first rows. Their moments are then found by EM and the far rows
 times over. Each group does the same, and borrows the covariance that is pooled over all groups.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from mahaviz.spec import ESTIMATORS, Method
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.coarseness import column_medians, noise_levels, robust_spread
 from mahaviz.stats.estimates import Estimate, Floats, Mask, consistency_factor
 from mahaviz.stats.estimators import fit_robust
-from mahaviz.stats.gaps import moments, observed_distances
+from mahaviz.stats.gaps import filled, moments, observed_distances
 from mahaviz.stats.laws import ScaledFLaw, StretchedLaw
 from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import CALIBRATED
@@ -40,6 +41,7 @@ class Cloud:
     mean_rows: float  # behind its location; infinity if that is fixed
     freedom: float  # of its covariance, borrowed rows included
     limit: float = np.inf  # rows were dropped if their left-out distance was beyond this
+    strength: float = 0  # the number of rows that it counts for in a group that borrows from it
 
     @property
     def gaussian_law(self) -> ScaledFLaw:
@@ -86,6 +88,8 @@ class CloudFitter:
         """The cloud of the groups' rows about their own centres, and each group's."""
         moved = about_centres(rows, members, self.method.assume_centered)
         pooled = self.robust_cloud(moved, groups=len(members))
+        sizes = [len(own) for own in members.values()]
+        pooled = replace(pooled, strength=_strength(pooled, moved, sizes))
         return pooled, {k: self.robust_cloud(rows[own], pooled) for k, own in members.items()}
 
     def robust_cloud(self, rows: Floats, prior: Cloud | None = None, groups: int = 0) -> Cloud:
@@ -108,7 +112,7 @@ class CloudFitter:
         for _ in range(_REVIEWS):
             distances, law = cloud.left_out(rows), cloud.gaussian_law
             # A small group's median distance says little, so the borrowed rows count here too.
-            weight = n / (n + _borrowed(p, prior))
+            weight = n / (n + prior.strength) if prior else 1
             median = np.median(distances[present]) if present.any() else 0
             limit = max(median / law.cutoff(0.5), 1) ** weight * law.cutoff(_TRIMMING)
             kept = present & (distances <= max(limit, median))
@@ -125,7 +129,7 @@ class CloudFitter:
         cells, centred = rows if kept.all() else rows[kept], self.method.assume_centered
         if not len(cells):
             return Cloud(start, kept, 2, len(start.location) + 1)
-        (m, p), borrowed = cells.shape, _borrowed(rows.shape[1], prior)
+        (m, p), borrowed = cells.shape, prior.strength if prior else 0
         own = max(m - max(groups, 1) * (not centred), 1)
         added = np.diag(own * self.noise**2) + (
             borrowed * prior.estimate.covariance if prior else 0
@@ -189,6 +193,24 @@ def about_centres(
     return np.concatenate([part - centre(part) for part in parts]) + centre(together)
 
 
-def _borrowed(p: int, prior: Cloud | None) -> float:
-    """How many rows the pooled covariance counts for: enough to fix a covariance alone."""
-    return min(2 * p + 4, prior.freedom) if prior else 0
+def _strength(pooled: Cloud, moved: Floats, sizes: Sequence[int]) -> float:
+    """How many rows the pooled covariance is worth to a group: more if the groups are alike.
+
+    This is empirical Bayes: the groups' covariances are taken as drawn from an inverse Wishart law
+    about the pooled one, whose degrees of freedom are those of greatest marginal likelihood.
+    """
+    p, estimate = moved.shape[1], pooled.estimate
+    least = min(2 * p + 4, pooled.freedom)  # enough to fix a covariance alone
+    options = np.geomspace(least, max(pooled.freedom / 2, least), 12)
+    root = np.linalg.cholesky(estimate.covariance / np.outer(estimate.spread, estimate.spread))
+    white = np.linalg.solve(
+        root, ((filled(moved, estimate) - estimate.location) / estimate.spread).T
+    ).T
+    ends, likelihood = np.cumsum(sizes)[:-1], np.zeros(len(options))
+    for rows, kept in zip(np.split(white, ends), np.split(pooled.kept, ends), strict=True):
+        if (m := np.count_nonzero(kept) - 1) > 0:
+            squares = np.linalg.svd(rows[kept] - rows[kept].mean(axis=0), compute_uv=False) ** 2
+            likelihood += special.multigammaln((options + m) / 2, p) - m * p / 2 * np.log(options)
+            likelihood -= special.multigammaln(options / 2, p)
+            likelihood -= (options + m) / 2 * np.log1p(squares / options[:, None]).sum(axis=1)
+    return float(options[likelihood.argmax()])

@@ -10,7 +10,7 @@ from mahaviz.stats.kernels.cellwise.conditional import predict_rows
 from mahaviz.stats.laws import ScaledFLaw, converted
 
 _MOST_STEPS = 40
-_SETTLED = 2e-3  # the change of the log-determinant, for each column, at which EM stops
+_SETTLED = 5e-4  # the change of the log-determinant, for each column, at which EM stops
 
 
 def filled(rows: Floats, estimate: Estimate) -> Floats:

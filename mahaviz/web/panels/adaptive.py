@@ -40,30 +40,31 @@ def adaptive_update(view: View) -> Update:
     scored = view.fitted
     steps = scored.remember("adaptations", lambda: adaptations(scored))
     shown = bool(steps) or scored.method.model == "adaptive"
-    return {"adapted": {"hidden": not shown}, "steps": lambda: _steps(scored, steps) if shown else []}
+    return {
+        "adapted": {"hidden": not shown},
+        "steps": lambda: _steps(scored, steps) if shown else [],
+    }
 
 
 def _steps(scored: ScoredTable, steps: list[Adaptation]) -> list[html.Ul | html.Details | html.Div]:
     # Transformations are the many; what else was done must not be folded away behind them.
     ranked = sorted(steps, key=lambda step: step.topic in ("skew", "checked"))
     first = ranked[: _SHOWN if len(steps) > _SHOWN + 1 else None]
-    parts: list[html.Ul | html.Details | html.Div] = [_list(scored, [s for s in steps if s in first])]
+    parts: list[html.Ul | html.Details | html.Div] = [
+        _list(scored, [s for s in steps if s in first])
+    ]
     if rest := [step for step in steps if step not in first]:
         parts.append(fold(f"{len(rest)} more steps", _list(scored, rest)))
     return [*parts, html.Div(_offers(scored), className="buttons")]
 
 
 def _offers(scored: ScoredTable) -> list[html.Button]:
-    selection, adaptive = scored.selection, scored.method.model == "adaptive"
-    other = "gaussian" if adaptive else "adaptive"
-    words = "Compare with the plain Gaussian model" if adaptive else "Use the adaptive model"
+    """The groupings that could be tried."""
+    selection = scored.selection
     groups = [name for name in scored.table.roles.groups if name != selection.truth]
     return [
-        setting_button(words, {"model": other}),
-        *(
-            setting_button(f"Fit each {name} apart", {"group": name, "level": None})
-            for name in ([] if selection.group else groups[:_OFFERED_GROUPS])
-        ),
+        setting_button(f"Fit each {name} apart", {"group": name, "level": None})
+        for name in ([] if selection.group else groups[:_OFFERED_GROUPS])
     ]
 
 

@@ -1,0 +1,37 @@
+"""What was done to the table, and overruling it."""
+
+from benchmarks.browser import PHONE, settle
+
+
+def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
+    page = visit("/?dataset=countries")
+    step = page.locator("#steps li", has_text="gdp_per_person")
+    assert "log scale" in step.inner_text()
+    heights = step.locator(".before i").evaluate_all("bars => bars.map(b => b.offsetHeight)")
+    assert heights[0] == max(heights) > 5 * heights[-1]
+    assert barriers(page) == []
+    step.get_by_role("button").click()
+    settle(page)
+    assert "untransformed=gdp_per_person" in page.url
+    page.reload()
+    settle(page)
+    assert "left as it is" in step.inner_text()
+    step.get_by_role("button").press("Enter")
+    settle(page)
+    assert "untransformed" not in page.url and "log scale" in step.inner_text()
+
+
+def test_the_gaussian_model_offers_the_adaptive_one_with_its_count(visit):
+    page = visit("/?dataset=countries&model=gaussian")
+    assert page.locator("#adapted").is_hidden()
+    offer = page.locator("#notices .note").first
+    promised = offer.locator("p").inner_text().split("and flags ")[1].split()[0]
+    offer.get_by_role("button").click()
+    settle(page)
+    assert page.locator("#robust-count").inner_text().split()[0] == promised
+
+
+def test_it_fits_a_phone(visit):
+    page = visit("/?dataset=topgear", viewport=PHONE)
+    box = page.locator("#steps").evaluate("e => [e.scrollWidth, e.clientWidth]")
+    assert 0 < box[0] <= box[1] <= PHONE["width"]
