@@ -15,6 +15,7 @@ from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows
 
 RUN = Monitoring().run
+BAND = 3  # the half-width of a column's normal band, in standard deviations
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class AlarmWatch:
 
     def feed(self, batch: Analysis) -> list[Alarm]:
         """The alarms that end in this batch."""
-        timeline, self._columns = analysis_timeline(batch), batch.columns
+        timeline, self._columns = analysis_timeline(batch), watched_columns(batch)
         if timeline.column is None:
             timeline = replace(timeline, times=timeline.times + self._rows_before)
         self._rows_before += len(timeline.order)
@@ -83,12 +84,28 @@ def analysis_timeline(analysis: Analysis) -> Timeline:
     return analysis.fitted.remember("timeline", lambda: timeline_of(table, time))
 
 
+def watched_columns(analysis: Analysis) -> list[str]:
+    """The columns that can be named as having moved: the ellipse's, then those only checked."""
+    return [*analysis.columns, *analysis.fitted.model.checked]
+
+
 def shifts(analysis: Analysis, rows: Rows) -> Floats:
-    """How far each cell of some rows is from the robust centre, in standard deviations.
+    """How far each watched cell of some rows is from normal, in standard deviations.
 
     This, and not a column's part of the distance, names what moved: where two columns nearly copy
-    each other, the largest part is often theirs whatever the cause.
+    each other, the largest part is often theirs whatever the cause. A column that is only checked
+    has no deviation, so the end of its range stands for `BAND` of them.
     """
-    estimate = analysis.robust.estimate
+    fitted, p = analysis.fitted, len(analysis.columns)
+    found = np.full((len(rows), p + len(fitted.model.checked)), np.nan)
     with np.errstate(over="ignore"):
-        return (analysis.values[rows] - estimate.location) / estimate.spread.clip(min=1e-300)
+        for part in fitted.parts("robust", analysis.reweighting):
+            own, estimate = part.rows[rows], part.estimate
+            gaps = fitted.inputs.values[rows[own]] - estimate.location
+            found[own, :p] = gaps / estimate.spread.clip(min=1e-300)
+        for j, (name, check) in enumerate(fitted.model.checked.items(), p):
+            cells = fitted.table.frame[name].to_numpy(dtype=float)[rows]
+            if log := fitted.model.logs.get(name):
+                cells = log.forward(cells)
+            found[:, j] = BAND * (cells - check.centre) / check.reach
+    return found

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mahaviz.analysis.alarms import RUN, Alarm, analysis_timeline, as_frame, shifts
+from mahaviz.analysis.alarms import (
+    BAND,
+    RUN,
+    Alarm,
+    analysis_timeline,
+    as_frame,
+    shifts,
+    watched_columns,
+)
 from mahaviz.analysis.result import Analysis
 from mahaviz.caching import cached_property
 from mahaviz.model.timeline import Timeline
@@ -13,8 +21,6 @@ from mahaviz.stats.episodes import Episode, EpisodeFinder
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.serial import OUTLIER_RATE
-
-BAND = 3  # the normal band's half-width, in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +43,10 @@ class Watched:
     @property
     def timeline(self) -> Timeline:
         return analysis_timeline(self.analysis)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return watched_columns(self.analysis)
 
     @property
     def stretch(self) -> range:
@@ -79,16 +89,29 @@ class Watched:
         lengths = np.array([alarm.rows for alarm in self.alarms])
         return list(map(int, np.argsort(-lengths, kind="stable")[:most]))
 
-    def band(self, column: int) -> Floats:
-        """A column's lower edge, centre and upper edge, in the table's units."""
-        estimate, model = self.analysis.robust.estimate, self.analysis.model
-        band = estimate.location[column] + estimate.spread[column] * np.array([-BAND, 0, BAND])
-        transformation = model.transformations.get(model.columns[column])
-        return transformation.inverse(band) if transformation else band
+    def cells(self, column: int, places: range) -> Floats:
+        """A watched column in the table's units; NaN in a row that is not scored."""
+        rows = self.timeline.order[places.start : places.stop]
+        cells = self.analysis.table.frame[self.columns[column]].to_numpy(dtype=float)[rows]
+        return np.where(self.analysis.scored[rows], cells, np.nan)
+
+    def bands(self, column: int, places: range) -> Floats:
+        """For each row, a column's lower and upper edge in the table's units: its own group's."""
+        fitted, name = self.analysis.fitted, self.columns[column]
+        rows, sides = self.timeline.order[places.start : places.stop], np.array([-1, 1])
+        edges = np.full((len(rows), 2), np.nan)
+        if check := fitted.model.checked.get(name):
+            edges[:] = check.centre + check.reach * sides
+            return log.inverse(edges) if (log := fitted.model.logs.get(name)) else edges
+        transformation = fitted.model.transformations.get(name)
+        for part in fitted.parts("robust", self.analysis.reweighting):
+            band = part.estimate.location[column] + BAND * part.estimate.spread[column] * sides
+            edges[part.rows[rows]] = transformation.inverse(band) if transformation else band
+        return edges
 
     def to_frame(self) -> pd.DataFrame:
         """The alarms, as `alarm_frame` gives them."""
-        times, columns = self.timeline.times, self.analysis.columns
+        times, columns = self.timeline.times, self.columns
         alarms = [
             Alarm(times[each.start], times[each.end], each.rows, columns[each.column])
             for each in self.alarms

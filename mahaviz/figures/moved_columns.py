@@ -1,8 +1,10 @@
 """The columns that moved in an alarm: ranked, and against their normal bands."""
 
 import numpy as np
+import pandas as pd
 
-from mahaviz.analysis.monitoring import BAND, Watched
+from mahaviz.analysis.alarms import BAND
+from mahaviz.analysis.monitoring import Watched
 from mahaviz.figures.style import (
     INK,
     MUTED,
@@ -16,12 +18,13 @@ from mahaviz.figures.style import (
     dots,
     faded,
     figure,
+    line,
     literal,
     rule,
     short,
 )
 from mahaviz.figures.time_series import Series, positions, span, time_axis
-from mahaviz.findings.alarms import BAND_WORDS, CLEAR_SHIFT, band_title, cause, movement
+from mahaviz.findings.alarms import CLEAR_SHIFT, band_title, band_words, cause, movement
 from mahaviz.findings.words import count, number
 from mahaviz.stats.estimates import Floats
 
@@ -32,7 +35,7 @@ _ARROWS = {"rose": "↑ ", "fell": "↓ ", "swung": "↕ "}
 
 
 def moved_ranking(watched: Watched, chosen: int) -> Chart:
-    alarm, columns = watched.alarms[chosen], watched.analysis.columns
+    alarm, columns = watched.alarms[chosen], watched.columns
     ranked = np.argsort(-alarm.shift_sizes, kind="stable")[:_MOST_BARS]
     sizes = alarm.shift_sizes[ranked]
     bars = {
@@ -71,47 +74,53 @@ def moved_bands(watched: Watched, chosen: int) -> Chart:
     alarm, timeline, analysis = watched.alarms[chosen], watched.timeline, watched.analysis
     context = max(_LEAST_CONTEXT, (alarm.end - alarm.start) // 2)
     places = range(max(alarm.start - context, 0), min(alarm.end + context + 1, len(timeline.order)))
-    rows = timeline.order[places.start : places.stop]
     ranked = np.argsort(-alarm.shift_sizes, kind="stable")[:_MOST_STRIPS].tolist()
-    traces, labels, axes = [], [], {}
-    shapes = [span(timeline, alarm.start, alarm.end, faded(ROBUST, 0.08))]
+    traces: list[Json] = []
+    labels, axes = [], {}
     for k, column in enumerate(ranked):
-        name, y = analysis.columns[column], f"y{k + 1 if k else ''}"
-        values = analysis.table.frame[name].to_numpy(dtype=float)[rows]
-        series = Series.of(timeline, places, np.where(analysis.scored[rows], values, np.nan))
-        low, centre, high = watched.band(column)
-        traces += series.traces(MUTED, name, yaxis=y)
+        name, y = watched.columns[column], f"y{k + 1 if k else ''}"
+        series = Series.of(timeline, places, watched.cells(column, places))
+        edges = _drawn_edges(watched.bands(column, places)[series.places - places.start], series)
+        traces += _band(series, edges, y) + series.traces(MUTED, name, yaxis=y)
         if series.extremes is None:
-            out = np.flatnonzero((series.middle < low) | (series.middle > high))
+            out = np.flatnonzero((series.middle < edges[:, 0]) | (series.middle > edges[:, 1]))
             x = positions(timeline, series.places[out])
             traces.append(dots(x, series.middle[out], ROBUST, "diamond", 5, yaxis=y))
-        top, edges = 1 - k / len(ranked), _finite_edges(low, high, centre, values)
-        across: Json = {"xref": "paper", "x0": 0, "x1": 1, "yref": y, "layer": "below"}
-        band = {"type": "rect", "fillcolor": faded(TRUTH, 0.13), "line": {"width": 0}}
-        shapes.append(across | band | {"y0": edges[0], "y1": edges[1]})
-        domain = [top - 1 / len(ranked), top - 0.075]
+        domain = [1 - (k + 1) / len(ranked), 1 - k / len(ranked) - 0.075]
         axes[f"yaxis{y[1:]}"] = {
             "domain": domain,
             "nticks": 4,
             "showgrid": False,
             "fixedrange": True,
         }
-        normal = " to ".join(analysis.table.as_written(name, e, _digits(*edges)) for e in edges)
+        text = f"<b>{short(name, 40)}</b>"
+        if (edges == edges[0]).all():
+            ends = (analysis.table.as_written(name, e, _digits(*edges[0])) for e in edges[0])
+            text += f"  normally {literal(' to '.join(ends))}"
         corner = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom"}
-        text = f"<b>{short(name, 40)}</b>  normally {literal(normal)}"
         labels.append(corner | {"y": domain[1], "text": text, "font": {"color": INK}})
     return Chart(
         band_title(watched, alarm),
         figure(
             traces,
             xaxis=time_axis(timeline, places) | {"anchor": y},
-            shapes=shapes,
+            shapes=[span(timeline, alarm.start, alarm.end, faded(ROBUST, 0.08))],
             annotations=labels,
             margin={"t": 4, "r": 44, "b": 24},
             **axes,
         ),
-        f"{BAND_WORDS} It is green, and the alarm is shaded blue.",
+        f"{band_words(watched, ranked)} The alarm is shaded blue.",
     )
+
+
+def _band(series: Series, edges: Floats, y: str) -> list[Json]:
+    """The two edges, with a point only where they change, and the shade between them."""
+    changes = np.append(True, (edges[1:] != edges[:-1]).any(axis=1))
+    changes[-1] = True
+    x = positions(series.timeline, series.places[changes])
+    low, high = (line(x, edge.copy(), TRUTH, 0, yaxis=y) for edge in edges[changes].T)
+    low["line"]["shape"] = high["line"]["shape"] = "hv"
+    return [low, high | {"fill": "tonexty", "fillcolor": faded(TRUTH, 0.13)}]
 
 
 def _digits(low: float, high: float) -> int:
@@ -120,7 +129,9 @@ def _digits(low: float, high: float) -> int:
     return int(np.floor(np.log10(size)) - np.floor(np.log10(width))) + 2 if width > 0 else 4
 
 
-def _finite_edges(low: float, high: float, centre: float, values: Floats) -> list[float]:
-    """A transformation may leave a band open on one side. It then ends at the farthest value."""
-    seen = np.append(values[np.isfinite(values)], centre)
-    return [low if np.isfinite(low) else seen.min(), high if np.isfinite(high) else seen.max()]
+def _drawn_edges(edges: Floats, series: Series) -> Floats:
+    """A row without a band takes its neighbour's, and an open side ends at the farthest value."""
+    edges = pd.DataFrame(edges).ffill().bfill().to_numpy()
+    seen = np.hstack([series.middle, *(series.extremes or ()), edges.ravel()])
+    seen = seen[np.isfinite(seen)]
+    return np.asarray(edges.clip(seen.min(), seen.max())) if len(seen) else np.zeros_like(edges)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from mahaviz.analysis.monitoring import BAND, Watched
+from mahaviz.analysis.alarms import BAND
+from mahaviz.analysis.monitoring import Watched
 from mahaviz.findings.tables import TextTable
-from mahaviz.findings.words import about, amount, capital, count, number, percent
+from mahaviz.findings.words import about, amount, capital, count, listing, number, percent
 from mahaviz.model.serial import is_calibrated_in_time
 from mahaviz.model.timeline import Timeline
 from mahaviz.stats.episodes import Episode
@@ -105,22 +106,33 @@ def movement(alarm: Episode, column: int) -> str:
 def cause(watched: Watched, alarm: Episode) -> str:
     """The column that moved most in an alarm, and how far."""
     column = alarm.column
-    name, size = watched.analysis.columns[column], alarm.shift_sizes[column]
+    name, size = watched.columns[column], alarm.shift_sizes[column]
     if size < CLEAR_SHIFT:
         return f"No column moved far, but their combination is unusual; {name} moved most"
+    if name in watched.analysis.fitted.model.checked:
+        return f"{name} {movement(alarm, column)} {'beyond' if size > BAND else 'within'} its range"
     return f"{name} {movement(alarm, column)} by {number(size, 2)} standard deviations"
 
 
 def band_title(watched: Watched, alarm: Episode) -> str:
-    column, analysis = alarm.column, watched.analysis
-    name, rows = analysis.columns[column], watched.timeline.order[alarm.start : alarm.end + 1]
-    values = analysis.table.frame[name].to_numpy(dtype=float)[rows[analysis.scored[rows]]]
-    low, _, high = watched.band(column)
-    outside = int(np.count_nonzero((values < low) | (values > high)))
-    return f"{name} is outside its normal band in {outside:,} of the alarm’s {count(alarm.rows)}"
+    places, name = range(alarm.start, alarm.end + 1), watched.columns[alarm.column]
+    cells, (low, high) = watched.cells(alarm.column, places), watched.bands(alarm.column, places).T
+    outside = int(np.count_nonzero((cells < low) | (cells > high)))
+    share = "all" if outside == alarm.rows > 1 else f"{outside:,} of"
+    return f"{name} is outside its normal band in {share} the alarm’s {count(alarm.rows)}"
 
 
-BAND_WORDS = f"The band is the reference’s robust centre ± {BAND} standard deviations."
+def band_words(watched: Watched, columns: list[int]) -> str:
+    """What the bands of some columns are."""
+    model = watched.analysis.fitted.model
+    names = [watched.columns[j] for j in columns]
+    words = f"A green band is {'each group’s' if model.grouping else 'the'} robust centre"
+    words += f" ± {BAND} standard deviations"
+    if any(name in model.transformations for name in names):
+        words += ", on the model’s scale"
+    if checked := [name for name in names if name in model.checked]:
+        words += f"; for {listing(checked)}, the range that is checked"
+    return f"{words}."
 
 
 def alarms_table(watched: Watched, numbers: list[int]) -> TextTable:
@@ -133,7 +145,7 @@ def alarms_table(watched: Watched, numbers: list[int]) -> TextTable:
                 f"{k + 1:,}",
                 period(watched.timeline, alarm.start, alarm.end),
                 f"{alarm.rows:,}",
-                f"{watched.analysis.columns[alarm.column]} {movement(alarm, alarm.column)}",
+                f"{watched.columns[alarm.column]} {movement(alarm, alarm.column)}",
                 percent(round(watched.classical_hits[k] / alarm.flagged, 2)),
             ]
         )

@@ -107,3 +107,22 @@ def test_a_damaged_model_costs_only_its_own_link(start):
     restarted = start()
     assert "damaged" in str(restarted.frame(f"?reference={damaged}", "/monitor")["problems"])
     assert "3 alarms" in shown(restarted, f"?reference={sound}")["headline"]["children"]
+
+
+@pytest.mark.parametrize("column", ["b", "valves"])
+def test_groups_gaps_and_checked_columns(dashboard, column):
+    table, rng = sensors(900)[:810], np.random.default_rng(0)
+    table["line"], table["valves"] = (
+        np.resize(["east"] * 30 + ["west"] * 30, 810),
+        rng.integers(1, 4, 810),
+    )
+    table.loc[table.line == "west", "a"] += 50
+    table.loc[::17, "c"] = np.nan
+    table.loc[690:719, column] += 40
+    keys = "&model=adaptive&group=line&checked_only=valves" + "&columns=".join(
+        ["", *"abc", "valves"]
+    )
+    frame = shown(dashboard, as_table(dashboard, table) + keys)
+    assert frame["moved-ranking"]["chart"]["title"].startswith(f"Alarm 1: {column} rose")
+    assert "in all the alarm’s 30 rows" in frame["moved-bands"]["chart"]["title"]
+    assert max(frame["moved-ranking"]["chart"]["figure"]["data"][0]["x"][1:]) < 2

@@ -5,6 +5,7 @@ from functools import partial
 
 from dash import html
 
+from mahaviz.errors import DataError
 from mahaviz.figures.control_chart import control_chart
 from mahaviz.figures.moved_columns import moved_bands, moved_ranking
 from mahaviz.findings.alarms import alarms_headline, alarms_table, reference_words
@@ -115,6 +116,11 @@ def _controls(view: View) -> Update:
     update = reference_update(monitor)
     if view.live:
         return update
+    try:  # the reading panel lists the columns of the view's analysis
+        if not monitor.view.refused:
+            monitor.view.analysis = monitor.watched.analysis
+    except DataError:
+        monitor.view.refused = True
     source = source_update(monitor.view, generated=False)
     del source["recipe-controls"]
     return update | source | reading_update(monitor.view)
