@@ -130,10 +130,8 @@ def _decide(review: Review, body: Mapping[str, Any]) -> Json:
     time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     frame = pd.DataFrame(made | {"decision": kind, "note": note.strip(), "time": time})
     words = _words(review, frame)
-    ranking = review.ranking  # first, so that a busy server refuses before it stores
+    after = review.with_later_decisions()
     step = record(view.bench, view.spec, table, frame, words)
-    after = Review(view)
-    after.ranking = ranking
     following = first if kind == REOPEN else after.next_open(first)
     return {"step": step, "words": words, "cell": review.cell_name(following)}
 

@@ -40,6 +40,15 @@ class Review:
                 " Undo the edits to review it."
             )
 
+    def with_later_decisions(self) -> "Review":
+        """A review that reads the decisions anew when first asked, and has no slow work left.
+
+        Slow work may refuse a request or have it repeated, which must not follow a stored step.
+        """
+        later = Review(self.view)
+        later._original, later.ranking = self._original, self.ranking
+        return later
+
     @cached_property
     def _original(self) -> Loaded:
         return self.view.bench.load(self.view.spec)
