@@ -20,6 +20,7 @@ _SAMPLE_CELLS = 200_000  # for a column's quantiles
 _TAIL = 0.9  # the quantile that benchmarks/review.py finds best
 # A column whose tail is wider still has a tenth of its cells grossly wrong, which must come early.
 _WIDEST_TAIL = 20
+_FEWEST_IN_TAIL = 10  # rows beyond the quantile, so that a few errors do not set it
 _CLEAR_RESIDUAL = 3.5  # one clean cell in 2,000 has a larger one
 
 
@@ -66,6 +67,7 @@ class Ranking:
         """
         cells, sizes = self.cells, np.abs(self.cells.residual)
         residuals = pd.DataFrame(np.abs(cell_grid(self.analysis, self._sample).residual))
+        tail = max(min(tail, 1 - _FEWEST_IN_TAIL / len(residuals)), 0.5)
         widths = residuals.clip(upper=1e100).quantile(tail).fillna(0) / norm.ppf((1 + tail) / 2)
         urgency = sizes / widths.clip(1, _WIDEST_TAIL).to_numpy()[cells.column]
         urgency /= np.sqrt(np.bincount(cells.row)[cells.row])
@@ -128,6 +130,16 @@ class Ranking:
         judged = self.analysis.scored | self.suspect_rows
         filled = sum(int(frame[name].notna()[judged].sum()) for name in self.cells.columns)
         return float(filled * 2 * norm.sf(CELL_CUTOFF))
+
+    @property
+    @_once_per_fit
+    def share_with_far_value(self) -> float:
+        """The share of rows with a value that is far out in its own column. Unlike the suspect
+        cells, it shows widespread errors even when they have broken the fit."""
+        sample = self.analysis.table.frame[self.analysis.columns].iloc[self._sample]
+        gaps = (sample - sample.median()).abs()
+        spreads = gaps.median() / norm.ppf(0.75)
+        return float((gaps > _CLEAR_RESIDUAL * spreads.where(spreads > 0)).any(axis=1).mean())
 
     @cached_property
     def _ordinary(self) -> Mask:

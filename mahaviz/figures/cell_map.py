@@ -11,6 +11,7 @@ from mahaviz.analysis import Analysis
 from mahaviz.analysis.cell_ranking import Ranking
 from mahaviz.analysis.cells import CELL_CUTOFF, cell_grid, suspect_cells
 from mahaviz.figures.style import INK, Chart, Json, figure, literal, short
+from mahaviz.findings.cells import legible
 from mahaviz.findings.words import count, number, percent
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
@@ -136,7 +137,7 @@ def cell_map_chart(shown: CellMap) -> Chart:
     if shown.bands:
         how += " The triangles below sum up all rows with a suspect cell: larger is a larger share."
     if shown.hidden_columns:
-        how += f" Not drawn: the {count(shown.hidden_columns, 'column')} with the fewest."
+        how += f" Not drawn: the {count(shown.hidden_columns, 'column')} with the fewest suspect cells."
     return Chart(
         _finding(shown),
         figure(
@@ -193,7 +194,9 @@ def _cells(shown: CellMap) -> Json:
     def text(i: int, j: int) -> str:
         """The value has an element of its own, which a narrow page hides."""
         value = shown.written[i][j].removesuffix(".0") if with_values and marks[i][j] else ""
-        return f"{marks[i][j]}<span> {short(value, 8)}</span>" if value else str(marks[i][j])
+        return (
+            f"{marks[i][j]}<span> {short(legible(value), 9)}</span>" if value else str(marks[i][j])
+        )
 
     def hover(i: int, j: int) -> str:
         row = f"Row {shown.rows[i] + 1:,} {short(shown.labels[i], 40)}"

@@ -1,11 +1,15 @@
 """Sentences on one cell, and on the suspect cells of a table."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from mahaviz.analysis.cell_ranking import Ranking
 from mahaviz.findings.words import about, count, number
+
+# Ten decimals or more are a program's, and no person's. The first four that count are kept.
+_LONG_DECIMALS = re.compile(r"(-?0[.,]0*\d{4}|-?\d+[.,]\d{4})\d{6,}([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,13 @@ class CellFacts:
     range_text: str
     flagged_only: bool  # its row is flagged, and has no suspect cell
     transformed: bool  # the model has its column on another scale
+
+
+def legible(written: str, most: int = 40) -> str:
+    """A cell as it was written, but with an ellipsis for a long run of decimals or of text."""
+    if found := _LONG_DECIMALS.fullmatch(written):
+        return f"{found[1]}…{found[2] or ''}"
+    return written if len(written) <= most else written[: most - 1] + "…"
 
 
 def cell_finding(cell: CellFacts) -> str:

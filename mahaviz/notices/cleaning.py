@@ -53,10 +53,10 @@ class DecisionsSetAside(Notice):
 
 @dataclass(frozen=True)
 class ManySuspectCells(Notice):
-    """So many rows hold a suspect cell that another model or estimator is likely to do better."""
+    """So many rows hold an extreme cell that another model or estimator is likely to do better."""
 
     code = "many_suspect_cells"
 
     @property
     def message(self) -> str:
-        return "So many may come from skewed columns, or from errors in too many rows for the MCD."
+        return "Many rows hold an extreme value. Skewed columns or scattered errors can cause that."

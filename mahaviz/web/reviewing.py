@@ -194,10 +194,18 @@ class Review:
                 return int(self.queue[places[0]])
         return self.cell(int(self.kept[self.ranking.row_order[0]]), self.ranking.cells.columns[0])
 
+    def place(self, cell: int) -> int:
+        """A cell's place in the queue. One that was reached along its row takes that row's place."""
+        found = self.queue[: len(self.suspects) + len(self.ranking.flagged_rows[0])]
+        for same in (found == cell, found // len(self.names) == cell // len(self.names)):
+            if same.any():
+                return int(same.argmax())
+        return 0
+
     def next_open(self, cell: int) -> int:
-        """The first listed open cell after a cell, or else before it, or else the cell itself."""
+        """The first listed open cell from a cell's place on, or else before it, or else the cell itself."""
         places = self.listed[self.is_open[self.listed]]
-        later = places[places > max(np.flatnonzero(self.queue == cell), default=-1)]
+        later = places[places >= self.place(cell)]
         return int(self.queue[(later if len(later) else places)[0]]) if len(places) else cell
 
     def scopes(self, cell: int) -> dict[str, Cells]:

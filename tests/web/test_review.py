@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import time
 
 import numpy as np
@@ -286,3 +287,31 @@ def test_the_cell_map_marks_the_suspect_cells_worst_rows_first():
         sum(int(t.split(" in ")[1].split()[0]) for t in side.hovertext) for side in (high, low)
     ]
     assert counts == [(cells.residual > 0).sum(), (cells.residual < 0).sum()]
+
+
+def test_a_cell_reached_along_its_row_keeps_the_place_in_the_queue(reviewer):
+    order = [item["cell"] for item in reviewer.desk()["queue"]["items"]]
+    assert order.index("22:c") > 0
+    assert reviewer.under("cell=22:a").desk()["queue"]["next"] == "22:c"
+    assert reviewer.decide("keep", "22:a")["cell"] == "22:c"
+
+
+def test_errors_come_before_the_extreme_rows_of_a_skewed_table(dashboard):
+    reviewer = Reviewer(dashboard, "?dataset=topgear&model=gaussian&method=fast")
+    errors = {"199:Weight", *(f"{row}:Acceleration" for row in (70, 96, 146, 220, 235))}
+    for order, found in (("urgency", errors), ("residual", set())):
+        items = reviewer.under(f"queue_order={order}").desk()["queue"]["items"]
+        assert {item["cell"] for item in items[:15]} & errors == found
+
+
+def test_the_cellwise_mcd_is_offered_where_scattered_errors_break_the_fit(dashboard):
+    scattered = Reviewer(dashboard, "?n=300&p=10&kind=cells")
+    assert "Use the cellwise MCD" in json.dumps(scattered.page()["advice"])
+    assert Reviewer(dashboard, "?n=300&p=10&contamination=0").page()["advice"] == {"children": []}
+
+
+def test_the_paragraph_names_what_the_adaptive_model_did(dashboard):
+    reviewer = Reviewer(dashboard, "?dataset=topgear&review=mine&group=Origin&method=fast")
+    reviewer.decide("missing", "199:Weight")
+    report = reviewer.download("report.html").decode()
+    assert re.search(r"after transforming \d+ variables?, within each level of Origin", report)

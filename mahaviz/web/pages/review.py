@@ -21,6 +21,7 @@ from mahaviz.notices import Remedy
 from mahaviz.notices.cleaning import DecisionsSetAside, ManySuspectCells
 from mahaviz.spec import ReadOptions
 from mahaviz.spec.estimators import ESTIMATORS
+from mahaviz.spec.review_page import ReviewPage
 from mahaviz.web.decision_store import DamagedError
 from mahaviz.web.elements import (
     action_button,
@@ -88,9 +89,13 @@ def _results(view: View) -> Update:
         return {"damaged": [html.H1("Review"), note], "review": {"hidden": True}}
     notices, label = view.analysis.notices, view.analysis.label_column
     log = decisions_table(review.table, decisions, label, _LISTED_DECISIONS)
+    anywhere = replace(view.spec, review_page=ReviewPage())  # so the links stay as they are
     links = [
         html.A(
-            words, href=view.link(f"download/{kind}"), className="button", **data(action="download")
+            words,
+            href=view.link(f"download/{kind}", anywhere),
+            className="button",
+            **data(action="download"),
         )
         for kind, words in _DOWNLOADS.items()
     ]
@@ -127,7 +132,7 @@ def _set_aside(review: Review) -> list[html.Div]:
 def _advice(review: Review) -> list[html.Div]:
     ranking, method = review.ranking, review.view.analysis.method
     many = len(ranking.cells) > _TIMES_CHANCE * ranking.expected_by_chance
-    if not many or ranking.suspect_rows.mean() < _MANY_ROWS:
+    if max(many * ranking.suspect_rows.mean(), ranking.share_with_far_value) < _MANY_ROWS:
         return []
     remedies = []
     if method.model != "adaptive":
@@ -174,13 +179,14 @@ def _map(review: Review) -> Update:
         setting_button(words, {"map_page": to}, disabled=not 1 <= to <= pages)
         for words, to in moves.items()
     ]
+    width = "wide" if len(shown.columns) > FEW_COLUMNS else "narrow" * (len(shown.columns) < 5)
     last = shown.first_rank + len(own_rows) - 1
     place = html.Span(
         f"Ranks {shown.first_rank:,} to {last:,} of {count(rows)}", **aria(live="polite")
     )
     return {
         "cell-map": replace(drawn, how=f"{drawn.how} Click a cell to review it."),
-        "map-frame": {"className": "wide" if len(shown.columns) > FEW_COLUMNS else ""},
+        "map-frame": {"className": width},
         "map-pager": [*buttons, place],
     }
 

@@ -10,7 +10,7 @@ from mahaviz.analysis.decision_log import MOST_NOTE_LETTERS
 from mahaviz.analysis.decisions import CORRECT, EXCLUDE, MISSING, written_cells
 from mahaviz.figures.cell_in_column import cell_in_column, column_histogram
 from mahaviz.figures.style import Json
-from mahaviz.findings.cells import CellFacts
+from mahaviz.findings.cells import CellFacts, legible
 from mahaviz.findings.cleaning import DONE
 from mahaviz.findings.words import count, number
 from mahaviz.spec.view import UPLOAD
@@ -116,7 +116,8 @@ def _queue(review: Review) -> Json:
     listed, page = review.queue[review.listed], review.view.spec.review_page
     found = np.flatnonzero(listed == review.current)
     at = int(found[0]) if len(found) else None
-    start = (at or 0) // _LISTED * _LISTED
+    onward = int(np.searchsorted(review.listed, review.place(review.current))) if at is None else at
+    start = max(min(onward, len(listed) - 1), 0) // _LISTED * _LISTED
     cells = listed[start : start + _LISTED]
     rows, places = np.divmod(cells, len(review.names))
     columns = np.array(review.names, object)[places]
@@ -130,7 +131,7 @@ def _queue(review: Review) -> Json:
             "label": labels[k],
             "context": contexts[k],
             "column": columns[k],
-            "value": texts[k][:40],
+            "value": legible(texts[k]),
             "side": _side(residuals[k]),
             "size": "" if np.isnan(residuals[k]) else f"{number(abs(residuals[k]), 2)} SD",
             "outcome": outcome,
@@ -145,8 +146,8 @@ def _queue(review: Review) -> Json:
     return {
         "items": items,
         "place": at is not None and f"{at + 1:,} of {len(listed):,}",
-        "previous": name(-1 if at is None else at - 1),
-        "next": name(0 if at is None else at + 1),
+        "previous": name(onward - 1),
+        "next": name(onward if at is None else at + 1),
         "earlier": name(start - 1),
         "later": name(start + _LISTED),
         "show": page.queue,
@@ -175,7 +176,7 @@ def _facts(review: Review, cell: int) -> CellFacts:
         flagged_only = bool(ranking.analysis.robust.flagged[fitted] and not grid.suspect.any())
 
     transformed = column in ranking.analysis.model.transformations
-    written = table.written(column, [row])[0][:40]
+    written = legible(table.written(column, [row])[0])
     numbers = value, expected, low, high, residual
     middle, start, end = (_computed(review, column, v, step) for v in (expected, low, high))
     span = f"{start or '−∞'} to {end or '∞'}"
@@ -216,7 +217,7 @@ def _suggestion(review: Review, cell: int) -> Json | None:
     found = np.flatnonzero(review.suspects == cell)
     slip = review.ranking.cells.suggestion(int(found[0])) if len(found) else ""
     value = review.table.as_written(review.split(cell)[1], float(suggestions.loc[cell]), 12)
-    return {"value": value, "slip": slip}
+    return {"value": legible(value), "slip": slip}
 
 
 def _comparison(review: Review, cell: int) -> Json:
@@ -233,14 +234,16 @@ def _comparison(review: Review, cell: int) -> Json:
                 sides[name] = _side(grid.residual[0, j])
             expected[name] = grid.expected[0, j], resolutions(grid)[0, j]
         similar = review.kept[ranking.similar_rows(fitted, column, _SIMILAR)].tolist()
-    # Of a wide table, the cell's own column and the row's other suspect ones come first.
+    # Of a wide table, the row's suspect cells come first, and then the cell's neighbours.
     # The columns that are not analysed follow, as far as there is room.
-    taken = set(list(dict.fromkeys([column, *sides, *analysed]))[:_MOST_COLUMNS])
+    gaps = {name: abs(j - review.names.index(column)) for j, name in enumerate(review.names)}
+    wanted = sorted({column, *analysed}, key=lambda n: (n != column, n not in sides, gaps[n], n))
+    taken = set(wanted[:_MOST_COLUMNS])
     names = [name for name in review.names if name in taken]
     others = [name for name in review.names if name not in taken]
     names += others[: _MOST_COLUMNS - len(names)]
     rows = [row, *similar]
-    texts = [[text[:24] for text in table.written(name, rows)] for name in names]
+    texts = [[legible(text, 24) for text in table.written(name, rows)] for name in names]
     cells = np.array([review.cell(row, name) for name in names])
     return {
         "columns": [
