@@ -42,6 +42,12 @@ def test_only_decided_cells_change(files, capsys):
     assert "1 cell corrected, 1 cell set to missing and 1 row excluded" in capsys.readouterr().out
 
 
+def test_the_command_counts_the_lines_that_it_leaves_out(files, capsys):
+    table, log, out = files(table="Weighed in May\r\n\r\n" + TABLE)
+    assert main(["clean", str(table), "--decisions", str(log), "-o", str(out)]) == 0
+    assert "without the file's 1 other line." in capsys.readouterr().err
+
+
 def test_a_log_without_decisions_gives_the_file_back(files):
     table, log, out = files("")
     mahaviz.clean(table, log, out)

@@ -17,7 +17,7 @@ from mahaviz.stats.sampling import Rows, largest
 
 _FEWEST_ORDINARY = 10
 _SAMPLE_CELLS = 200_000  # for a column's quantiles
-_TAIL = 0.9  # the quantile that benchmarks/review.py finds best
+_TAIL = 0.9  # in benchmarks/review.py, lower quantiles do worse and 0.95 no better
 # A column whose tail is wider still has a tenth of its cells grossly wrong, which must come early.
 _WIDEST_TAIL = 20
 _FEWEST_IN_TAIL = 10  # rows beyond the quantile, so that a few errors do not set it

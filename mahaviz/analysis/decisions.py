@@ -12,7 +12,7 @@ from mahaviz.data.export import write_table
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
-from mahaviz.notices.cleaning import changes_in_words
+from mahaviz.notices.cleaning import OnlyTheTable, changes_in_words
 
 KEEP, CORRECT, MISSING, EXCLUDE = KINDS = ("keep", "correct", "missing", "exclude")
 FIELDS = ("row", "column", "old", "new", "decision", "note", "time")
@@ -75,6 +75,13 @@ def cleaned_table(table: Table, decisions: Decisions) -> Table:
 def write_cleaned(cleaned: Table, file: IO[bytes], format: str) -> list[Notice]:
     """Write one of the FORMATS. CSV has the separator and encoding of the table's own file."""
     return write_table(cleaned, file, format, own_dialect=True)
+
+
+def left_out(table: Table) -> list[Notice]:
+    """What the table's file holds besides the table, and its cleaned file therefore lacks."""
+    lines = sum(len(skipped.lines) for skipped in table.origin.skipped)
+    sheets = max(len(table.reading.sheets) - 1, 0) if table.reading else 0
+    return [OnlyTheTable(lines, sheets)] if lines or sheets else []
 
 
 def written_cells(table: Table, rows: Rows, columns: NDArray[Any]) -> NDArray[np.object_]:

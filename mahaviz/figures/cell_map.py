@@ -137,7 +137,7 @@ def cell_map_chart(shown: CellMap) -> Chart:
     if shown.bands:
         how += " The triangles below sum up all rows with a suspect cell: larger is a larger share."
     if shown.hidden_columns:
-        how += f" Not drawn: the {count(shown.hidden_columns, 'column')} with the fewest suspect cells."
+        how += f" Not drawn: the {count(shown.hidden_columns, 'column')} least often suspect."
     return Chart(
         _finding(shown),
         figure(

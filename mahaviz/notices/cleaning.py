@@ -60,3 +60,18 @@ class ManySuspectCells(Notice):
     @property
     def message(self) -> str:
         return "Many rows hold an extreme value. Skewed columns or scattered errors can cause that."
+
+
+@dataclass(frozen=True)
+class OnlyTheTable(Notice):
+    """The source of a cleaned file has more in it than the table."""
+
+    code = "only_the_table"
+    lines: int
+    sheets: int
+
+    @property
+    def message(self) -> str:
+        counts = [(self.lines, "other line"), (self.sheets, "other sheet")]
+        parts = " and ".join(counted(count, noun) for count, noun in counts if count)
+        return f"The cleaned file holds the table alone, without the file's {parts}."

@@ -195,7 +195,7 @@ class Review:
         return self.cell(int(self.kept[self.ranking.row_order[0]]), self.ranking.cells.columns[0])
 
     def place(self, cell: int) -> int:
-        """A cell's place in the queue. One that was reached along its row takes that row's place."""
+        """A cell's place in the queue. One reached along its row takes that row's place."""
         found = self.queue[: len(self.suspects) + len(self.ranking.flagged_rows[0])]
         for same in (found == cell, found // len(self.names) == cell // len(self.names)):
             if same.any():
@@ -203,7 +203,7 @@ class Review:
         return 0
 
     def next_open(self, cell: int) -> int:
-        """The first listed open cell from a cell's place on, or else before it, or else the cell itself."""
+        """The first listed open cell from a cell's place on, wrapping round; or else the cell."""
         places = self.listed[self.is_open[self.listed]]
         later = places[places >= self.place(cell)]
         return int(self.queue[(later if len(later) else places)[0]]) if len(places) else cell

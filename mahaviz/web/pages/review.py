@@ -7,6 +7,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
+from mahaviz.analysis.decisions import left_out
 from mahaviz.figures.cell_map import FEW_COLUMNS, PAGE_ROWS, cell_map, cell_map_chart
 from mahaviz.findings.cells import cells_by_chance, cells_headline
 from mahaviz.findings.cleaning import (
@@ -100,6 +101,7 @@ def _results(view: View) -> Update:
         for kind, words in _DOWNLOADS.items()
     ]
     made = decisions.in_words() or "nothing is decided yet"
+    unchanged = f"Every {'other ' * bool(len(decisions))}cell stays as it came."
     update: Update = {
         "damaged": [],
         "review": {"hidden": False},
@@ -114,7 +116,7 @@ def _results(view: View) -> Update:
         "notices": notice_notes(notices, view),
         "changed": {"hidden": review.applied is None},
         "refit": _changes(review),
-        "decided": f"{capital(made)}. Every other cell stays as it came.",
+        "decided": " ".join([f"{capital(made)}.", unchanged, *map(str, left_out(review.table))]),
         "review-downloads": [*links, action_button("Resume from a log", "resume-review")],
         "decisions": [text_table(log)] if len(decisions) else [],
     }
