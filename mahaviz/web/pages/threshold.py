@@ -161,7 +161,7 @@ def dragged_update(view: View, sweeps: Sweeps) -> Update:
     """The elements in `DRAGGED`, and the controls of the contours."""
     analysis = view.analysis
     tallies = {side: known for side in SIDES if (known := tally(analysis, analysis.side(side)))}
-    update = contours_update(view) | {
+    update: Update = {
         "headline": headline(analysis),
         "flagged-curve": lambda: flagged_curve(analysis, sweeps()),
         "cost-curve": lambda: cost_curve(analysis, sweeps(), view.spec.threshold_page),
@@ -182,7 +182,7 @@ def dragged_update(view: View, sweeps: Sweeps) -> Update:
             update[f"{side}-outcome"] = partial(outcome_dots, known, side)
     if tallies:
         update["precision-recall"] = lambda: precision_recall(sweeps(), tallies)
-    return _presented(view, update)
+    return _presented(view, contours_update(view) | update)
 
 
 def _presented(view: View, update: Update) -> Update:
