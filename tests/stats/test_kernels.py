@@ -13,14 +13,16 @@ from mahaviz.stats.search.samples import nearest_rows, shuffled
 @pytest.mark.parametrize("p", [1, 3, 7, 8, 9, 16, 33])
 def test_moments_and_leverages(p, centred):
     rng = np.random.default_rng(p)
-    X, chosen = rng.normal(size=(301, p)), rng.random(301) < 0.7
+    X, chosen = rng.normal(size=(601, p)), rng.random(601) < 0.7
     design = Design(X, np.full(p, 0.5), np.full(p, 2.0), centred)
-    rows = np.column_stack([np.ones(301), (X - 0.5) / 2])[:, int(centred) :]
+    rows = np.column_stack([np.ones(601), (X - 0.5) / 2])[:, int(centred) :]
     expected = rows[chosen].T @ rows[chosen]
     moments = design.moments(chosen)
     np.testing.assert_allclose(design.square(moments), expected, atol=1e-10)
+    gappy = Design(np.where(chosen[:, None], X, np.nan), design.centre, design.scale, centred)
+    np.testing.assert_allclose(gappy.square(gappy.moments(chosen)), expected, atol=1e-10)
     hat = rows @ np.linalg.solve(expected, rows.T)
-    np.testing.assert_allclose(design.leverages(moments)[:301], hat.diagonal())
+    np.testing.assert_allclose(design.leverages(moments)[:601], hat.diagonal())
 
 
 @pytest.mark.parametrize("guess", [0, 1e-30, 1, 1e30])

@@ -149,3 +149,18 @@ def descend(
                 subset[t] = following[t]
         values[k] = value
     return values, tried
+
+
+@kernel
+def first_of_ties(values: Floats, order: Ints, most: int) -> Ints:
+    """Along the `order` of rising values, the least index of each run that ties; `most` of them."""
+    chosen, count = np.zeros(most, np.int64), 0
+    for k in range(len(order)):
+        if k and not values[order[k]] > values[order[k - 1]] + TIE:
+            chosen[count - 1] = min(chosen[count - 1], order[k])
+        elif count == most:
+            break
+        else:
+            chosen[count] = order[k]
+            count += 1
+    return chosen[:count]

@@ -3,10 +3,13 @@
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from mahaviz.spec.limits import environment_number
 
@@ -17,14 +20,25 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _VERSION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without first loading numba's compiler, which takes a quarter of a second.
+
+    No kernel may call BLAS or LAPACK, whose addresses only the compiler registers.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
     """Compile on first use, and cache on disk: beside the source, else in the user's cache."""
     # numba notices a change only in a kernel's own file, but kernels call across files.
     function.__qualname__ += f"_{_VERSION:x}"
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # neither folder is writable
-        compiled = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither folder is writable
+        compiled._cache = _QuickCache(function)
     return cast(Callable[P, T], compiled)
 
 

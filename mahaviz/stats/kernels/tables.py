@@ -8,21 +8,13 @@ column's centre (first line) and the reciprocal of its scale (second line).
 import numpy as np
 
 from mahaviz.stats.kernels.algebra import Floats, Ints, add_rows, aligned, leverages, width
-from mahaviz.stats.kernels.jit import inner, kernel
+from mahaviz.stats.kernels.jit import kernel
 from mahaviz.stats.kernels.lanes import STRIP, TILE, clip, load_strip, load_tile, store
 from mahaviz.stats.kernels.subsets import Mask
 
 # Standard values stop here, so that their squares stay finite.
 FARTHEST = 1e100
 _BATCH = 128
-
-
-@inner
-def _spread_units(units: Floats, lead: int, shift: Floats, stretch: Floats) -> None:
-    """`units` in the places of a design row, such that a cell of 0 becomes the leading 1."""
-    shift[0], stretch[0] = -1.0, 1.0
-    for j in range(units.shape[1]):
-        shift[lead + j], stretch[lead + j] = units[0, j], units[1, j]
 
 
 @kernel
@@ -36,7 +28,8 @@ def moments(
     out, shift, stretch = aligned(w * w), aligned(w), aligned(w)
     raw, rows = aligned(_BATCH * w), aligned(_BATCH * q + STRIP)
     listed, places = np.zeros(_BATCH + 1, np.int64), np.zeros(_BATCH, np.int64)
-    _spread_units(units, lead, shift, stretch)
+    for j in range(p):
+        shift[lead + j], stretch[lead + j] = units[0, j], units[1, j]
     i = 0
     while i < n:
         count = 0
@@ -44,14 +37,23 @@ def moments(
             listed[np.uint64(count)] = i * down
             count += chosen[np.uint64(i)]
             i += 1
-        for j in range(p):
+        # Rows whose cells are neighbours are read in place, with some cells on either side.
+        direct = across == 1 and listed[0] >= lead and i * down + w <= len(cells)
+        for j in range(0 if direct else p):
             for k in range(count):
                 raw[np.uint64(k * w + lead + j)] = cells[np.uint64(listed[k] + j * across)]
         for k in range(count):
             places[k] = k
             for b in range(0, w, STRIP):
-                z = (load_strip(raw, k * w + b) - load_strip(shift, b)) * load_strip(stretch, b)
+                z = (
+                    load_strip(cells, listed[k] - lead + b)
+                    if direct
+                    else load_strip(raw, k * w + b)
+                )
+                z = (z - load_strip(shift, b)) * load_strip(stretch, b)
                 store(rows, k * q + b, clip(z, reach))
+            if lead:
+                rows[np.uint64(k * q)] = 1.0
         add_rows(rows, q, places, count, 1.0, out)
     return out
 
@@ -88,12 +90,18 @@ def lay_out(
     n, p = len(chosen), units.shape[1]
     q = p + lead
     rows, tiles = aligned(n * q + STRIP), aligned((n + TILE - 1) // TILE * TILE * q)
+    # A plain copy comes first, so that the processor can wait for many scattered rows at once.
     for i in range(n):
-        source, at = chosen[i] * down, i // TILE * TILE * q + i % TILE
-        rows[i * q] = tiles[at] = 1.0
+        source = chosen[np.uint64(i)] * down
         for j in range(p):
-            z = (cells[np.uint64(source + j * across)] - units[0, j]) * units[1, j]
+            rows[np.uint64(i * q + lead + j)] = cells[np.uint64(source + j * across)]
+    for i in range(n):
+        at = i // TILE * TILE * q + i % TILE
+        for j in range(p):
+            z = (rows[np.uint64(i * q + lead + j)] - units[0, j]) * units[1, j]
             z = FARTHEST if z > FARTHEST else z
             z = -FARTHEST if z < -FARTHEST else z
             rows[np.uint64(i * q + lead + j)] = tiles[np.uint64(at + (lead + j) * TILE)] = z
+        if lead:
+            rows[np.uint64(i * q)] = tiles[np.uint64(at)] = 1.0
     return rows, tiles

@@ -6,7 +6,7 @@ import numpy as np
 
 from mahaviz.stats.design import SCALING_SAMPLE_ROWS, Design, median_units
 from mahaviz.stats.kernels.algebra import Floats
-from mahaviz.stats.kernels.descent import TIE
+from mahaviz.stats.kernels.descent import TIE, first_of_ties
 from mahaviz.stats.kernels.subsets import Bits, draw, pack, unpack
 from mahaviz.stats.search.samples import (
     UNTIL_SETTLED,
@@ -132,9 +132,5 @@ def _improve(sample: Sample, subsets: Bits, moves: int, exchanges: bool, keep: i
 
 def _rank(subsets: Bits, values: Floats, keep: int) -> _Ranked:
     """Of several subsets that tie, the first is kept, so that rounding decides nothing."""
-    order = values.argsort()
-    ranked = values[order]
-    fresh = np.ones(len(order), dtype=bool)
-    fresh[1:] = ranked[1:] > ranked[:-1] + TIE
-    chosen = np.minimum.reduceat(order, fresh.nonzero()[0])[:keep]
+    chosen = first_of_ties(values, values.argsort(), keep)
     return _Ranked(subsets[chosen], values[chosen])

@@ -66,11 +66,10 @@ def _rows_at_ranks(leverage: Floats, ranks: Ints) -> Ints:
     n = len(leverage)
     # The leading bits of a positive number rise with it, so they serve as its bin.
     bins = leverage.clip(1 / n, 1).view(np.int64)
-    bins >>= 52 - max(n.bit_length() - 6, 0)
+    bins >>= 52 - max(n.bit_length() - 4, 0)
     bins -= bins.min()
     counts = np.bincount(bins)
-    ends = counts.cumsum()
-    holding = ends.searchsorted(ranks, side="right")
+    holding = np.arange(len(counts), dtype=np.int32).repeat(counts)[ranks]
     wanted = np.zeros(len(counts), dtype=bool)
     wanted[holding] = True
     rows = np.flatnonzero(wanted[bins])
