@@ -30,7 +30,7 @@ Kind = Literal[
     "text", "id", "date", "row_number", "category", "two_values", "comment", "result", "side_note",
     "empty", "measurement",
 ]  # fmt: skip
-_AS_LABEL = ("text", "id", "date", "row_number", "comment")  # best first
+_AS_LABEL = ("text", "id", "date", "comment", "row_number")  # best first
 _AS_GROUP = ("text", "id", "date", "category", "two_values")
 
 
@@ -210,7 +210,7 @@ def _number_kind(
         return "measurement"
     if _are_record_numbers(name, sample, distinct, numbers):
         return "id"
-    return "category" if _codes_groups(name, sample, levels, numbers) else "measurement"
+    return "category" if len(numbers) > 1 and _codes_groups(sample, levels) else "measurement"
 
 
 def _is_unix_time(name: str, values: NDArray[np.float64]) -> bool:
@@ -270,31 +270,17 @@ def _are_record_numbers(
     flat, in_order = _is_flat(whole), _in_order(whole)
     if Hint.NUMBER.fits(name):
         return in_order or ((flat or shortest == longest >= 7) and not _is_related(name, numbers))
-    long = (shortest == longest >= 10) or (flat and shortest >= max(7, longest - 1))
-    listed = flat and in_order and shortest >= 4 and len(np.unique(whole)) == len(whole)
+    full_length = np.mean(whole >= 10.0 ** (longest - 1))
+    long = (shortest == longest >= 10) or (flat and longest >= 7 and full_length > 0.8)
+    listed = flat and shortest >= 4 and bool(np.all(np.diff(whole) > 0))
     return len(whole) >= 15 and (long or listed) and not _is_related(name, numbers)
 
 
-def _codes_groups(
-    name: str, whole: NDArray[np.float64], levels: int, numbers: Mapping[str, NDArray[np.float64]]
-) -> bool:
-    """Whether 1, 2, 3... stand for groups: of exactly one size, or far apart in a measurement."""
-    if (
-        levels > 8
-        or len(whole) < 10 * levels
-        or np.ptp(whole) != levels - 1
-        or whole.min() not in (0, 1)
-    ):
+def _codes_groups(whole: NDArray[np.float64], levels: int) -> bool:
+    """Whether 1, 2, 3... stand for groups, as they do if each occurs exactly as often."""
+    if len(whole) < 10 * levels or np.ptp(whole) != levels - 1 or whole.min() not in (0, 1):
         return False
-    others = [v for other, v in numbers.items() if other != name]
-    fine = [v for v in others[:50] if len(np.unique(v[:200])) > 20]
-    if not fine or len(others[:50]) - len(fine) > 2:
-        return False  # one of several rating items
-    if np.ptp(np.unique(whole, return_counts=True)[1]) == 0:
-        return True
-    ranks = pd.DataFrame(np.transpose(fine)).rank()
-    within = ranks - ranks.groupby(numbers[name]).transform("mean")
-    return bool((within.var() < 0.2 * ranks.var()).any())
+    return levels <= 12 and bool(np.ptp(np.bincount(whole.astype(int))[-levels:]) == 0)
 
 
 def _in_order(values: NDArray[np.float64]) -> bool:

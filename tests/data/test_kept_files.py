@@ -3,11 +3,14 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from mahaviz.analysis import judge
+from mahaviz.analysis.export import result_columns
 from mahaviz.analysis.scored import fit_table
 from mahaviz.data.account import account
+from mahaviz.data.export import write_table
 from mahaviz.data.read import read_table
 from mahaviz.spec import Method, ReadOptions, Selection, Threshold
 
@@ -164,3 +167,20 @@ def test_a_row_with_words_stays_a_row(name, unscored):
     assert len(analysis.scored) == 60
     assert (np.flatnonzero(~analysis.scored) + 1).tolist() == unscored
     assert unscored or 60 in flagged(analysis)
+
+
+def test_straight_liners_are_counted_and_do_not_bend_the_fit():
+    analysis = analysed("straight_liners.csv")
+    assert notice(analysis, "straight_lining").rows.positions.tolist() == list(range(39))
+    honest = flagged(analysis) - set(range(1, 40))
+    assert {61, 131} <= honest
+    assert len(honest) - 2 <= 0.08 * 159
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_a_download_that_comes_back_gives_the_same_flags(tmp_path, kind):
+    first = analysed("padded_ids.csv")
+    with (path := tmp_path / "download").open("wb") as file:
+        write_table(first.table, file, kind, extra=pd.DataFrame(result_columns(first)))
+    again = analysed(path)
+    assert (flagged(again), again.table.frame["Kundennummer"][0]) == (flagged(first), "000628")

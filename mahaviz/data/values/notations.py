@@ -63,7 +63,10 @@ def suffixed_numbers(texts: Sequence[str], decimal: str) -> NDArray[np.float64]:
 def durations(texts: Sequence[str]) -> NDArray[np.float64]:
     """The seconds in h:mm:ss, m:ss, "1h 20min", "2 days 01:00:00" and "PT1H20M"."""
     spelled = any(_is_spelled(text) for text in texts[:1000])
-    return np.array([_seconds(text, spelled) for text in texts])
+    seconds = np.array([_seconds(text, spelled) for text in texts])
+    # Beside "4 or fewer hours", "8 hours" is one of a few answers, and not a measured time.
+    unread = sum(any(map(str.isdigit, texts[k])) for k in np.flatnonzero(np.isnan(seconds)))
+    return seconds if unread <= 0.15 * len(texts) else np.full(len(texts), np.nan)
 
 
 def is_duration(text: str) -> bool:
