@@ -12,7 +12,7 @@ KEPT = Path(__file__).parents[1] / "tables" / "kept"
 
 
 def opened(visit, path, **options):
-    page = visit("/threshold", **options)
+    page = visit("/review", **options)
     upload(page, path)
     page.locator("#reading-summary").click()
     return page

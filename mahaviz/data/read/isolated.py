@@ -44,12 +44,13 @@ class Extractor:
             status, result = marshal.loads(body) if start[:1] == b"m" else pickle.loads(body)
         else:
             self._process.wait()
-            status = "too large" if b"memory" in self._log.read_bytes().lower() else "damaged"
+            status = "damaged"
         if status == "ok":
             return result
         if status == "password":
             raise has_password()
-        if status == "too large":
+        # A failed allocation ends in a panic or an abort, and only the log names its cause.
+        if status == "too large" or b"memory" in self._log.read_bytes().lower():
             raise too_much_unpacked(self._limits, sheet=self._kind == "workbook")
         raise damaged(self._kind)
 

@@ -81,7 +81,7 @@ def _has_cells(book: Extractor, sheet: str) -> bool:
 
 def _grid(book: Extractor, data: bytes, reading: Reading, limits: Limits) -> Grid:
     try:
-        book.send("cells", reading.sheet, most_letters(limits))
+        book.send("cells", reading.sheet, most_letters(limits) // 2)  # both processes hold it
         details = sheet_details(data, reading.format, reading.sheet or "")
         sheet: dict[str, Any] = book.receive()
         lines = np.frombuffer(sheet["lines"], np.int64)

@@ -77,7 +77,9 @@ def are_missing(cells: Sequence[str]) -> NDArray[np.bool_]:
 
 def as_text(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells of a text column: trimmed, and null where missing."""
-    trimmed = pc.utf8_normalize(pc.utf8_trim(texts, INVISIBLE), "NFC")
+    trimmed = pc.utf8_trim(texts, INVISIBLE)
+    if not pc.all(pc.string_is_ascii(trimmed)).as_py():
+        trimmed = pc.utf8_normalize(trimmed, "NFC")
     return pc.if_else(pc.is_in(trimmed, pa.array(_MISSING_TEXT)), None, trimmed)
 
 

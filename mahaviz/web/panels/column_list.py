@@ -6,7 +6,7 @@ from mahaviz.data.account import Account, account
 from mahaviz.data.summaries import ColumnSummary, column_summaries
 from mahaviz.notices.reading_account import COLUMN_REASONS
 from mahaviz.web.page import Props
-from mahaviz.web.panels.columns import shown_selection
+from mahaviz.web.panels.columns import offered_logs, shown_selection
 from mahaviz.web.view import View
 
 _SUMMARY_BYTES = 600  # what the cache is charged for each column
@@ -40,7 +40,7 @@ def column_list(view: View, entries: Account) -> Props:
     )
     selection, asked, roles = shown_selection(view), view.spec.selection, table.roles
     chosen, logged = set(selection.columns), set(selection.log)
-    numeric, loggable = set(roles.numeric), {*roles.positive, *logged}
+    numeric, loggable = set(roles.numeric), offered_logs(view, selection)
     columns = [
         {
             "name": entry.name,

@@ -27,6 +27,12 @@ def shown_selection(view: View) -> Selection:
     return replace(asked, columns=asked.columns or usual)
 
 
+def offered_logs(view: View, selection: Selection) -> set[str]:
+    """The adaptive model chooses scales itself, so under it a log can only be taken off."""
+    adaptive = view.spec.method.model == "adaptive"
+    return {*selection.log, *(() if adaptive else view.table.roles.positive)}
+
+
 def column_fields(view: View) -> list[Field | None]:
     if view.load_error:
         return []
@@ -62,7 +68,8 @@ def _ticks(view: View, selection: Selection) -> list[Field | None]:
     offered = list(dict.fromkeys([*roles.numeric, *chosen]))
     if len(offered) > _MOST_OFFERED or len(quote("&columns=".join(offered))) > _LINK_LETTERS:
         return []
-    positive = [name for name in chosen if name in roles.positive or name in selection.log]
+    loggable = offered_logs(view, selection)
+    positive = [name for name in chosen if name in loggable]
     skewed = [name for name in positive if name in roles.skewed and name not in selection.log]
     advice = f"Skewed, so worth trying: {', '.join(skewed[:6])}."
     return [
