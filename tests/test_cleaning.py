@@ -39,7 +39,9 @@ def test_only_decided_cells_change(files, capsys):
     out.unlink()
     assert main(["clean", str(table), "--decisions", str(log), "-o", str(out)]) == 0
     assert out.read_bytes() == cleaned
-    assert "1 cell corrected, 1 cell set to missing and 1 row excluded" in capsys.readouterr().out
+    printed = capsys.readouterr()
+    assert "1 cell corrected, 1 cell set to missing and 1 row excluded" in printed.out
+    assert not printed.err
 
 
 def test_the_command_counts_the_lines_that_it_leaves_out(files, capsys):

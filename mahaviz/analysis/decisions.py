@@ -79,7 +79,9 @@ def write_cleaned(cleaned: Table, file: IO[bytes], format: str) -> list[Notice]:
 
 def left_out(table: Table) -> list[Notice]:
     """What the table's file holds besides the table, and its cleaned file therefore lacks."""
-    lines = sum(len(skipped.lines) for skipped in table.origin.skipped)
+    lines = sum(
+        len(s.lines) for s in table.origin.skipped if s.reason not in ("names", "extra_cells")
+    )
     sheets = max(len(table.reading.sheets) - 1, 0) if table.reading else 0
     return [OnlyTheTable(lines, sheets)] if lines or sheets else []
 
