@@ -14,8 +14,10 @@ from mahaviz.notices.phrases import counted, listed, names, quoted, significant
 from mahaviz.notices.reading_values import StraightLining
 from mahaviz.spec import Selection
 from mahaviz.stats.calibration import enough_rows
+from mahaviz.stats.sampling import sample_among
 
 _HEAVY = 30  # degrees of freedom; with more, a tail is hard to tell from a Gaussian one
+_SKEWED = 1.2  # the ratio of a column's two sides from which that is plain to see
 _CAUSES = {
     "few_values": "has few distinct values",
     "tied": "has one value in many of its rows",
@@ -45,20 +47,25 @@ def _skew(scored: ScoredTable) -> Iterator[Adaptation]:
     model, selection = scored.model, scored.selection
     for name in model.columns:
         if transformation := model.transformations.get(name):
-            chosen = name in selection.log
-            cause = "is" if chosen else f"is skewed to the {_side(transformation)}, so it is"
+            sentence = f"Column {quoted(name)} is measured {_scale(transformation)}"
+            sentence += ", by choice." if name in selection.log else f", {_why(scored, name)}."
             patch = _added(selection, "untransformed", name) | _removed(selection, "log", name)
-            sentence = f"Column {quoted(name)} {cause} measured {_scale(transformation)}."
             yield Adaptation("skew", sentence, (Remedy("Leave as it is", patch),), name)
         elif name in selection.untransformed:
             undo = Remedy("Let the model choose", _removed(selection, "untransformed", name))
             yield Adaptation("skew", f"Column {quoted(name)} is left as it is, by choice.", (undo,))
 
 
-def _side(transformation: Transformation) -> str:
-    return (
-        "left" if isinstance(transformation, YeoJohnson) and transformation.power > 1 else "right"
-    )
+def _why(scored: ScoredTable, name: str) -> str:
+    """Skew, if the column shows it. If not, it was the other columns that asked for this."""
+    transformation = scored.model.transformations[name]
+    left = isinstance(transformation, YeoJohnson) and transformation.power > 1
+    cells = scored.table.frame[name].to_numpy(dtype=float)[sample_among(scored.scored)]
+    low, middle, high = np.nanquantile(cells, [0.05, 0.5, 0.95])
+    long, short = (middle - low, high - middle) if left else (high - middle, middle - low)
+    if long > _SKEWED * short:
+        return f"as it is skewed to the {'left' if left else 'right'}"
+    return "to fit better with the other columns" if scored.model.columns[1:] else "to fit better"
 
 
 def _scale(transformation: Transformation) -> str:
@@ -162,7 +169,7 @@ def _tail(scored: ScoredTable) -> Adaptation:
         "The bulk has a heavy tail, like that of a t distribution with"
         f" {significant(freedom, 2)} degrees of freedom, and the calibrated cut-off follows it."
     )
-    return Adaptation("tail", sentence, (Remedy("Assume a Gaussian tail", {"tails": "gaussian"}),))
+    return Adaptation("tail", sentence, (Remedy("Assume Gaussian", {"tails": "gaussian"}),))
 
 
 def _added(selection: Selection, key: str, name: str) -> dict[str, Sequence[str]]:

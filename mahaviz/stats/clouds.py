@@ -206,8 +206,10 @@ def _strength(pooled: Cloud, moved: Floats, sizes: Sequence[int]) -> float:
     white = np.linalg.solve(
         root, ((filled(moved, estimate) - estimate.location) / estimate.spread).T
     ).T
+    # The rows that the pooled fit kept would hide how much wider some groups are.
+    near = np.linalg.norm(white, axis=1) < 2 * pooled.limit
     ends, likelihood = np.cumsum(sizes)[:-1], np.zeros(len(options))
-    for rows, kept in zip(np.split(white, ends), np.split(pooled.kept, ends), strict=True):
+    for rows, kept in zip(np.split(white, ends), np.split(near, ends), strict=True):
         if (m := np.count_nonzero(kept) - 1) > 0:
             squares = np.linalg.svd(rows[kept] - rows[kept].mean(axis=0), compute_uv=False) ** 2
             likelihood += special.multigammaln((options + m) / 2, p) - m * p / 2 * np.log(options)

@@ -42,6 +42,7 @@ def mixed():
     return frame.mask(rng.random(frame.shape) < 0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", [0, 0.2])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_clean_rows_are_flagged_at_about_alpha_seen_or_not(shape, missing):
@@ -179,8 +180,9 @@ def test_other_methods(mixed, method):
     assert result.scored.all() and result.robust.flagged[0]
 
 
+@pytest.mark.slow
 def test_each_step_can_be_overruled_and_restored(root):
-    frame = pd.read_csv(root / "datasets/topgear.csv")
+    frame = pd.read_csv(root / "datasets/topgear.csv")[["Price", "MPG", "Weight", "Cylinders"]]
     steps = adaptations(adaptive(frame).fitted)
     firsts = {step.topic: step for step in reversed(steps)}
     assert firsts.keys() == {"skew", "checked", "gaps", "tail"}

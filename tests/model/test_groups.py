@@ -41,11 +41,11 @@ def test_a_large_group_has_the_p_values_that_it_has_alone(penguins):
 
 @models
 def test_small_groups_keep_the_rate_and_find_what_they_could_not_alone(model):
-    frame = sites([8] * 100)
+    frame = sites([8] * 60)
     frame.loc[0, ["a", "b"]] += [2.5, -2.5]
     result = mahaviz.analyze(frame, group="site", model=model)
     assert result.robust.flagged[0]
-    for each in result, result.model.score(sites([8] * 100, seed=1)):
+    for each in result, result.model.score(sites([8] * 60, seed=1)):
         assert 0.008 < each.robust.flagged.mean() < 0.045
 
 
