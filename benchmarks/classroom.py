@@ -1,4 +1,4 @@
-"""A hundred students on one server, each changing a setting every two seconds.
+"""A hundred students on one server, each changing a setting every few seconds.
 
 A wait runs from a change, or from a scroll, to the update of what is on the screen. The peer is the
 same server with one student. The tabs act as the real page does: they say what is below the screen,
@@ -22,7 +22,7 @@ from benchmarks.client import Tab, has_error
 from benchmarks.upload import large_csv, memory_mb
 from mahaviz.spec import KINDS
 
-EVERY, SCROLLS = 2.0, 0.2
+SCROLLS = 0.2
 CHOICES = {
     "contamination": [k / 100 for k in range(51)],
     "alpha": [0.001, 0.005, 0.01, 0.025, 0.05, 0.1],
@@ -48,7 +48,7 @@ def below_the_screen(url: str) -> list[str]:
         return page.evaluate("mahaviz.frames.belowScreen()")
 
 
-def student(url: str, below: list[str], seconds: float, seed: int, every: float = EVERY) -> list:
+def student(url: str, below: list[str], seconds: float, seed: int, every: float) -> list:
     """Each wait in seconds, or NaN for an error."""
     rng, tab, settings, waits = random.Random(seed), Tab(url), {"seed": seed}, []
 
@@ -123,6 +123,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--students", type=int, default=100)
+    parser.add_argument(
+        "--every", type=float, default=2, help="seconds between a student's changes"
+    )
     flags = parser.parse_args()
     others = {
         "alone": None,
@@ -130,7 +133,7 @@ def main() -> None:
         "and the costliest links": costly_links,
     }
     with served() as server:
-        one = partial(student, server.url, below_the_screen(server.url))
+        one = partial(student, server.url, below_the_screen(server.url), every=flags.every)
         idle = 1000 * np.median(one(flags.seconds / 3, 10**6, every=0.3))
         print(f"one student: median {idle:.0f} ms")
         for k, (words, other) in enumerate(others.items()):

@@ -42,7 +42,7 @@ def peak_mb(pid: int) -> float:
     return max(int(state.split("VmHWM:")[1].split()[0]) for state in states) / 1000
 
 
-def once(browser: Browser, path: Path) -> tuple[float, float, float, float]:
+def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float, float]:
     start = perf_counter()
     pd.read_csv(path)
     peer = perf_counter() - start

@@ -33,7 +33,8 @@ def serial_notice(scored: ScoredTable) -> Notice | None:
     # A counter may have been added to a sorted table, so only a date is trusted to be a time.
     trusted = time is not None and (time == named or roles.kinds[time] == "date")
     found = _in_time(scored, rows, time) if time and trusted else None
-    if found is None and not named:
+    # The first test is quick, and most tables pass it.
+    if found is None and not named and dependence_in_time(scored.values, rows):
         found = dependence_in_file(scored.values[rows], _group_runs(scored, rows))
         if found and time and (trusted or _in_time(scored, rows, time) is None):
             time = None  # naming it would change nothing

@@ -57,9 +57,6 @@ def build_app(bench: Workbench) -> Flask:
     app.layout = shell_layout()
     _add_callbacks(app, bench)
     warm_up()
-    # What a first page would load is loaded now.
-    first = {"query": "", "client": "", "serial": 0}
-    main_reply(bench, PAGES["/"], first)
     return server
 
 

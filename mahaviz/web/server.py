@@ -12,10 +12,14 @@ import waitress
 from mahaviz.errors import DataError
 from mahaviz.spec import ServerConfig
 from mahaviz.web.app import build_app
+from mahaviz.web.pages import PAGES
+from mahaviz.web.replies import main_reply
 from mahaviz.web.spooling import SpoolingChannel
 from mahaviz.web.workbench import Workbench
 from mahaviz.web.workers import with_workers
 
+# Drawn once at the start, so that no visitor waits for the code that they load.
+_REHEARSED = "", "?dataset=countries"
 _THREADS = 160  # nearly all of them only wait: for a turn, or for a worker
 _MOST_WAITING = 16  # uploads and downloads, for each queue
 _CONNECTIONS = 2000  # a browser opens six
@@ -30,6 +34,8 @@ def serve(config: ServerConfig, open_browser: bool = True) -> None:
         app = build_app(bench)
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        for query in _REHEARSED:
+            main_reply(bench, PAGES["/"], {"query": query, "client": "", "serial": 0})
         open_files = _open_files()
         # Windows cannot fork, and the system libraries of macOS do not survive it.
         forks = sys.platform == "linux" and config.workers > 1

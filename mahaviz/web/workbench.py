@@ -19,6 +19,8 @@ from mahaviz.web.cache import Cache
 from mahaviz.web.queues import Scheduler, WorkQueue
 from mahaviz.web.uploads import Upload, UploadStore
 
+_SMALL_CELLS = 10_000
+
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
@@ -115,4 +117,6 @@ def is_model(upload: Upload) -> bool:
 
 
 def _table_bytes(loaded: Loaded) -> int:
-    return loaded.table.nbytes
+    cells = loaded.table.frame.size
+    # To measure a table takes a millisecond, which for a small one is not worth it.
+    return loaded.table.nbytes if cells > _SMALL_CELLS or loaded.table.reading else 16 * cells
