@@ -1,7 +1,15 @@
+import json
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks.browser import PROJECTOR, chromium, served, settle
+
+ONLY_PLOTS = """(plots) => addEventListener("DOMContentLoaded", () => {
+    const { setProps } = mahaviz;
+    const wanted = (id) => plots.some((plot) => id === `${plot}-graph`);
+    mahaviz.setProps = (id, props) => (!props.figure || wanted(id)) && setProps(id, props);
+})"""
 
 
 @pytest.fixture(scope="session")
@@ -20,10 +28,11 @@ def browser():
 def visit(browser, server):
     """Open a path in a new tab, and wait for it. The test fails on any complaint in the console
     that holds none of the `expected` texts, and on any request to another host. `before` is a
-    script to run ahead of the page's own."""
+    script to run ahead of the page's own. Drawing takes most of a test's time, so `plots` may
+    list the only ones to draw."""
     contexts, complaints = [], []
 
-    def open_path(path="/", at=None, expected=(), before="", **options):
+    def open_path(path="/", at=None, expected=(), before="", plots=None, **options):
         url = (at or server).url
         contexts.append(browser.new_context(**{"viewport": PROJECTOR, **options}))
         page = contexts[-1].new_page()
@@ -38,6 +47,8 @@ def visit(browser, server):
         page.on("request", lambda r: r.url.startswith(own) or complain(r.url))
         if before:
             page.add_init_script(before)
+        if plots is not None:
+            page.add_init_script(f"({ONLY_PLOTS})({json.dumps(plots)})")
         page.goto(url + path.removeprefix("/"))
         settle(page)
         return page

@@ -1,6 +1,7 @@
 """The table of rows, used as an analyst uses it."""
 
 import re
+from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import PHONE, drag_box, settle, upload
+from benchmarks.browser import PHONE, drag_box, settle
 
 GAPS = np.arange(100, 1800, 100)
 
@@ -26,16 +27,20 @@ def orders():
 
 
 @pytest.fixture(scope="module")
-def link(orders, server, tmp_path_factory, browser):
-    path = tmp_path_factory.mktemp("orders") / "orders.csv"
-    orders.to_csv(path, index=False)
+def link(orders, server, browser):
+    file = {
+        "name": "orders.csv",
+        "mimeType": "text/csv",
+        "buffer": orders.to_csv(index=False).encode(),
+    }
     with browser.new_context() as context:
-        page = context.new_page()
-        page.goto(server.url + "?repeats=5")
-        settle(page)
-        upload(page, path)
-        token = parse_qs(urlsplit(page.url).query)["upload"][0]
+        token = context.request.post(server.url + "uploads", multipart={"file": file}).json()["id"]
     return f"/?dataset=upload&upload={token}&repeats=5"
+
+
+@pytest.fixture
+def visit(visit):
+    return partial(visit, plots=[])
 
 
 def listed(page):
@@ -103,7 +108,7 @@ def test_a_notice_opens_the_rest_of_its_rows(visit, link):
 
 
 def test_a_box_selects_the_rows_that_are_not_drawn(visit, link, orders):
-    page = visit(link + "&zoom=1")
+    page = visit(link + "&zoom=1", plots=["robust-contours"])
     drag_box(page, "robust-contours", (40, 60), (15, 25))
     x0, y0, x1, y1 = map(float, parse_qs(urlsplit(page.url).query)["region"][0].split("_")[2:])
     np.testing.assert_allclose([x0, x1, y0, y1], [40, 60, 15, 25], atol=0.3)

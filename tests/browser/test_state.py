@@ -1,6 +1,7 @@
 """What belongs to one table stays with it."""
 
 import re
+from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -9,6 +10,11 @@ from playwright.sync_api import expect
 from benchmarks.browser import drag_box, settle, upload
 
 EDITED = "dataset=stars&repeats=5&edits=0_1*m1_3.6_4"
+
+
+@pytest.fixture
+def visit(visit):
+    return partial(visit, plots=["robust-contours", "location-error"])
 
 
 def keys(page):
@@ -71,9 +77,11 @@ def test_a_cancelled_or_refused_table_shows_no_earlier_result(visit):
     expect(curves).to_have_count(0)
 
 
-@pytest.mark.parametrize("path", ["/", "/threshold", "/breakdown", "/compare"])
+@pytest.mark.parametrize(
+    "path", ["/", "/review", "/threshold", "/monitor", "/breakdown", "/compare"]
+)
 def test_an_edited_table_says_so_and_has_a_way_back(visit, path):
-    page = visit(f"{path}?{EDITED}&present=1")
+    page = visit(f"{path}?{EDITED}&present=1", plots=[])
     expect(page.get_by_text("Edited table", exact=True)).to_be_in_viewport()
     page.get_by_role("button", name="Show the original").click()
     expect(page.locator("#changes")).to_be_hidden()
@@ -99,7 +107,7 @@ def test_a_double_click_removes_one_row(visit):
 
 
 def test_an_arrow_after_add_moves_the_new_point(visit):
-    page = visit("/learn/one-point")
+    page = visit("/learn/one-point", plots=None)
     page.get_by_role("button", name="Add").click()
     settle(page)
     page.keyboard.press("ArrowRight")
