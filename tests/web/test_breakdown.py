@@ -8,12 +8,26 @@ import pytest
 
 from mahaviz.data.generate import draw_inliers, draw_outliers, inlier_moments
 from mahaviz.estimator import MCDOutlierDetector
-from mahaviz.spec import Recipe
+from mahaviz.spec import Recipe, ServerConfig
+from mahaviz.web.pages import page_at
+from mahaviz.web.replies import main_reply, slow_reply
+from mahaviz.web.workbench import Workbench
 
 
-@pytest.fixture
-def page(dashboard):
-    return lambda query, path="/breakdown": dashboard.frame(f"?repeats=5&{query}", path, slow=True)
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    """A page's elements once its curves are done."""
+    bench = Workbench(ServerConfig(upload_dir=tmp_path_factory.mktemp("uploads")))
+
+    def ask(query, path="/breakdown"):
+        request = {"query": f"?repeats=5&n=60&{query}", "client": "test", "serial": 1}
+        parts, share = main_reply(bench, page_at(path), request)["parts"], 0
+        while share < 1:
+            reply = slow_reply(bench, page_at(path), request)
+            parts, share = parts | reply["parts"], reply["share"]
+        return {name: json.loads(text) for name, text in parts.items()}
+
+    return ask
 
 
 def words(parts):
@@ -57,7 +71,7 @@ def test_a_search_that_is_too_slow_to_repeat_is_said_to_have_a_stand_in(page):
 
 @pytest.mark.parametrize("query", ["kind=cells", "method=cellmcd"])
 def test_the_cellwise_mcd_is_a_curve_beside_the_row_wise_one(page, query):
-    parts = page(f"n=60&p=3&{query}")
+    parts = page(f"p=3&{query}")
     for name in ("location-error", "covariance-error", "found"):
         names = {trace.get("name") for trace in parts[name]["chart"]["figure"]["data"]}
         assert {"MCD", "Cellwise MCD"} <= names
@@ -86,5 +100,5 @@ def test_a_wide_table_is_told_why_it_has_no_curves(page):
 
 def test_an_early_failure_is_put_down_to_its_cause(page):
     assert "defeat it sooner" in words(page("kind=tight&n=100"))
-    for query in ("rule=distance&cutoff=20&n=100", "distance=1&n=100"):
+    for query in ("rule=distance&cutoff=20", "distance=1"):
         assert "cut-off fails sooner" in words(page(query))

@@ -187,8 +187,9 @@ def test_cells_fill_in_a_few_at_a_time_and_are_kept(bench):
 
 
 def test_a_large_table_is_sampled_with_a_note(bench):
-    parts, _ = fill(bench, "n=20000")
-    assert "sample of 1,000 of 20,000 rows" in parts["own-notice"]["children"]
+    request = {"query": "n=20000", "client": "test", "serial": 1}
+    parts = main_reply(bench, compare.PAGE, request)["parts"]
+    assert "sample of 1,000 of 20,000 rows" in parts["own-notice"]
 
 
 @pytest.mark.parametrize(

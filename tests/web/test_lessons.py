@@ -74,6 +74,7 @@ def test_a_step_fills_its_text_and_draws_valid_plots(step, frame):
         go.Figure(chart["figure"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", [s for s in STEPS if s.control], ids=lambda step: step.name)
 def test_every_position_of_a_control_gives_a_result(step, view):
     control = step.control

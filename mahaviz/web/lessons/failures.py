@@ -71,7 +71,7 @@ def _two_modes(view: View) -> StepResult:
 def _curved(view: View) -> StepResult:
     classical, robust = view.analysis.classical, view.analysis.robust
     stray = len(robust.distances) - 1
-    chart = overlay_plot(replace(view.scene, chosen=stray), (-3.2, 3.2), (-14, 27))
+    chart = overlay_plot(replace(view.scene, chosen=stray), (-3.2, 3.2), (-14, 42))
     numbers = {
         "verdict": "flags" if classical.flagged[stray] else "misses",
         "alarms": np.count_nonzero(robust.flagged[:stray]),

@@ -9,6 +9,7 @@ from time import monotonic
 import numpy as np
 from dash import html
 
+from mahaviz.analysis import judge
 from mahaviz.analysis.planes import best_pair
 from mahaviz.errors import DataError
 from mahaviz.experiments.clouds import SHAPES, Cloud, Column, shaped_cloud, table_cloud
@@ -17,6 +18,7 @@ from mahaviz.experiments.flagging import Flags, flag_share
 from mahaviz.figures.boundary import boundary_svg
 from mahaviz.findings.detectors import CLOUDS, cell_finding, cloud_note, duration, row_finding
 from mahaviz.findings.words import percent
+from mahaviz.spec import Threshold
 from mahaviz.web.controls import Controls, Field, Option, fields, pick, slider, steps
 from mahaviz.web.elements import progress_bar
 from mahaviz.web.page import Page, Progress, Props, Update
@@ -88,10 +90,12 @@ def _pair(view: View) -> tuple[str, str]:
     """The two columns that the link names, or else those that show the flagged rows best."""
     names, display = view.analysis.columns, view.spec.display
     if len(names) < 2:
-        raise DataError("This needs two columns, and one is chosen.")
+        raise DataError("This needs two columns of measurements, and the fit has one.")
     if display.x in names and display.y in names and display.x != display.y:
         return display.x, display.y
-    across, up = best_pair(view.analysis)
+    across, up = view.fitted.remember(
+        "compared pair", lambda: best_pair(judge(view.fitted, Threshold()))
+    )
     return names[across], names[up]
 
 
