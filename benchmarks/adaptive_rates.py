@@ -39,8 +39,9 @@ def figures(shape: str, n: int, p: int) -> list[float]:
             mahaviz.analyze(rows(rng, shape, n, p, *options), model="adaptive")
             for options in ((), (0.2,), (0, 0.2))
         )
-        unseen = clean.model.score(rows(rng, shape, 2000, p)), gappy.model.score(
-            rows(rng, shape, 2000, p, 0.2)
+        unseen = (
+            clean.model.score(rows(rng, shape, 2000, p)),
+            gappy.model.score(rows(rng, shape, 2000, p, 0.2)),
         )
         rates = [r.robust.flagged[r.scored].mean() / ALPHA for r in (clean, gappy, *unseen)]
         changed = len(clean.model.transformations) / p
@@ -52,7 +53,11 @@ def main() -> None:
     print("Flags over alpha: clean, gaps, unseen, unseen with gaps. Cluster found. Transformed.")
     for shape in SHAPES:
         for n, p in SIZES:
-            print(f"{shape:10}{n:5} x {p:<3}", *(f"{x:6.2f}" for x in figures(shape, n, p)), flush=True)
+            print(
+                f"{shape:10}{n:5} x {p:<3}",
+                *(f"{x:6.2f}" for x in figures(shape, n, p)),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mahaviz.errors import DataError
+from mahaviz.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from mahaviz.api import Model, analyze, fit, load
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from mahaviz.estimator import MCDOutlierDetector
     from mahaviz.stats.mcd import fit_mcd
 
-__version__ = "0.1.0"
 __all__ = ["DataError", "MCDOutlierDetector", "Model", "analyze", "clean", "fit", "fit_mcd", "load"]
 
 # Loaded on first use, so that `mahaviz --help` does not wait for numba and pandas.

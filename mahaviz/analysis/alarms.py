@@ -75,7 +75,8 @@ def alarm_frame(analysis: Analysis, run: int = RUN) -> pd.DataFrame:
 
 
 def as_frame(alarms: Sequence[Alarm], timeline: Timeline) -> pd.DataFrame:
-    kinds = {"start": timeline.times.dtype, "end": timeline.times.dtype, "rows": int, "column": str}
+    time = timeline.times.dtype
+    kinds: dict[str, Any] = {"start": time, "end": time, "rows": int, "column": str}
     return pd.DataFrame(map(vars, alarms), columns=list(kinds)).astype(kinds)
 
 

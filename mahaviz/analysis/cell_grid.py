@@ -76,7 +76,7 @@ def _fill_predicted(grid: CellGrid, rows: Rows, estimate: Estimate, model: Model
     used, estimate = explaining_estimate(estimate)
     if not used:
         return
-    at, names = np.ix_(rows, used), [grid.columns[j] for j in used]
+    at, names = np.ix_(rows, np.array(used)), [grid.columns[j] for j in used]
     cells = _forward(grid.value[at], names, model.transformations)
     if isinstance(estimate, PCAEstimate):
         found = estimate.predict_cells(cells)

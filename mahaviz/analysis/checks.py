@@ -107,8 +107,8 @@ def _few_rows(n: int, p: int) -> Notice | None:
 
 def _huge_distance(scored: ScoredTable, robust: Distances) -> Notice | None:
     huge = robust.distances > _HUGE
-    for each in (*scored.inputs.breaks, *scored.inputs.gross):
-        huge[each.rows.positions] = False
+    for rows in [b.rows for b in scored.inputs.breaks] + [g.rows for g in scored.inputs.gross]:
+        huge[rows.positions] = False
     if not huge.any():
         return None
     worst, estimate = np.where(huge, robust.distances, 0).argmax(), robust.estimate

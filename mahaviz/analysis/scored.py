@@ -18,7 +18,7 @@ from mahaviz.spec import ESTIMATORS, Limits, Method, Selection
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.gaps import filled
 from mahaviz.stats.laws import Law
-from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS, Reweighting
+from mahaviz.stats.reweighting import CALIBRATED, Reweighting
 from mahaviz.stats.sampling import Rows
 
 T = TypeVar("T")

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from mahaviz import __version__
 from mahaviz.cli.terminal import typed
 from mahaviz.errors import DataError
 from mahaviz.spec import Limits, Method, ReadOptions, Selection, ServerConfig, Threshold
 from mahaviz.spec.fields import Choice, Kind, Names, Number, Settings, Switch
 from mahaviz.spec.monitoring import Monitoring
 from mahaviz.spec.threshold_page import Costs
+from mahaviz.version import __version__
 
 S = TypeVar("S", bound=Settings)
 

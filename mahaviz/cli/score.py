@@ -130,7 +130,9 @@ class _Totals:
             f"Robust distances flag {counted(robust, 'row')}, and classical distances"
             f" {classical:,}. About {by_chance:,.0f} would be flagged by chance."
         )
-        yield f"Cut-offs: robust {cutoff_text(last.robust)}, classical {cutoff_text(last.classical)}"
+        yield (
+            f"Cut-offs: robust {cutoff_text(last.robust)}, classical {cutoff_text(last.classical)}"
+        )
         yield from output.alarm_lines(self._alarms, self.alarm_count, last.selection.time)
         yield from output.listing([line for *_, line in self._worst], max(robust, classical))
 
@@ -143,7 +145,7 @@ class _Totals:
     def print_json(self) -> None:
         """The keys of `analyze`. Each long list takes the place of a marker."""
         marker = {name: f"\0{name}\0" for name in self._lists}
-        record = output.record(self.last) | {
+        record: dict[str, Any] = output.record(self.last) | {
             "rows": self.rows,
             "not_scored": marker["not_scored"],
             "table_p_value": farthest_p_value(self._farthest, self.scored, self.last.robust.law),

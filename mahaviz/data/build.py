@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,10 @@ def chosen_rows(
         values = [
             c.to_numpy(float, na_value=np.nan) for _, c in part.items() if c.dtype.kind in "iuf"
         ]
-        words = [part.index, *(column for _, column in part.items())]
+        words: list[pd.Index[Any] | pd.Series[Any]] = [
+            part.index,
+            *(column for _, column in part.items()),
+        ]
         labels = [c for c in words if isinstance(c.dtype, pd.StringDtype | pd.CategoricalDtype)][:4]
         texts = [pa.chunked_array(cells_of(pd.Series(column)).texts) for column in labels]
         ends = options.first_row is None and not before, options.last_row is None and not more
@@ -114,7 +118,7 @@ def typed_table(
     frame, origin, found = assemble(columns, origin, options)
     table = Table(frame, name, (*notices, *found), None, origin, options)
     first = range(min(len(frame), 20))
-    rows = list(zip(*(table.written(column, first) for column in list(frame)[:30]), strict=True))
+    rows = list(zip(*(table.written(column, first) for column in frame.columns[:30]), strict=True))
     lines = [0, *table.lines[: len(rows)].tolist()]
     return replace(table, reading=with_preview(Reading(kind), [list(frame), *rows], lines))
 

@@ -160,7 +160,7 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, float | np.floating):
         if math.isnan(cell):
             return ""
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 2.0**63 else str(cell)
+        return str(int(cell)) if cell.is_integer() and abs(float(cell)) < 2.0**63 else str(cell)
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     if isinstance(cell, datetime.timedelta):

@@ -36,7 +36,7 @@ def find_codes(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
     """
     if len(frame) <= _SAMPLE_ROWS:  # one look at a wide table spares thousands
         matrix = frame[list(columns)].to_numpy(dtype=float)
-        columns = list(compress(columns, np.isin(matrix, [9, *_USUAL]).any(axis=0)))
+        columns = list(compress(columns, np.isin(matrix, [9, *_USUAL]).sum(axis=0)))
     found = {name: _codes_in(frame[name].to_numpy(dtype=float)) for name in columns}
     totals = sum(map(Counter, found.values()), Counter[float]())
     kept = {

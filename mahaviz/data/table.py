@@ -131,12 +131,12 @@ class Table:
             cells[name] = old.replaced(
                 {row: v if stores else self._text(name, row, v) for row, v in values.items()}
             )
-            if frame[name].dtype.kind in "iuf":
-                column = frame[name].astype(float)
-                column.iloc[list(values)] = [self._number(name, v) for v in values.values()]
-            else:
-                column = frame[name].copy()
-                column.iloc[list(values)] = [cell_text(v) or None for v in values.values()]
+            numeric = frame[name].dtype.kind in "iuf"
+            column = frame[name].astype(float) if numeric else frame[name].copy()
+            new: Any = [
+                self._number(name, v) if numeric else cell_text(v) or None for v in values.values()
+            ]
+            column.iloc[list(values)] = new
             frame[name] = column
         return replace(self, frame=frame, origin=replace(self.origin, cells=cells))
 

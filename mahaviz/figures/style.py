@@ -22,7 +22,7 @@ LABEL_GROUND = "rgba(255,255,255,0.85)"  # behind words that marks or lines may 
 COLOURS = {"classical": CLASSICAL, "robust": ROBUST}
 SYMBOLS = {"classical": "square", "robust": "diamond"}
 # The `meta` of a figure that assets/sketch.js can paint during a drag.
-SKETCHABLE = {"sketchable": True}
+SKETCHABLE: dict[str, Any] = {"sketchable": True}
 
 CONFIG: Any = {
     "showSendToCloud": False,

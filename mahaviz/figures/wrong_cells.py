@@ -34,7 +34,7 @@ _LINES = {
 
 def wrong_cell_map(wrong: Mask, marked: Mask, names: Sequence[str]) -> Chart:
     """The first rows of a table, with its wrong cells and those that an estimate marks."""
-    spoilt = wrong.any(axis=1)
+    spoilt = wrong.sum(axis=1) > 0
     fills = list(_FILLS.values())
     cells = {
         "type": "heatmap",

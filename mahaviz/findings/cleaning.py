@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mahaviz import __version__
 from mahaviz.analysis.cell_ranking import Ranking
 from mahaviz.analysis.cells import CELL_CUTOFF
 from mahaviz.analysis.decisions import CORRECT, EXCLUDE, KEEP, MISSING, Decisions
@@ -13,6 +12,7 @@ from mahaviz.findings.words import count, listing, number
 from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.stats.estimates import Mask
 from mahaviz.stats.sampling import Rows
+from mahaviz.version import __version__
 
 DONE = {KEEP: "kept", CORRECT: "corrected", MISSING: "set to missing", EXCLUDE: "row excluded"}
 _MOST_COLUMNS = 20

@@ -5,7 +5,6 @@ from importlib.metadata import version
 from itertools import chain
 from platform import python_version
 
-from mahaviz import __version__
 from mahaviz.analysis import Analysis
 from mahaviz.analysis.wide import component_count, is_wide
 from mahaviz.findings.adaptive import adaptations
@@ -14,6 +13,7 @@ from mahaviz.findings.words import count, listing, percent
 from mahaviz.model.serial import is_calibrated_in_time
 from mahaviz.model.transformations import BoxCox, YeoJohnson
 from mahaviz.spec import ESTIMATORS
+from mahaviz.version import __version__
 
 _MOST_NAMES = 30
 _MOST_STEPS = 6

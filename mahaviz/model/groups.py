@@ -72,18 +72,19 @@ def membership(column: pd.Series, fewest: int = FEWEST_MEMBERS) -> Membership:
 
 def ordered_sample(values: Floats, groups: Membership) -> Rows:
     """All rows, or an even sample of each group's, in an order that only their values decide."""
-    key, weights = np.zeros(len(values)), np.random.default_rng(0).uniform(1, 2, values.shape[1])
+    key = np.zeros(len(values))
+    weights = np.random.default_rng(0).uniform(1, 2, size=(values.shape[1],))
     for column, weight in zip(values.T, weights, strict=True):
         low, high = np.fmin.reduce(column), np.fmax.reduce(column)
         part = (column - low) * (weight / ((high - low) or 1))
         key += np.fmax(part, -weight, out=part)
-    order = np.argsort(key)
+    order: Rows = np.argsort(key)
     if not groups.levels:
         return order[evenly(len(order), SAMPLE_ROWS)]
     most = max(SAMPLE_ROWS // len(groups.levels), _SAMPLE_OF_A_GROUP)
     ordered = groups.of(order)
     parts = [*ordered.members.values(), np.flatnonzero(ordered.codes < 0)]
-    return order[np.concatenate([rows[evenly(len(rows), most)] for rows in parts])]
+    return np.concatenate([order[rows[evenly(len(rows), most)]] for rows in parts])
 
 
 def evenly(n: int, most: int) -> Rows:

@@ -134,7 +134,8 @@ def distances(
     found[~inputs.scored] = np.nan
     # No estimate holds a dependent or a checked column, so they are added here, to both distances.
     outside = [b for b in inputs.breaks if b.columns[b.relation.target] not in model.columns]
-    for each in (*outside, *inputs.gross):
+    checked: list[Break | GrossErrors] = [*outside, *inputs.gross]
+    for each in checked:
         found[each.rows.positions] = np.hypot(found[each.rows.positions], each.distances)
     return found
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mahaviz.stats.estimates import Floats
 
@@ -11,7 +10,7 @@ _GRID = np.array(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2)).reshape(2, -1)
 _SHRINK = 0.55
 
 
-def quantile_bins(values: Floats, levels: ArrayLike) -> tuple[Floats, Floats]:
+def quantile_bins(values: Floats, levels: Floats) -> tuple[Floats, Floats]:
     """Edges near some quantiles, each between two distinct values, and every bin's share."""
     distinct, counts = np.unique(values, return_counts=True)
     below = np.cumsum(counts)[:-1] / len(values)

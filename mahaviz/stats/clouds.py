@@ -154,7 +154,7 @@ class CloudFitter:
             near[:] = True
         cells = cells[:, used]
         cells += np.random.default_rng(0).normal(size=cells.shape) * noise[used]
-        searched = np.flatnonzero(near)[sample_rows(np.count_nonzero(near), _SEARCH_ROWS)]
+        searched = np.flatnonzero(near)[sample_rows(int(near.sum()), _SEARCH_ROWS)]
         method = replace(self.method, support_fraction=self.method.support_fraction or SUPPORT)
         fit = fit_robust(cells[searched], method)
         metric = fit.robust(CALIBRATED)

@@ -11,7 +11,7 @@ from mahaviz.stats.valleys import upper_valley
 GAUSSIAN_FREEDOM = 1e5
 # These were chosen with benchmarks/real_tables.py. Beyond the last level, distances are counted
 # but their sizes are ignored, so that outliers cannot lengthen the tail.
-_LEVELS = 0.15, 0.3, 0.45, 0.6, 0.7, 0.75, 0.8
+_LEVELS = np.array([0.15, 0.3, 0.45, 0.6, 0.7, 0.75, 0.8])
 _LEAST_FREEDOM = 2
 # The log-likelihood that 1 / freedom costs. A few dozen rows cannot tell a tail from outliers.
 _PRIOR = 3

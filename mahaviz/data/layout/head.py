@@ -54,9 +54,9 @@ class Head:
 
     def _count_notations_as_numbers(self) -> None:
         """A duration is a value in a column of durations. Over them, "10K" is a name."""
-        for j in np.flatnonzero(self.word.sum(axis=0) > 0.3 * self.filled.sum(axis=0)):
+        for j in np.flatnonzero(self.word.sum(axis=0) > 0.3 * self.filled.sum(axis=0)).tolist():
             rows = np.flatnonzero(self.word[:, j])
-            texts = [self.rows[row][j] for row in rows]
+            texts = [self.rows[row][j] for row in rows.tolist()]
             sample = texts[:: len(texts) // 8 + 1]
             for fits in (is_duration, SUFFIXED.fullmatch, is_rating):
                 if len(texts) > 2 and 2 * sum(bool(fits(text)) for text in sample) > len(sample):

@@ -115,7 +115,7 @@ def _status(error: BaseException) -> str:
     return "too large" if large else "damaged"
 
 
-def _packed(answer: object, plain: bool) -> bytes:
+def _packed(answer: Any, plain: bool) -> bytes:
     """A letter for the format, the length in 8 bytes, and the answer."""
     try:
         body = marshal.dumps(answer) if plain else b""

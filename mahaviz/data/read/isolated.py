@@ -29,7 +29,7 @@ class Extractor:
     ) -> None:
         self._process, self._log, self._kind, self._limits = process, log, kind, limits
 
-    def send(self, *request: object) -> None:
+    def send(self, *request: Any) -> None:
         assert self._process.stdin
         with suppress(OSError):  # if the process has ended, `receive` says why
             self._process.stdin.write(marshal.dumps(request))

@@ -153,10 +153,10 @@ def count_lines(data: bytes) -> int:
     for start in range(0, len(letters), _SAMPLE_BYTES):
         part = letters[start : start + _SAMPLE_BYTES + 1]
         feeds = part == ord("\n")
-        count += np.count_nonzero(feeds[:_SAMPLE_BYTES])
+        count += int(np.count_nonzero(feeds[:_SAMPLE_BYTES]))
         if has_returns:
-            count += np.count_nonzero((part[:-1] == ord("\r")) > feeds[1:])
-    return int(count) + data.endswith(b"\r")
+            count += int(np.count_nonzero((part[:-1] == ord("\r")) > feeds[1:]))
+    return count + data.endswith(b"\r")
 
 
 def _codec_name(encoding: str) -> str:

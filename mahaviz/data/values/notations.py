@@ -5,6 +5,7 @@ Each function takes distinct texts, and gives NaN for those that are not in its 
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -65,7 +66,7 @@ def durations(texts: Sequence[str]) -> NDArray[np.float64]:
     spelled = any(_is_spelled(text) for text in texts[:1000])
     seconds = np.array([_seconds(text, spelled) for text in texts])
     # Beside "4 or fewer hours", "8 hours" is one of a few answers, and not a measured time.
-    unread = sum(any(map(str.isdigit, texts[k])) for k in np.flatnonzero(np.isnan(seconds)))
+    unread = sum(any(map(str.isdigit, text)) for text in compress(texts, np.isnan(seconds)))
     return seconds if unread <= 0.15 * len(texts) else np.full(len(texts), np.nan)
 
 

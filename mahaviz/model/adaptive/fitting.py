@@ -63,7 +63,9 @@ def fit_adaptive(
     fixed = {*selection.untransformed, *selection.log, *kinds.coarse}
     movable = [name not in fixed and not method.assume_centered for name in columns]
     few = chosen[evenly(len(chosen), _SHAPE_ROWS)]
-    shapes = skew.choose_transformations(values[few][:, measured], movable, groups.of(few).members, method)
+    shapes = skew.choose_transformations(
+        values[few][:, measured], movable, groups.of(few).members, method
+    )
     values = columns_of(values, measured)
     for j, shape in shapes.items():
         values[:, j] = shape.forward(values[:, j])

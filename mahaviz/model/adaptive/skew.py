@@ -25,8 +25,8 @@ _UNEXPLAINED = 0.3  # the share of a column that need not be Gaussian
 _EVIDENCE = 3.0  # the log-likelihood by which a transformation must win
 # Rows count within these bounds, so a trifling skew is left alone and a plain one is not.
 _ROWS_COUNTED = 100, 300
-_GAIN = 0.05  # by how much a row's log-likelihood must rise for a second thought
-_SECOND_THOUGHTS = 2
+_GAIN = 0.05  # by how much a row's log-likelihood must rise for a choice to be revised
+_REVISIONS = 2
 _MOST_REGRESSORS = 60
 _EXACT = 1e-4  # a residual with this share of its column's variance cannot become more exact
 
@@ -34,13 +34,13 @@ _EXACT = 1e-4  # a residual with this share of its column's variance cannot beco
 def choose_transformations(
     rows: Floats, movable: Sequence[bool], members: Mapping[int, Rows], method: Method
 ) -> dict[int, Transformation]:
-    """Choose for each column alone. Then think again, given the others, on a robust fit's rows."""
+    """Choose for each column alone, then revise given the others, on a robust fit's rows."""
     options = [candidates(c) if ok else [None] for c, ok in zip(rows.T, movable, strict=True)]
     shapes = [most_gaussian(c, o, members) for c, o in zip(rows.T, options, strict=True)]
-    thinking = 1 < len(shapes) <= _MOST_REGRESSORS and any(len(each) > 1 for each in options)
-    for _ in range(_SECOND_THOUGHTS * thinking):
+    revisable = 1 < len(shapes) <= _MOST_REGRESSORS and any(len(each) > 1 for each in options)
+    for _ in range(_REVISIONS * revisable):
         kept, seen, codes = _regular_rows(rows, shapes, members, method)
-        before, shapes = shapes, _second_thought(kept, seen, codes, options, shapes)
+        before, shapes = shapes, _revised(kept, seen, codes, options, shapes)
         if shapes == before:
             break
     return {j: shape for j, shape in enumerate(shapes) if shape}
@@ -52,7 +52,8 @@ def _regular_rows(
     """The rows that a robust fit keeps, with gaps filled; which cells are real; and the groups."""
     cells = np.column_stack([transformed(c, t) for c, t in zip(rows.T, shapes, strict=True)])
     parts = {k: own for k, own in members.items() if len(own)}
-    fitter, codes = cloud_fitter(cells, parts, replace(method, method="fast")), np.full(len(rows), -1)
+    fitter = cloud_fitter(cells, parts, replace(method, method="fast"))
+    codes = np.full(len(rows), -1)
     clouds = fitter.robust_groups(cells, parts)[1] if parts else {0: fitter.robust_cloud(cells)}
     for k, cloud in clouds.items():
         own = parts.get(k, np.arange(len(rows)))
@@ -62,7 +63,7 @@ def _regular_rows(
     return np.where(seen[kept], rows[kept], np.column_stack(back)), seen[kept], codes[kept]
 
 
-def _second_thought(
+def _revised(
     rows: Floats, seen: Mask, codes: Rows, options: Sequence[Candidates], current: Candidates
 ) -> list[Transformation | None]:
     shapes, needed = list(current), 5 * len(current) + len(np.unique(codes))
@@ -75,8 +76,9 @@ def _second_thought(
     if len(rows) < needed:
         return shapes
     # Columns that nearly copy each other hold each other to a transformation that none needs.
-    simpler = [None if isinstance(t, YeoJohnson) else t for t in shapes], [None] * len(shapes)
-    return list(max([shapes, *simpler], key=lambda each: _joint_likelihood(rows, each, codes)))
+    simpler = [None if isinstance(t, YeoJohnson) else t for t in shapes]
+    choices: list[Candidates] = [shapes, simpler, [None] * len(shapes)]
+    return list(max(choices, key=lambda each: _joint_likelihood(rows, each, codes)))
 
 
 def candidates(column: Floats) -> Candidates:

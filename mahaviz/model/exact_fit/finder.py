@@ -74,7 +74,9 @@ class RelationFinder:
         if fitted.n <= len(columns):
             return None
         # The diagonal of R holds what is left of each column after those before it.
-        left = np.abs(np.linalg.qr(fitted.factor[:, columns], mode="r").diagonal()) / fitted.n**0.5
+        left = (
+            np.abs(np.diagonal(np.linalg.qr(fitted.factor[:, columns], mode="r"))) / fitted.n**0.5
+        )
         bound = np.where(self._smooth[list(columns)], _SINGULAR, 1.3 * _FINE_ROUNDING)
         for k in np.flatnonzero(left < bound).tolist():
             found = self._shortest(fitted, columns[k], list(columns[:k]))
@@ -157,8 +159,8 @@ class RelationFinder:
         terms, sizes = relation.terms, np.abs(relation.slopes) * self.spread
         missed = sizes[terms] * rows.own_parts(terms)
         doubtful = terms[missed < 2 * (self._as_good(relation, left) + self._slack(relation))]
-        one_by_one = ([j] for j in doubtful[np.argsort(sizes[doubtful], kind="stable")])
-        for dropped in chain([doubtful], one_by_one):
+        one_by_one = doubtful[np.argsort(sizes[doubtful], kind="stable"), None]
+        for dropped in [doubtful, *one_by_one]:
             rest = np.setdiff1d(relation.terms, dropped).tolist()
             shorter, more = self._regress(rows, relation.target, rest)
             if more <= self._as_good(relation, left) + self._slack(relation):

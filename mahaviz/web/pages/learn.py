@@ -100,7 +100,8 @@ def _navigation(step: Step, view: View) -> Update:
     lessons = [
         html.A(
             [html.B(number), " ", html.Span(name)],
-            **to(steps[0]),
+            href=view.link(steps[0].path, Spec()),
+            title=step_text(steps[0].name).title,
             **aria(current="step" if step in steps else "false", label=f"{number} {name}"),
         )
         for number, (name, steps) in enumerate(LESSONS.items(), 1)

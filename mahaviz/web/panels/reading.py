@@ -37,7 +37,7 @@ _ENCODINGS = {
     "mac_roman": "Mac Roman",
 }
 # The notation that an option is about, its label, and its choices.
-_NOTATIONS = {
+_NOTATIONS: dict[str, tuple[str, str, dict[str | None, str]]] = {
     "suffixes": ("suffix", "Cells like 1.2M", {None: "numbers", "text": "text"}),
     "durations": ("duration", "Cells like 1:06:35", {"seconds": "seconds", "text": "text"}),
     "ratings": ("rating", "Rating words", {None: "numbers", "text": "text"}),
