@@ -1,4 +1,4 @@
-"""What release 0.1.0 answered and stored, from `record.py`."""
+"""What release 0.1.0 answered and stored, and models and decisions in format 1."""
 
 import json
 import shutil
@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.released import record
+import mahaviz
+from tests.released import record, record_stored
 
 RELEASE = Path(__file__).with_name("0.1.0")
 CASES = [json.loads(line) for line in (RELEASE / "answers.jsonl").read_text().splitlines()]
+STORED = Path(__file__).with_name("format-1")
+EXPECTED = json.loads((STORED / "expected.json").read_text())
 
 
 def assert_holds(now, released, key=""):
@@ -41,3 +44,19 @@ def test_a_stored_upload_still_opens(tmp_path):
     answer = record.link(query, upload_dir=folder, upload_hours=10**7)
     assert answer["robust"]["flagged"] == list(range(1, 15))
     assert answer["classical"]["flagged"] == [12, 14]
+
+
+@pytest.mark.parametrize("name", record_stored.MODELS)
+def test_a_saved_model_scores_as_it_did(name):
+    assert_holds(record_stored.scores(STORED / "models", name), EXPECTED[name])
+
+
+def test_stored_decisions_give_the_same_file_and_log(tmp_path):
+    found = record_stored.downloads(shutil.copytree(STORED / "uploads", tmp_path / "uploads"))
+    assert found == {name: EXPECTED[name] for name in ("cleaned.csv", "decisions.csv")}
+
+
+def test_a_downloaded_log_replays(tmp_path, root):
+    (tmp_path / "log.csv").write_bytes(EXPECTED["decisions.csv"].encode())
+    mahaviz.clean(root / "datasets/hbk.csv", tmp_path / "log.csv", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes() == EXPECTED["cleaned.csv"].encode()
