@@ -34,8 +34,8 @@ def whole_analysis(data):
     return result.notices, result.classical.count, result.robust.count, result.has_outliers
 
 
-def slider_move(fitted):
-    result = judge(fitted, Threshold(alpha=0.01))
+def slider_move(scored_table):
+    result = judge(scored_table, Threshold(alpha=0.01))
     return result.notices, column_plane(result, *best_pair(result))
 
 
@@ -60,8 +60,11 @@ def against_the_search():
 def interactive_work():
     for n in 1000, 1_000_000:
         frame = pd.DataFrame(table(n)).assign(site=np.arange(n) % 3)
-        fitted = analyze(frame).fitted
-        move, path = seconds(slider_move, fitted, repeat=20), seconds(support_path, fitted)
+        scored_table = analyze(frame).scored_table
+        move, path = (
+            seconds(slider_move, scored_table, repeat=20),
+            seconds(support_path, scored_table),
+        )
         print(f"{n:,} x 10: a new threshold {1e3 * move:.1f} ms, the support path {path:.2f} s")
     one, two = (seconds(default_curves, threads) for threads in (1, 2))
     print(f"Default curves: {one:.2f} s on one thread, {two:.2f} s on two")

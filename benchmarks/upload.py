@@ -2,7 +2,6 @@
 
 import io
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -15,7 +14,10 @@ from pyarrow import csv
 
 from benchmarks.browser import PROJECTOR, chromium, served, settle
 from benchmarks.client import Tab
+from mahaviz.resources import ASSETS
+from mahaviz.spec import MODELS
 
+RUNS = 5
 _DRAWN = """() => [...document.querySelectorAll("#contours .js-plotly-plot")]
     .every((plot) => plot.querySelector(".heatmaplayer image"))"""
 
@@ -48,6 +50,11 @@ def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float,
     peer = perf_counter() - start
     with served() as server:
         page = browser.new_page(viewport=PROJECTOR)
+        if model != "adaptive":  # with which the page starts every upload
+            script = (ASSETS / "transfer.js").read_text("utf-8").replace('"adaptive"', f'"{model}"')
+            page.route(
+                "**/transfer.js*", lambda r: r.fulfill(body=script, content_type="text/javascript")
+            )
         page.goto(server.url)
         settle(page)
         start = perf_counter()
@@ -56,6 +63,7 @@ def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float,
         ours = perf_counter() - start
         settle(page)
         tab, query = Tab(server.url), "?" + page.url.split("?")[1]
+        assert f"model={model}" in query
         page.close()
         for route in ("/", "/threshold", "/breakdown", "/compare"):
             tab.frame(route, query)
@@ -64,14 +72,16 @@ def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float,
 
 
 def main() -> None:
+    print("| Model | To the plots, s | pandas.read_csv | Ratio | Peak, MB | Largest reply, MB |")
+    print("|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder, chromium() as browser:
         path = Path(folder, "large.csv")
-        size = path.write_bytes(large_csv())
-        ours, peer, peak, reply = zip(*(once(browser, path) for _ in range(3)), strict=True)
-    print(f"{size / 1e6:.0f} MB file, median of 3 runs on a new server")
-    print(f"file chooser to plots: {median(ours):.2f} s; pandas.read_csv: {median(peer):.2f} s")
-    print(f"ratio: {median(ours) / median(peer):.1f}")
-    print(f"over four pages: server peak {max(peak):.0f} MB, largest reply {max(reply):.2f} MB")
+        path.write_bytes(large_csv())
+        for model in MODELS:
+            runs = np.array([once(browser, path, model) for _ in range(RUNS)])
+            (ours, peer), (peak, reply) = np.median(runs[:, :2], axis=0), runs[:, 2:].max(axis=0)
+            times = f"{ours:.2f} | {peer:.2f} | {ours / peer:.1f}"
+            print(f"| {model} | {times} | {peak:.0f} | {reply:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ class Result(Analysis):
         frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else None
         path = Path(data).absolute() if isinstance(data, str | PathLike) else None
         sides = analysis.classical, analysis.robust
-        return cls(analysis.fitted, analysis.threshold, *sides, frame, path)
+        return cls(analysis.scored_table, analysis.threshold, *sides, frame, path)
 
     @cached_property
     def model(self) -> Model:

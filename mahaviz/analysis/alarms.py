@@ -82,12 +82,12 @@ def as_frame(alarms: Sequence[Alarm], timeline: Timeline) -> pd.DataFrame:
 
 def analysis_timeline(analysis: Analysis) -> Timeline:
     table, time = analysis.table, analysis.selection.time
-    return analysis.fitted.remember("timeline", lambda: timeline_of(table, time))
+    return analysis.scored_table.remember("timeline", lambda: timeline_of(table, time))
 
 
 def watched_columns(analysis: Analysis) -> list[str]:
     """The columns that can be named as having moved: the ellipse's, then those only checked."""
-    return [*analysis.columns, *analysis.fitted.model.checked]
+    return [*analysis.columns, *analysis.scored_table.model.checked]
 
 
 def shifts(analysis: Analysis, rows: Rows) -> Floats:
@@ -97,16 +97,16 @@ def shifts(analysis: Analysis, rows: Rows) -> Floats:
     each other, the largest part is often theirs whatever the cause. A column that is only checked
     has no deviation, so the end of its range stands for `BAND` of them.
     """
-    fitted, p = analysis.fitted, len(analysis.columns)
-    found = np.full((len(rows), p + len(fitted.model.checked)), np.nan)
+    scored_table, p = analysis.scored_table, len(analysis.columns)
+    found = np.full((len(rows), p + len(scored_table.model.checked)), np.nan)
     with np.errstate(over="ignore"):
-        for part in fitted.parts("robust", analysis.reweighting):
+        for part in scored_table.parts("robust", analysis.reweighting):
             own, estimate = part.rows[rows], part.estimate
-            gaps = fitted.inputs.values[rows[own]] - estimate.location
+            gaps = scored_table.inputs.values[rows[own]] - estimate.location
             found[own, :p] = gaps / estimate.spread.clip(min=1e-300)
-        for j, (name, check) in enumerate(fitted.model.checked.items(), p):
-            cells = fitted.table.frame[name].to_numpy(dtype=float)[rows]
-            if log := fitted.model.logs.get(name):
+        for j, (name, check) in enumerate(scored_table.model.checked.items(), p):
+            cells = scored_table.table.frame[name].to_numpy(dtype=float)[rows]
+            if log := scored_table.model.logs.get(name):
                 cells = log.forward(cells)
             found[:, j] = BAND * (cells - check.centre) / check.reach
     return found

@@ -44,12 +44,14 @@ def cell_columns(model: Model) -> tuple[str, ...]:
 
 def cell_grid(analysis: Analysis, rows: ArrayLike) -> CellGrid:
     """Score the cells of the rows at these positions, gaps or not. Alpha plays no part."""
-    rows, model = np.asarray(rows, dtype=np.intp), analysis.fitted.model
+    rows, model = np.asarray(rows, dtype=np.intp), analysis.scored_table.model
     columns = cell_columns(model)
     value = analysis.table.frame.iloc[rows][list(columns)].to_numpy(dtype=float, na_value=np.nan)
     expected, low, high, residual = np.full((4, *value.shape), np.nan)
     grid = CellGrid(columns, value, expected, low, high, residual, np.zeros(value.shape, bool))
-    judged = np.flatnonzero(analysis.fitted.inputs.wanted[rows] & ~np.isnan(value).all(axis=1))
+    judged = np.flatnonzero(
+        analysis.scored_table.inputs.wanted[rows] & ~np.isnan(value).all(axis=1)
+    )
     for estimate, members in _estimates(analysis, rows, judged):
         _fill_predicted(grid, members, estimate, model)
         for strict in strict_relations(estimate):
@@ -62,7 +64,7 @@ def cell_grid(analysis: Analysis, rows: ArrayLike) -> CellGrid:
 
 def _estimates(analysis: Analysis, rows: Rows, judged: Rows) -> Iterator[tuple[Estimate, Rows]]:
     """Each group's robust estimate, with its rows of the grid."""
-    grouping, groups = analysis.fitted.model.grouping, analysis.fitted.inputs.groups
+    grouping, groups = analysis.scored_table.model.grouping, analysis.scored_table.inputs.groups
     if grouping is None or groups is None:
         yield analysis.robust.estimate, judged
         return

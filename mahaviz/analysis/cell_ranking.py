@@ -33,7 +33,7 @@ def _once_per_fit(compute: Callable[["Ranking"], T]) -> Callable[["Ranking"], T]
     @wraps(compute)
     def remembered(ranking: "Ranking") -> T:
         key = compute.__qualname__, ranking.analysis.reweighting.name
-        return ranking.analysis.fitted.remember(key, lambda: compute(ranking))
+        return ranking.analysis.scored_table.remember(key, lambda: compute(ranking))
 
     return remembered
 

@@ -69,7 +69,7 @@ class SuspectCells:
 def suspect_cells(analysis: Analysis, rows: ArrayLike | None = None) -> SuspectCells:
     """The suspect cells of the rows at these positions, or of all rows."""
     chosen = np.arange(len(analysis.scored)) if rows is None else np.unique(np.asarray(rows, int))
-    columns = cell_columns(analysis.fitted.model)
+    columns = cell_columns(analysis.scored_table.model)
     blocks: list[tuple[NDArray[Any], ...]] = []
     for block in np.array_split(chosen, len(chosen) * len(columns) // _BLOCK_CELLS + 1):
         grid = cell_grid(analysis, block)

@@ -84,7 +84,7 @@ def same_rows(analysis: Analysis, rule: str) -> tuple[Threshold, bool]:
         start = (
             as_share(now.count, n) if now.count else Threshold(alpha=1 / ROWS_PER_FALSE_ALARM[1])
         )
-        scores = judge(analysis.fitted, start).robust
+        scores = judge(analysis.scored_table, start).robust
     gap = Gap.around(scores)
     cutoff = scores.cutoff
     if cutoff == gap.low:

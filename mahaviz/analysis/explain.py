@@ -36,7 +36,7 @@ def verdicts(analysis: Analysis, rows: ArrayLike) -> list[str]:
 
 def reasons(analysis: Analysis, rows: ArrayLike) -> list[str]:
     """Why each row is flagged or not scored; empty for a regular row."""
-    rows, scored = np.asarray(rows, dtype=np.intp), analysis.fitted
+    rows, scored = np.asarray(rows, dtype=np.intp), analysis.scored_table
     texts = np.full(len(rows), "", object)
     flagged = analysis.robust.flagged[rows] | analysis.classical.flagged[rows]
     for part in scored.parts("robust", analysis.reweighting):
@@ -57,7 +57,7 @@ def column_parts(analysis: Analysis, row: int) -> Floats:
 
     They add up to the squared distance, less what a gross error in a checked column adds.
     """
-    scored, robust, columns = analysis.fitted, analysis.robust, analysis.columns
+    scored, robust, columns = analysis.scored_table, analysis.robust, analysis.columns
     parts, row = np.zeros(len(columns)), range(len(scored.scored))[row]
     if not scored.scored[row]:
         return parts + np.nan

@@ -35,7 +35,7 @@ def with_results(analysis: Analysis, frame: pd.DataFrame | None = None) -> pd.Da
 
 def table_account(analysis: Analysis) -> Account:
     """What became of each column and each line of the input."""
-    return account(analysis.table, analysis.selection, analysis.fitted.model.varying)
+    return account(analysis.table, analysis.selection, analysis.scored_table.model.varying)
 
 
 def _unused(name: str, frame: pd.DataFrame) -> str:

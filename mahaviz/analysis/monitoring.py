@@ -97,14 +97,14 @@ class Watched:
 
     def bands(self, column: int, places: range) -> Floats:
         """For each row, a column's lower and upper edge in the table's units: its own group's."""
-        fitted, name = self.analysis.fitted, self.columns[column]
+        scored_table, name = self.analysis.scored_table, self.columns[column]
         rows, sides = self.timeline.order[places.start : places.stop], np.array([-1, 1])
         edges = np.full((len(rows), 2), np.nan)
-        if check := fitted.model.checked.get(name):
+        if check := scored_table.model.checked.get(name):
             edges[:] = check.centre + check.reach * sides
-            return log.inverse(edges) if (log := fitted.model.logs.get(name)) else edges
-        transformation = fitted.model.transformations.get(name)
-        for part in fitted.parts("robust", self.analysis.reweighting):
+            return log.inverse(edges) if (log := scored_table.model.logs.get(name)) else edges
+        transformation = scored_table.model.transformations.get(name)
+        for part in scored_table.parts("robust", self.analysis.reweighting):
             band = part.estimate.location[column] + BAND * part.estimate.spread[column] * sides
             edges[part.rows[rows]] = transformation.inverse(band) if transformation else band
         return edges

@@ -63,8 +63,8 @@ def best_pair(analysis: Analysis, row: int | None = None) -> tuple[int, int]:
 
 def _standard_scores(analysis: Analysis, rows: Rows) -> Floats:
     """Each row's values in robust standard deviations from its own group's centre."""
-    values, spread = analysis.fitted.inputs.values[rows], analysis.robust.estimate.spread
-    for part in analysis.fitted.parts("robust", analysis.reweighting):
+    values, spread = analysis.scored_table.inputs.values[rows], analysis.robust.estimate.spread
+    for part in analysis.scored_table.parts("robust", analysis.reweighting):
         values[part.rows[rows]] -= part.estimate.location
     return np.asarray(values / spread)
 

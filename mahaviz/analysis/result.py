@@ -60,7 +60,7 @@ class Scores(Distances):
 class Analysis:
     """Both estimates' scores of a table. Every per-row array has the table's length and order."""
 
-    fitted: ScoredTable
+    scored_table: ScoredTable
     threshold: Threshold
     classical: Scores
     robust: Scores
@@ -73,7 +73,7 @@ class Analysis:
         """The model with this threshold, ready to score other tables."""
         share = self.threshold.rule == "share"
         cutoffs = (self.classical.cutoff, self.robust.cutoff) if share else None
-        return replace(self.fitted.model, threshold=self.threshold, share_cutoffs=cutoffs)
+        return replace(self.scored_table.model, threshold=self.threshold, share_cutoffs=cutoffs)
 
     @property
     def reweighting(self) -> Reweighting:
@@ -81,47 +81,47 @@ class Analysis:
 
     @property
     def columns(self) -> list[str]:
-        return self.fitted.model.columns
+        return self.scored_table.model.columns
 
     @property
     def axis_names(self) -> list[str]:
-        return self.fitted.model.axis_names
+        return self.scored_table.model.axis_names
 
     @property
     def table(self) -> Table:
-        return self.fitted.table
+        return self.scored_table.table
 
     @property
     def selection(self) -> Selection:
-        return self.fitted.selection
+        return self.scored_table.selection
 
     @property
     def method(self) -> Method:
-        return self.fitted.method
+        return self.scored_table.method
 
     @property
     def values(self) -> Floats:
-        return self.fitted.values
+        return self.scored_table.values
 
     @property
     def scored(self) -> Mask:
-        return self.fitted.scored
+        return self.scored_table.scored
 
     @property
     def support(self) -> Mask:
-        return self.fitted.support
+        return self.scored_table.support
 
     @property
     def h(self) -> int:
-        return self.fitted.model.h
+        return self.scored_table.model.h
 
     @property
     def truth(self) -> Mask | None:
-        return self.fitted.truth
+        return self.scored_table.truth
 
     @property
     def truth_known(self) -> Mask | None:
-        return self.fitted.truth_known
+        return self.scored_table.truth_known
 
     @property
     def label_column(self) -> str | None:
@@ -129,7 +129,7 @@ class Analysis:
 
     @property
     def labels(self) -> NDArray[np.object_] | None:
-        return self.fitted.labels
+        return self.scored_table.labels
 
     @cached_property
     def table_p_value(self) -> float:
@@ -144,9 +144,9 @@ class Analysis:
     @cached_property
     def notices(self) -> list[Notice]:
         robust = self.robust
-        found = table_notices(self.fitted, robust, robust.flagged, robust.expected_by_chance)
-        found = [*filter(None, [adaptive_offer(self.fitted, self.threshold, found)]), *found]
-        return [notice.labelled(self.fitted.labels_of) for notice in found]
+        found = table_notices(self.scored_table, robust, robust.flagged, robust.expected_by_chance)
+        found = [*filter(None, [adaptive_offer(self.scored_table, self.threshold, found)]), *found]
+        return [notice.labelled(self.scored_table.labels_of) for notice in found]
 
     def __repr__(self) -> str:
         return (

@@ -39,7 +39,7 @@ class OutlierMap:
 
 def outlier_map_of(analysis: Analysis, side: str, rows: Rows) -> OutlierMap:
     estimate, cutoff = _estimate(analysis, side), analysis.side(side).cutoff
-    within, across = estimate.map_distances(analysis.fitted.inputs.values[rows])
+    within, across = estimate.map_distances(analysis.scored_table.inputs.values[rows])
     return OutlierMap(within, across, cutoff, float(estimate.rescaling.back(cutoff)))
 
 

@@ -57,7 +57,7 @@ def as_text(analysis: Analysis, costs: Costs | None, run: int) -> str:
 def adaptation_lines(analysis: Analysis) -> list[str]:
     """What the model did to the table, with the flags that overrule each step."""
     lines = []
-    for each in adaptations(analysis.fitted):
+    for each in adaptations(analysis.scored_table):
         undo = "".join(f" [{flags}]" for flags in map(_flags, each.remedies) if flags)
         lines.append(f"  {each.sentence}{undo}")
     return ["", "What was done to the table [and how to overrule it]:", *lines] if lines else []
@@ -72,7 +72,7 @@ def worst_first(analysis: Analysis) -> Rows:
 def row_lines(analysis: Analysis, rows: Rows, before: int = 0) -> list[str]:
     """Each row's distances, name, verdict and reason. `before` rows came in earlier batches."""
     robust, classical, lines = analysis.robust.distances, analysis.classical.distances, []
-    labels = analysis.fitted.labels_of(rows.tolist())
+    labels = analysis.scored_table.labels_of(rows.tolist())
     for row, label, verdict, reason in zip(
         rows, labels, verdicts(analysis, rows), reasons(analysis, rows), strict=True
     ):
@@ -135,7 +135,7 @@ def print_csv(analysis: Analysis, own_dialect: bool, header: bool = True) -> Non
 def as_json(analysis: Analysis, costs: Costs | None, run: int) -> str:
     extra: dict[str, Any] = {
         "account": table_account(analysis).to_json(),
-        "adaptations": [each.sentence for each in adaptations(analysis.fitted)],
+        "adaptations": [each.sentence for each in adaptations(analysis.scored_table)],
         "evaluation": evaluation_record(analysis, costs),
     }
     if time := analysis.selection.time:

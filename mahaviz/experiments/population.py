@@ -45,7 +45,7 @@ def table_population(base: Analysis) -> Population:
     Groups are moved to one centre. Rows with gaps, which are filled in, serve only if the complete
     rows are too few.
     """
-    training = base.fitted.training
+    training = base.scored_table.training
     assert training, "only a table that was fitted can be contaminated"
     if ESTIMATORS[base.model.method.method].wide and base.model.row_count < 2 * len(base.columns):
         raise DataError(
@@ -59,10 +59,10 @@ def table_population(base: Analysis) -> Population:
             f" curves, choose fewer columns: at most {_MOST_COLUMNS}."
         )
     unflagged = training.counted & ~base.robust.flagged
-    complete = unflagged & ~base.fitted.gaps
+    complete = unflagged & ~base.scored_table.gaps
     if complete.sum() >= enough_rows(len(training.free)):
         unflagged = complete
-    rows = base.fitted.free_cells(sample_among(unflagged, _KEPT_ROWS))
+    rows = base.scored_table.free_cells(sample_among(unflagged, _KEPT_ROWS))
     _need_rows(*rows.shape)
     if not training.free or not _has_full_rank(rows):
         raise DataError(

@@ -41,23 +41,25 @@ class SupportPath:
     refits: dict[float, Refit | None] = field(default_factory=dict)  # None: it has no fit
 
     @classmethod
-    def start(cls, fitted: ScoredTable) -> Self:
+    def start(cls, scored_table: ScoredTable) -> Self:
         """The path with the table's own fit, and no other yet."""
-        assert fitted.training is not None
-        estimator, p = ESTIMATORS[fitted.method.method], len(fitted.training.free)
+        assert scored_table.training is not None
+        estimator, p = ESTIMATORS[scored_table.method.method], len(scored_table.training.free)
         most = max(_SAMPLE_CELLS // max(p, 1), _ROWS_PER_COLUMN * p)
-        sample = sample_among(fitted.scored, min(most, _SAMPLE_ROWS))
-        sides = {each.name: fitted.side("robust", each) for each in REWEIGHTINGS}
+        sample = sample_among(scored_table.scored, min(most, _SAMPLE_ROWS))
+        sides = {each.name: scored_table.side("robust", each) for each in REWEIGHTINGS}
         farthest = [largest(side.distances, DRAWN_ROWS) for side in sides.values()]
         rows = np.unique(np.concatenate([sample, *farthest]))
 
-        own = fitted.model.h / int(np.count_nonzero(fitted.training.counted))
-        n = int(np.count_nonzero(fitted.training.counted[sample]))
+        own = scored_table.model.h / int(np.count_nonzero(scored_table.training.counted))
+        n = int(np.count_nonzero(scored_table.training.counted[sample]))
         least = support_size(n, p) if estimator.searches_rows else n // 2 + 1
         steps = 0 if not p or not n else _STEPS if p <= _WIDE else _STEPS_WHEN_WIDE
         sizes = np.unique(np.linspace(min(least, n), n, steps).round().astype(int)).tolist()
         planned = {h / n: min((h + 0.5) / n, 1) for h in sizes if abs(h / n - own) >= 0.015}
-        method = replace(fitted.method, method=estimator.stand_in or fitted.method.method)
+        method = replace(
+            scored_table.method, method=estimator.stand_in or scored_table.method.method
+        )
         first = {name: (side.distances[rows], side.law) for name, side in sides.items()}
         return cls(method, sample, rows, planned, {own: first})
 
@@ -69,20 +71,23 @@ class SupportPath:
     def nbytes(self) -> int:
         return self.rows.nbytes * (4 + 2 * len(self.planned))
 
-    def advance(self, fitted: ScoredTable, limits: Limits | None = None) -> None:
+    def advance(self, scored_table: ScoredTable, limits: Limits | None = None) -> None:
         """Fit at the next support."""
         for share in [share for share in self.planned if share not in self.refits][:1]:
             try:
-                self.refits[share] = self._refit(fitted, self.planned[share], limits)
+                self.refits[share] = self._refit(scored_table, self.planned[share], limits)
             except DataError:  # such as a tie that fills so small a subset
                 self.refits[share] = None
 
-    def _refit(self, fitted: ScoredTable, support: float, limits: Limits | None) -> Refit:
-        method, table = replace(self.method, support_fraction=support), fitted.table
-        assert fitted.training is not None
-        asked = fitted.training.requested  # a sample must not choose other columns
+    def _refit(self, scored_table: ScoredTable, support: float, limits: Limits | None) -> Refit:
+        method, table = replace(self.method, support_fraction=support), scored_table.table
+        assert scored_table.training is not None
+        asked = scored_table.training.requested  # a sample must not choose other columns
         selection = replace(
-            asked, columns=asked.columns or fitted.model.inputs, truth=None, outlier_value=None
+            asked,
+            columns=asked.columns or scored_table.model.inputs,
+            truth=None,
+            outlier_value=None,
         )
         again = scored = fit_table(table.take(self.sample), selection, method, limits)
         if len(self.rows) > len(self.sample):
@@ -109,11 +114,11 @@ class Stability:
     turns_classical_at: float | None  # from here on, most masked rows are not flagged
 
 
-def support_path(fitted: ScoredTable) -> SupportPath:
+def support_path(scored_table: ScoredTable) -> SupportPath:
     """The whole path at once."""
-    path = SupportPath.start(fitted)
+    path = SupportPath.start(scored_table)
     while path.progress < 1:
-        path.advance(fitted)
+        path.advance(scored_table)
     return path
 
 

@@ -59,13 +59,13 @@ def overlay(scene: Scene) -> Chart:
 def projection_note(scene: Scene) -> str:
     """What a reader must know to match the flags with the lines."""
     analysis, notes = scene.analysis, []
-    p = len(analysis.columns) + len(analysis.fitted.model.checked)
+    p = len(analysis.columns) + len(analysis.scored_table.model.checked)
     if p > (shown := 2 if scene.plane else 1):
         notes.append(
             f"These plots show {('one', 'two')[shown - 1]} of {p:,} dimensions, but the flags come"
             f" from all {p:,} columns: a flagged row can lie inside the line."
         )
-    if analysis.fitted.inputs.groups is not None:
+    if analysis.scored_table.inputs.groups is not None:
         notes.append(f"Each row is measured against its own {analysis.selection.group}.")
     if any(scene.strips):
         notes.append("Rows that lack one of the two values lie in a grey strip.")
@@ -104,7 +104,7 @@ def _layout(scene: Scene) -> Json:
     across, up = (each.layout(span) for each, span in zip(scene.axes, scene.spans, strict=True))
     width, height = (high - low for low, high in scene.spans)
     plain = not any(scene.strips) and not any(each.bends for each in scene.axes)
-    plain &= scene.analysis.fitted.inputs.groups is None
+    plain &= scene.analysis.scored_table.inputs.groups is None
     if scene.plane and plain and 1 / _EQUAL_SCALE_UP_TO < width / height < _EQUAL_SCALE_UP_TO:
         up["scaleanchor"] = "x"
     # Both panels leave the same room for a legend that wraps, so that their scales stay equal.

@@ -25,7 +25,7 @@ _MOST_BARS = 14
 def contribution_bars(analysis: Analysis, row: int, shares: Floats) -> Chart:
     """`shares` are the analysed columns'. A gross error in a checked column gets a bar too."""
     columns = list(analysis.columns)
-    for errors in analysis.fitted.inputs.gross:
+    for errors in analysis.scored_table.inputs.gross:
         if (here := errors.rows.positions == row).any():
             columns.append(errors.column)
             shares = np.append(shares, errors.distances[here] ** 2)

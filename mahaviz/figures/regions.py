@@ -99,7 +99,10 @@ def _column(analysis: Analysis, axis: str) -> Floats:
     frame, parts = analysis.table.frame, re.fullmatch(r"([vt])(\d{1,6})(?:g(.+))?", axis)
     if not parts or int(parts[2]) >= frame.shape[1]:
         raise ValueError(axis)
-    name, transformations = frame.columns[int(parts[2])], analysis.fitted.model.transformations
+    name, transformations = (
+        frame.columns[int(parts[2])],
+        analysis.scored_table.model.transformations,
+    )
     values = frame[name].to_numpy(dtype=float)
     if parts[1] == "t":
         if name not in transformations:

@@ -101,10 +101,10 @@ class Scene:
 
     def _column_axis(self, j: int) -> Axis:
         analysis = self.analysis
-        name, values = analysis.columns[j], analysis.fitted.inputs.values[:, j]
+        name, values = analysis.columns[j], analysis.scored_table.inputs.values[:, j]
         frame, transformation = (
             analysis.table.frame,
-            analysis.fitted.model.transformations.get(name),
+            analysis.scored_table.model.transformations.get(name),
         )
         place = list(frame.columns).index(name)
         if transformation is None:
@@ -158,7 +158,7 @@ class Scene:
         ]
 
     def _ellipses(self, side: str, d: float) -> list[tuple[str | None, Mask, Estimate, float]]:
-        parts = self.analysis.fitted.parts(side, self.analysis.reweighting)
+        parts = self.analysis.scored_table.parts(side, self.analysis.reweighting)
         project = self.plane.project if self.plane else lambda estimate: estimate
         return [(p.level, p.rows, project(p.estimate), float(p.radius(d))) for p in parts]
 

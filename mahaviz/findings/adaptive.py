@@ -184,4 +184,4 @@ def _removed(selection: Selection, key: str, name: str) -> dict[str, Sequence[st
 
 def decision_sentences(analysis: Analysis) -> list[str]:
     """For a methods paragraph. Empty where the table was taken as it is."""
-    return [each.sentence for each in adaptations(analysis.fitted)]
+    return [each.sentence for each in adaptations(analysis.scored_table)]

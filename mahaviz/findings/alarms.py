@@ -60,7 +60,7 @@ def reference_words(watched: Watched) -> str:
     reference, model, timeline = watched.reference, watched.analysis.model, watched.timeline
     rows = count(model.row_count)
     if reference is None:
-        own = watched.analysis.fitted.training
+        own = watched.analysis.scored_table.training
         words = f"Normal is learnt from {'the table’s own' if own else 'a reference of'} {rows}."
     elif reference.name:
         words = f"Normal is learnt from {reference.name} ({rows})."
@@ -109,7 +109,7 @@ def cause(watched: Watched, alarm: Episode) -> str:
     name, size = watched.columns[column], alarm.shift_sizes[column]
     if size < CLEAR_SHIFT:
         return f"No column moved far, but their combination is unusual; {name} moved most"
-    if name in watched.analysis.fitted.model.checked:
+    if name in watched.analysis.scored_table.model.checked:
         return f"{name} {movement(alarm, column)} {'beyond' if size > BAND else 'within'} its range"
     return f"{name} {movement(alarm, column)} by {number(size, 2)} standard deviations"
 
@@ -124,7 +124,7 @@ def band_title(watched: Watched, alarm: Episode) -> str:
 
 def band_words(watched: Watched, columns: list[int]) -> str:
     """What the bands of some columns are."""
-    model = watched.analysis.fitted.model
+    model = watched.analysis.scored_table.model
     names = [watched.columns[j] for j in columns]
     words = f"A green band is {'each group’s' if model.grouping else 'the'} robust centre"
     words += f" ± {BAND} standard deviations"

@@ -119,8 +119,8 @@ def scope(analysis: Analysis) -> str:
     """'hbk.csv: 75 rows, 3 columns'."""
     selection = analysis.selection
     part = f", {selection.group} = {selection.level}" if selection.level is not None else ""
-    if analysis.fitted.model.grouping:
+    if analysis.scored_table.model.grouping:
         part = f", by {selection.group}"
-    columns = len(analysis.columns) + len(analysis.fitted.model.checked)
+    columns = len(analysis.columns) + len(analysis.scored_table.model.checked)
     size = f"{count(int(analysis.scored.sum()))}, {count(columns, 'column')}"
     return f"{analysis.table.name}{part}: {size}"

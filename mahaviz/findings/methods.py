@@ -32,8 +32,8 @@ def methods_paragraph(analysis: Analysis) -> str:
 
 
 def _data(analysis: Analysis) -> str:
-    selection, wanted = analysis.selection, int(analysis.fitted.inputs.wanted.sum())
-    variables = [*analysis.axis_names, *analysis.fitted.model.checked]
+    selection, wanted = analysis.selection, int(analysis.scored_table.inputs.wanted.sum())
+    variables = [*analysis.axis_names, *analysis.scored_table.model.checked]
     n, p = int(analysis.scored.sum()), len(variables)
     names = listing(variables, _MOST_NAMES if p <= _MOST_NAMES else 5)
     text = f"We screened n = {n:,} rows on p = {count(p, 'variable')} ({names})"
@@ -47,7 +47,7 @@ def _data(analysis: Analysis) -> str:
 
 def _adaptations(analysis: Analysis) -> Iterator[str]:
     """What was done to the table. Many steps of one kind become one sentence."""
-    model, steps = analysis.fitted.model, adaptations(analysis.fitted)
+    model, steps = analysis.scored_table.model, adaptations(analysis.scored_table)
     kinds = {type(each) for each in model.transformations.values()}
     if papers := [paper for kind, paper in _TRANSFORMATIONS.items() if kind in kinds]:
         yield f"Transformations for skew were chosen robustly ({'; '.join(papers)})."
@@ -65,8 +65,8 @@ def _adaptations(analysis: Analysis) -> Iterator[str]:
 
 def _estimate(analysis: Analysis) -> Iterator[str]:
     method, source = analysis.method, ""
-    if analysis.fitted.training is None:
-        source = f" from a separate reference of {count(analysis.fitted.model.row_count)}"
+    if analysis.scored_table.training is None:
+        source = f" from a separate reference of {count(analysis.scored_table.model.row_count)}"
     if is_wide(analysis):
         yield (
             "Rows were measured by their score distance within"
@@ -82,11 +82,11 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
         yield (
             f"Location and scatter were estimated{source} by the cellwise minimum covariance"
             " determinant (Raymaekers and Rousseeuw 2024), which kept at least"
-            f" {analysis.h / analysis.fitted.model.row_count:.0%} of each column's cells, and"
+            f" {analysis.h / analysis.scored_table.model.row_count:.0%} of each column's cells, and"
             f" {last}."
         )
     else:
-        model = analysis.fitted.model
+        model = analysis.scored_table.model
         subset = f"a subset of h = {analysis.h:,} rows"
         if model.grouping or model.tail:
             subset = f"{analysis.h / model.row_count:.0%} of the rows"
@@ -96,7 +96,7 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
             f" determinant (MCD; Rousseeuw 1984) on {subset}, found by"
             f" {_SEARCHES[method.method].format(seed=method.search_seed)}."
         )
-    if analysis.fitted.gaps.any() and analysis.fitted.model.tail:
+    if analysis.scored_table.gaps.any() and analysis.scored_table.model.tail:
         yield "Rows with gaps entered the fit by the EM algorithm (Dempster, Laird and Rubin 1977)."
     if method.assume_centered:
         yield "The centre was fixed at zero."
@@ -108,7 +108,9 @@ def _flags(analysis: Analysis) -> Iterator[str]:
         "Rows were flagged where their robust Mahalanobis distance exceeded"
         f" {cutoff_text(robust, 4)}, {_rule(analysis)}."
     )
-    if analysis.threshold.rule == "calibrated" and is_calibrated_in_time(analysis.fitted.model):
+    if analysis.threshold.rule == "calibrated" and is_calibrated_in_time(
+        analysis.scored_table.model
+    ):
         yield (
             "As rows depended on their neighbours in time, the cut-offs were widened by"
             " cross-validation in consecutive blocks."
@@ -131,9 +133,9 @@ def _software(analysis: Analysis) -> str:
 def _rule(analysis: Analysis) -> str:
     alpha = analysis.threshold.alpha
     basis = ""
-    if analysis.fitted.model.tail and analysis.method.tails == "fitted":
+    if analysis.scored_table.model.tail and analysis.method.tails == "fitted":
         basis = ": from a scaled F distribution fitted to the bulk of the distances"
-    elif ESTIMATORS[analysis.method.method].searches_rows and not analysis.fitted.model.tail:
+    elif ESTIMATORS[analysis.method.method].searches_rows and not analysis.scored_table.model.tail:
         basis = ": after Hardin and Rocke 2005 and Cerioli 2010, corrected by simulation"
     return {
         "calibrated": f"the cut-off for a false-alarm rate of alpha = {alpha:g} per row"

@@ -24,7 +24,7 @@ def command_words(
 ) -> list[str]:
     """The words of `mahaviz report` or, under a saved model, `score`. None is quoted yet."""
     file = f"./{file_name}" if file_name.startswith("-") else file_name
-    if analysis.fitted.training is None:
+    if analysis.scored_table.training is None:
         reading = [word for name, value in _stated(options) for word in _flag(name, value)]
         return ["mahaviz", "score", "MODEL.json", file, *reading]
     settings = dict(_stated(options, *_groups(analysis)))
@@ -36,7 +36,7 @@ def command_words(
 
 def python_call(analysis: Analysis) -> str:
     """For data that came from no file."""
-    if analysis.fitted.training is None:
+    if analysis.scored_table.training is None:
         return "mahaviz.load('MODEL.json').score(data).report('report.html')"
     arguments = [
         f"    {name}={list(value) if isinstance(value, tuple) else value!r},\n"
@@ -47,7 +47,7 @@ def python_call(analysis: Analysis) -> str:
 
 def _groups(analysis: Analysis) -> tuple[Settings, ...]:
     """The settings as they were given: naming every column that was chosen would add nothing."""
-    training = analysis.fitted.training
+    training = analysis.scored_table.training
     return (
         training.requested if training else analysis.selection,
         analysis.method,

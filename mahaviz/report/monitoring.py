@@ -13,7 +13,7 @@ _MOST_DRAWN = 3
 
 def alarms_section(analysis: Analysis) -> Section | None:
     """For a table with a time column, or one that was checked against a reference."""
-    watched = analysis.selection.time is not None or analysis.fitted.training is None
+    watched = analysis.selection.time is not None or analysis.scored_table.training is None
     return monitoring_section(Watched(analysis)) if watched else None
 
 

@@ -106,7 +106,7 @@ def render_report(
         digest=digest,
         commands=quoted_commands(words),
         words=words,
-        by_saved_model=analysis.fitted.training is None,
+        by_saved_model=analysis.scored_table.training is None,
         call=python_call(analysis),
         figures=figures.replace("<", "\\u003c"),  # so that no text can close its script element
         config=CONFIG | {"displayModeBar": False},
@@ -122,7 +122,7 @@ def _comparison(analysis: Analysis, scene: Scene | None) -> tuple[dict[str, Char
     if is_wide(analysis):
         charts = {f"{side}-contours": outlier_map(points, side) for side in COLOURS}
     else:
-        scene = scene or Scene(points, plane_for(judge(analysis.fitted, Threshold())))
+        scene = scene or Scene(points, plane_for(judge(analysis.scored_table, Threshold())))
         charts = {f"{side}-contours": contours(scene, side) for side in COLOURS}
         note = projection_note(scene)
     return charts | {"distance-distance": distance_distance(points)}, note

@@ -32,7 +32,7 @@ class Learnt:
 
     key: tuple[Hashable, ...]
     model: Model
-    fitted: ScoredTable | None = None
+    scored_table: ScoredTable | None = None
 
 
 @dataclass(eq=False)
@@ -132,11 +132,11 @@ class MonitorView:
             columns = tuple(n for n in view.table.roles.measurements if n not in others)
             selection = replace(selection, columns=columns)
         try:
-            fitted = view.bench.fit(reference, selection, view.spec.method)
+            scored_table = view.bench.fit(reference, selection, view.spec.method)
         except DataError as error:
             raise DataError(f"The reference cannot be fitted. {error}") from error
         key = (*reference.key, selection, view.spec.method)
-        return Learnt(key, judge(fitted, self.threshold).model, fitted)
+        return Learnt(key, judge(scored_table, self.threshold).model, scored_table)
 
     @property
     def model(self) -> Model:
@@ -163,7 +163,7 @@ class MonitorView:
             return scored
 
         scored = bench.cache.get(key, score, lambda made: made.nbytes)
-        outliers = far_out(judge(learnt.fitted, Threshold())) if learnt.fitted else None
+        outliers = far_out(judge(learnt.scored_table, Threshold())) if learnt.scored_table else None
         reference = Reference(self.upload.name if self.upload else "", self.stretch, outliers)
         return Watched(judge(scored, self.threshold), reference, view.spec.monitoring.run)
 
@@ -179,13 +179,15 @@ class MonitorView:
 
     def reference_notices(self) -> list[Notice]:
         """Doubts about the fit of the reference."""
-        fitted = self.learnt.fitted
-        if fitted is None:
+        scored_table = self.learnt.scored_table
+        if scored_table is None:
             return []
         # A stretch has the notices of its table's reading, which the page shows already.
-        shown = () if self.upload else fitted.table.notices
+        shown = () if self.upload else scored_table.table.notices
         return [
-            n for n in judge(fitted, Threshold()).notices if n.code not in {s.code for s in shown}
+            n
+            for n in judge(scored_table, Threshold()).notices
+            if n.code not in {s.code for s in shown}
         ]
 
     def _stretch_table(self) -> Loaded:

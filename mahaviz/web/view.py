@@ -137,7 +137,7 @@ class View:
         return not unknown
 
     @cached_property
-    def fitted(self) -> ScoredTable:
+    def scored_table(self) -> ScoredTable:
         return self.bench.fit(self.loaded, self.selection, self.spec.method)
 
     @property
@@ -153,11 +153,11 @@ class View:
             return replace(asked, cutoff=None)
         if asked.cutoff is not None:
             return asked
-        return replace(asked, cutoff=round(judge(self.fitted, Threshold()).robust.cutoff, 2))
+        return replace(asked, cutoff=round(judge(self.scored_table, Threshold()).robust.cutoff, 2))
 
     @cached_property
     def analysis(self) -> Analysis:
-        return judge(self.fitted, self.threshold)
+        return judge(self.scored_table, self.threshold)
 
     @cached_property
     def named_row(self) -> int | None:
@@ -202,7 +202,7 @@ class View:
             for key, name in (("x", display.x), ("y", display.y))
         ]
         # The plane is chosen at the default threshold, so that it holds still during a drag.
-        plane = plane_for(judge(self.fitted, Threshold()), display.axes, self.chosen, *pair)
+        plane = plane_for(judge(self.scored_table, Threshold()), display.axes, self.chosen, *pair)
         truth = self.loaded.truth if display.true_ellipse and self.has_true_ellipse else None
         if truth is not None:
             truth = law_in_plane(truth, analysis, plane)
@@ -214,7 +214,7 @@ class View:
     @property
     def has_true_ellipse(self) -> bool:
         """Whether the inliers' distribution is known, on the scale of the fit."""
-        return self.loaded.truth is not None and not self.fitted.model.transformations
+        return self.loaded.truth is not None and not self.scored_table.model.transformations
 
 
 def _query(spec: Spec) -> str:

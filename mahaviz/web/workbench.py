@@ -96,7 +96,7 @@ class Workbench:
             (*loaded.key, selection, method),
             make,
             # A fit keeps its table alive after the table's own entry has gone.
-            lambda fitted: fitted.nbytes + _table_bytes(loaded),
+            lambda scored_table: scored_table.nbytes + _table_bytes(loaded),
         )
 
     def delete(self, token: str) -> None:

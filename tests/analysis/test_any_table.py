@@ -87,4 +87,4 @@ def test_a_sound_result_or_a_refusal(seed):
         for plane in column_plane(result, *best_pair(result)), component_plane(result):
             assert np.isfinite(plane.points[result.scored]).all()
     if seed % 4 == 0:
-        assert np.isfinite(stability(support_path(result.fitted), result).distances).all()
+        assert np.isfinite(stability(support_path(result.scored_table), result).distances).all()

@@ -28,9 +28,9 @@ def fit(known, limits=None, **selection):
     ],
 )
 def test_the_outliers_value_is_worked_out(known, count):
-    fitted = fit(known, truth="known")
-    assert fitted.truth.sum() == count
-    assert fitted.selection.columns == ("u", "v")
+    scored_table = fit(known, truth="known")
+    assert scored_table.truth.sum() == count
+    assert scored_table.selection.columns == ("u", "v")
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_the_cheapest_setting_as_it_is_written_gives_the_lowest_cost(rule, seed)
     said = re.search(r"([\d.,]+) would cost ([\d,]+)$", cost_finding(1e9, curve))
     typed, promised = (float(text.replace(",", "")) for text in said.groups())
     setting = Threshold(rule, 1 / typed) if rule == "chi2" else Threshold("distance", cutoff=typed)
-    there = judge(analysis.fitted, setting)
+    there = judge(analysis.scored_table, setting)
     assert len(curve.cutoffs) < 500
     assert promised == lowest == cost(there, there.robust, costs)
 
@@ -90,7 +90,7 @@ def test_blank_truths_and_unscored_outliers_are_counted_apart(capsys):
 
 
 def test_rows_enter_and_leave(mixed):
-    few, many = (judge(mixed.fitted, Threshold("share", k / 200)).robust for k in (5, 8))
+    few, many = (judge(mixed.scored_table, Threshold("share", k / 200)).robust for k in (5, 8))
     worst = np.argsort(-few.distances)
     assert change(few, many).entered.tolist() == worst[5:8].tolist()
     assert change(many, few).left.tolist() == worst[5:8].tolist()
@@ -99,24 +99,26 @@ def test_rows_enter_and_leave(mixed):
 @pytest.mark.parametrize("decimals", [0, 6])  # whole numbers give many tied rows
 def test_a_change_of_unit_and_a_typed_cutoff_keep_the_rows(decimals):
     rng = np.random.default_rng(decimals)
-    fitted = analyze((3 * rng.normal(size=(2000, 2))).round(decimals)).fitted
+    scored_table = analyze((3 * rng.normal(size=(2000, 2))).round(decimals)).scored_table
     for alpha in np.geomspace(0.002, 0.6, 25):
-        start = judge(fitted, Threshold(rng.choice(RULES[:2]), alpha))
+        start = judge(scored_table, Threshold(rng.choice(RULES[:2]), alpha))
         typed = Threshold("distance", cutoff=float(cutoff_text(start.robust)))
         nearest = [same_rows(start, rule) for rule in RULES]
         for threshold, exact in [(typed, True), *nearest]:
             assert exact
-            assert np.array_equal(judge(fitted, threshold).robust.flagged, start.robust.flagged)
+            assert np.array_equal(
+                judge(scored_table, threshold).robust.flagged, start.robust.flagged
+            )
 
 
 @pytest.mark.parametrize(
     "start", [Threshold("chi2", 0.2), Threshold("share", 2 / 75), Threshold("distance", cutoff=99)]
 )
 def test_a_change_of_unit_knows_when_it_cannot_keep_the_rows(hbk_path, start):
-    before = judge(analyze(hbk_path).fitted, start)
+    before = judge(analyze(hbk_path).scored_table, start)
     for rule in RULES:
         threshold, exact = same_rows(before, rule)
-        after = judge(before.fitted, threshold)
+        after = judge(before.scored_table, threshold)
         assert exact == np.array_equal(after.robust.flagged, before.robust.flagged)
 
 

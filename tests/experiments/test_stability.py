@@ -12,7 +12,7 @@ AWKWARD = Path(__file__).parents[1] / "tables" / "awkward"
 
 
 def firmness(result):
-    return stability(support_path(result.fitted), result)
+    return stability(support_path(result.scored_table), result)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_large_table_is_sampled_but_its_leading_rows_are_followed():
     values[[123, 39_000]] = 20
     values[::7, 0] = np.nan
     result = analyze(values)
-    path = support_path(result.fitted)
+    path = support_path(result.scored_table)
     firm = stability(path, result)
     assert len(path.rows) < 5100
     assert set(firm.rows[:2]) == {123, 39_000}

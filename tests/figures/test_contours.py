@@ -14,8 +14,8 @@ from mahaviz.spec import Method, Selection, Threshold
 
 
 def scene_of(X, model="gaussian", group=None, **options):
-    fitted = fit_table(table_from(X), Selection(group=group), Method(model=model))
-    analysis = judge(fitted, Threshold())
+    scored_table = fit_table(table_from(X), Selection(group=group), Method(model=model))
+    analysis = judge(scored_table, Threshold())
     return Scene(drawn_points(analysis), plane_for(analysis), **options)
 
 

@@ -152,7 +152,7 @@ def test_uniform_answers_are_named_and_do_not_bend_the_fit(root):
     assert notice(result, "straight_lining").rows.positions.tolist() == list(range(39))
     assert {61, 131} <= set(flagged(result))
     assert result.robust.flagged[39:].sum() - 2 <= 0.08 * 159
-    assert not result.fitted.training.counted[:39].any()
+    assert not result.scored_table.training.counted[:39].any()
 
 
 @pytest.mark.parametrize("columns", [None, "A1:O5"])
@@ -183,11 +183,11 @@ def test_other_methods(mixed, method):
 @pytest.mark.slow
 def test_each_step_can_be_overruled_and_restored(root):
     frame = pd.read_csv(root / "datasets/topgear.csv")[["Price", "MPG", "Weight", "Cylinders"]]
-    steps = adaptations(adaptive(frame).fitted)
+    steps = adaptations(adaptive(frame).scored_table)
     firsts = {step.topic: step for step in reversed(steps)}
     assert firsts.keys() == {"skew", "checked", "gaps", "tail"}
     for step in firsts.values():
-        after = adaptations(adaptive(frame, **step.remedies[0].settings).fitted)
+        after = adaptations(adaptive(frame, **step.remedies[0].settings).scored_table)
         assert step.sentence not in [each.sentence for each in after]
         (way_back,) = (each.remedies[0] for each in after if "by choice" in each.sentence)
         assert not any(way_back.settings.values())

@@ -56,14 +56,14 @@ def test_small_groups_that_differ_in_spread_borrow_less():
     frame[list("abc")] = centres + (frame[list("abc")] - centres) * spreads
     result = mahaviz.analyze(frame, group="site", model="adaptive")
     assert 0.005 < result.robust.flagged.mean() < 0.06
-    sizes = [part.estimate.spread[0] for part in result.fitted.parts("robust")]
+    sizes = [part.estimate.spread[0] for part in result.scored_table.parts("robust")]
     assert max(sizes) > 1.5 * min(sizes)
 
 
 @models
 def test_a_groups_radius_agrees_with_its_flags(model):
     result = mahaviz.analyze(sites([150, 30, 9]), group="site", model=model, alpha=0.2)
-    for part in result.fitted.parts("robust"):
+    for part in result.scored_table.parts("robust"):
         beyond = part.estimate.distances(result.values[part.rows]) > part.radius(
             result.robust.cutoff
         )

@@ -213,9 +213,6 @@ def heavy_copies(values: Floats) -> tuple[Mask, ...]:
     return tuple((values == row).all(axis=1) for row in rows[heavy][order])
 
 
-_copies = heavy_copies
-
-
 def _count_once(n: int, copies: Sequence[Mask]) -> tuple[Mask, Rows | slice]:
     """The rows that count and, for every row, the place among them of its stand-in."""
     if not copies:

@@ -39,7 +39,7 @@ def _few_rows(view: View) -> StepResult:
         "p_squared": _COLUMNS**2,
         "promised": about(n * view.threshold.alpha),
         "textbook": textbook.count,
-        "calibrated": judge(view.fitted, Threshold()).robust.count,
+        "calibrated": judge(view.scored_table, Threshold()).robust.count,
     }
     return StepResult([rows, false_alarm_curves(_false_alarms(), n)], numbers)
 

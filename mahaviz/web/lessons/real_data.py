@@ -21,7 +21,7 @@ _ABOVE = ((-10, -30), (-10, -55), (-30, -80))
 def _real_data(view: View) -> StepResult:
     analysis, robust = view.analysis, view.analysis.robust
     farthest = largest(robust.distances, min(_NAMED, robust.count)).tolist()
-    names = dict(zip(farthest, view.fitted.labels_of(farthest), strict=True))
+    names = dict(zip(farthest, view.scored_table.labels_of(farthest), strict=True))
     countries = robust_plot(view.scene, *_WINDOW)
     countries.figure["layout"]["annotations"] = _pointers(view.scene, names)
     if view.spec.method.model == "adaptive":

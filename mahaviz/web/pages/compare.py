@@ -93,8 +93,8 @@ def _pair(view: View) -> tuple[str, str]:
         raise DataError("This needs two columns of measurements, and the fit has one.")
     if display.x in names and display.y in names and display.x != display.y:
         return display.x, display.y
-    across, up = view.fitted.remember(
-        "compared pair", lambda: best_pair(judge(view.fitted, Threshold()))
+    across, up = view.scored_table.remember(
+        "compared pair", lambda: best_pair(judge(view.scored_table, Threshold()))
     )
     return names[across], names[up]
 
@@ -118,7 +118,7 @@ def _pair_fields(view: View) -> list[Field]:
 def _own_row(view: View, pair: tuple[str, str]) -> _Row:
     """The scored rows that have both cells, as the model transformed them."""
     analysis = view.analysis
-    points = view.fitted.inputs.values[:, [analysis.columns.index(name) for name in pair]]
+    points = view.scored_table.inputs.values[:, [analysis.columns.index(name) for name in pair]]
     written = analysis.table.frame[list(pair)].to_numpy(dtype=float)
     rows = analysis.scored & np.isfinite(points).all(axis=1)
     if rows.sum() < _FEWEST_ROWS:

@@ -226,20 +226,20 @@ def _removal(view: View) -> Update:
 
 def _slow(view: View) -> Progress:
     """Fit at further supports for a slice of time, and draw them once all are done."""
-    bench, fitted = view.bench, view.fitted
-    start = partial(SupportPath.start, fitted)
+    bench, scored_table = view.bench, view.scored_table
+    start = partial(SupportPath.start, scored_table)
     path = bench.cache.get((*view.fit_key, "supports"), start, lambda path: path.nbytes)
     if path.progress < 1:
-        seconds = costs.fitting(len(path.sample), len(fitted.model.columns), path.method)
+        seconds = costs.fitting(len(path.sample), len(scored_table.model.columns), path.method)
         if seconds > SLICE_SECONDS:
             bench.charge(seconds)
-            path.advance(fitted, bench.config.limits)
+            path.advance(scored_table, bench.config.limits)
         else:
             with bench.experiments.turn(view.client):
                 end = monotonic() + SLICE_SECONDS
                 while path.progress < 1 and monotonic() < end:
                     bench.priority.give_way()
-                    path.advance(fitted, bench.config.limits)
+                    path.advance(scored_table, bench.config.limits)
     if path.progress < 1:
         return Progress({}, path.progress)
     lines = stability_lines(view.analysis, stability(path, view.analysis))

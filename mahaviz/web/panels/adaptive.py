@@ -37,7 +37,7 @@ def adaptive_layout() -> html.Section:
 
 
 def adaptive_update(view: View) -> Update:
-    scored = view.fitted
+    scored = view.scored_table
     steps = scored.remember("adaptations", lambda: adaptations(scored))
     shown = bool(steps) or scored.method.model == "adaptive"
     return {

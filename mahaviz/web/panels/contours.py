@@ -69,7 +69,7 @@ def _selected(view: View) -> Children:
 
 def _switches(view: View) -> list[Field | None]:
     display = view.spec.display
-    transformed = set(view.fitted.model.transformations) - set(view.analysis.selection.log)
+    transformed = set(view.scored_table.model.transformations) - set(view.analysis.selection.log)
     straight = "Stretch the axes as the model does, so that the curves are ellipses."
     return [
         switch("overlay", "Overlay", "Both cut-offs in one plot.", display.overlay),

@@ -39,7 +39,7 @@ def curve_run(view: View, threshold: Threshold) -> CurveRuns:
     table = view.fit_key if own else (GENERATED, spec.method)
 
     def start(levels: tuple[float] | None) -> CurveRun:
-        base = judge(view.fitted, Threshold()) if own else None
+        base = judge(view.scored_table, Threshold()) if own else None
         return CurveRun(recipe, spec.method, threshold, repeats, base, levels=levels)
 
     def shared(levels: tuple[float] | None) -> CurveRun:

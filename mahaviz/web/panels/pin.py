@@ -52,7 +52,7 @@ def since_pin(view: View, side: str) -> list[str | html.Span]:
     def labeller(rows: Sequence[int]) -> list[str]:
         return ["" if labels is None else str(labels[row])[:_LONGEST_LABEL] for row in rows]
 
-    moved = change(judge(view.fitted, pin).side(side), view.analysis.side(side))
+    moved = change(judge(view.scored_table, pin).side(side), view.analysis.side(side))
     parts: list[str | html.Span] = []
     for verb, positions in (("entered", moved.entered), ("dropped out", moved.left)):
         if not len(rows := RowList(positions, labeller)):

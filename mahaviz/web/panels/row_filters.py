@@ -35,7 +35,7 @@ class Listed:
 
 def listed_rows(view: View) -> Listed:
     analysis, display = view.analysis, view.spec.display
-    rows, exact = analysis.fitted.inputs.wanted.copy(), None
+    rows, exact = analysis.scored_table.inputs.wanted.copy(), None
     if display.find and display.find.strip():
         partial, exact = _found(view, display.find.strip())
         rows &= partial | exact
@@ -137,7 +137,7 @@ def _named_by_notice(analysis: Analysis, name: str) -> Mask:
 
 
 def _verdict_field(view: View) -> Field:
-    within, chosen = view.fitted.inputs.wanted, view.spec.display.verdict
+    within, chosen = view.scored_table.inputs.wanted, view.spec.display.verdict
     names: dict[str | None, str] = {None: "Any"}
     for verdict, words in VERDICT_FILTERS.items():
         rows = np.count_nonzero(_with_verdict(view.analysis, verdict) & within)
@@ -172,7 +172,7 @@ def _levels(view: View, column: str) -> list[str]:
 
 
 def _suspect_field(view: View) -> Field | None:
-    columns, chosen = view.fitted.model.varying, view.spec.display.suspect
+    columns, chosen = view.scored_table.model.varying, view.spec.display.suspect
     if len(columns) < 2 and not chosen:
         return None
     offered = [*columns[:_MOST_OPTIONS], *filter(None, [chosen])]

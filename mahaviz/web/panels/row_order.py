@@ -63,7 +63,7 @@ def _keys(analysis: Analysis, display: Display) -> Floats:
     keys: Floats = np.arange(len(analysis.scored), dtype=np.float64)
     if sort in ("robust", "classical"):
         keys = -analysis.side(sort).distances
-    elif sort == "column" and display.sort_column in analysis.fitted.model.inputs:
+    elif sort == "column" and display.sort_column in analysis.scored_table.model.inputs:
         keys = -analysis.table.frame[display.sort_column].to_numpy(dtype=float)
     elif sort == "label" and analysis.label_column is not None:
         ranks = analysis.table.frame[analysis.label_column].rank()
