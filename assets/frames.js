@@ -67,7 +67,8 @@
       later.clear();
       const ids = [...queue.keys()];
       if (!ids.length) return settled();
-      draw(ids.find(visible) ?? ids[0]);
+      // Until Plotly has loaded, all the plots would pile up, and hold back those on the screen.
+      if (window.Plotly) draw(ids.find(visible) ?? ids[0]);
       drawQueued();
     }, 30);
   }
