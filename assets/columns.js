@@ -27,7 +27,7 @@
     if (encodeURIComponent([...lists.columns, ...lists.log].join("&columns=")).length > LINK_LETTERS) {
       return mahaviz.say("These columns are too scattered for a link. Choose runs of neighbouring columns, or save the ones you want in a file of their own.");
     }
-    mahaviz.set({ ...patch, ...lists, x: null, y: null, edits: null });
+    mahaviz.set({ ...patch, ...lists, x: null, y: null });
     return true;
   }
 

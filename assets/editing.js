@@ -7,7 +7,7 @@
   let lastClick = []; // its time and place
   let press = null; // the pointer that is down
   let nudged = null; // where the keys have put an item, which the plot may not show yet
-  let ranges = null; // the axes as they were when a move began
+  let heldAxes = null; // as they were when a move began
 
   const settings = () => JSON.parse(document.getElementById("editor")?.dataset.tool ?? "null");
   const graphs = () =>
@@ -91,14 +91,15 @@
   }
 
   function show(graph, id, place) {
-    ranges ??= ["xaxis", "yaxis"].map((axis) => [...graph._fullLayout[axis].range]);
+    const now = (axis) => ({ ...graph.layout[axis], range: [...graph._fullLayout[axis].range] });
+    heldAxes ??= { xaxis: now("xaxis"), yaxis: now("yaxis") };
     const patch = tool().move(id, place, graph);
     mahaviz.drag(patch);
     return patch;
   }
 
   function keep(patch) {
-    ranges = null;
+    heldAxes = null;
     mahaviz.set(patch);
   }
 
@@ -210,8 +211,10 @@
 
     // The axes hold still under a moving point, and make room once it is let go.
     steady(id, figure) {
-      if (ranges && document.querySelector(`#${settings()?.plots} #${id}`)) {
-        [figure.layout.xaxis.range, figure.layout.yaxis.range] = ranges.map((range) => [...range]);
+      if (heldAxes && document.querySelector(`#${settings()?.plots} #${id}`)) {
+        for (const [axis, { range, tickvals, ticktext }] of Object.entries(heldAxes)) {
+          Object.assign(figure.layout[axis], { range: [...range] }, tickvals && { tickvals, ticktext });
+        }
       }
       return figure;
     },

@@ -48,10 +48,7 @@ class Axis:
         """A stretched axis has its ticks at round values in the column's own units."""
         if self.transformation is None or not self.straight:
             return axis(self.name, range=span)
-        own = self.transformation.inverse(np.linspace(*span, _TICKS + 2))
-        gaps = np.minimum(np.diff(own)[:-1], np.diff(own)[1:])
-        units = 10 ** np.floor(np.log10(np.maximum(2 * gaps, 1e-300)))
-        ticks = np.unique(np.round(own[1:-1] / units) * units)
+        ticks = _round_values(self.transformation.inverse(np.linspace(*span, _TICKS + 2)))
         return axis(
             self.name,
             range=span,
@@ -102,10 +99,8 @@ class Scene:
     def _column_axis(self, j: int) -> Axis:
         analysis = self.analysis
         name, values = analysis.columns[j], analysis.scored_table.inputs.values[:, j]
-        frame, transformation = (
-            analysis.table.frame,
-            analysis.scored_table.model.transformations.get(name),
-        )
+        frame = analysis.table.frame
+        transformation = analysis.scored_table.model.transformations.get(name)
         place = list(frame.columns).index(name)
         if transformation is None:
             return Axis(name, f"v{place}", values)
@@ -212,6 +207,16 @@ class Scene:
     @cached_property
     def density(self) -> Density:
         return density(*self.xy, *self.spans)
+
+
+def _round_values(own: Floats) -> Floats:
+    """Round numbers near the inner ones of these rising values, or powers of ten on a log scale."""
+    if own[0] > 0 and np.allclose(own[1:] / own[:-1], own[1] / own[0]) and own[-1] > 1e3 * own[0]:
+        powers = np.arange(np.ceil(np.log10(own[0])), np.log10(own[-1]))
+        return np.asarray(10 ** powers[powers % np.ceil(len(powers) / (_TICKS - 2)) == 0])
+    gaps = np.minimum(np.diff(own)[:-1], np.diff(own)[1:])
+    units = 10 ** np.floor(np.log10(np.maximum(2 * gaps, 1e-300)))
+    return np.unique(np.round(own[1:-1] / units) * units)
 
 
 def _near(values: Floats, span: Span) -> Floats:

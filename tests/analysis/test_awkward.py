@@ -118,7 +118,7 @@ def test_three_cultivars():
     (notice,) = (notice for notice in run("three_cultivars").notices if notice.code == "subgroup")
     assert '"cultivar"' in notice.message
     assert "one group at a time" in notice.message
-    assert {remedy.settings["level"] for remedy in notice.remedies} == {"A", "B", "C"}
+    assert {remedy.settings["level"] for remedy in notice.remedies} == {None, "A", "B", "C"}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mahaviz import analyze
-from mahaviz.analysis import fit_table, judge
+from mahaviz.analysis import fit_table, judge, reasons
 from mahaviz.data.generate import generate
 from mahaviz.spec import Recipe, Spec
 
@@ -99,7 +99,7 @@ def test_one_group_at_a_time():
     frame.loc[:49, "u"] += 9
     alone = remedied(analyze(frame), "subgroup")
     assert list(np.flatnonzero(alone.scored)) == list(range(50))
-    assert alone.to_frame().reason[50] == "site is not 2"
+    assert reasons(alone, [50]) == ["site is not 2"]
     np.testing.assert_allclose(alone.robust.distances[:50], analyze(frame[:50]).robust.distances)
 
 

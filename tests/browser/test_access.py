@@ -26,7 +26,7 @@ def test_a_phone_needs_no_sideways_scrolling(visit, path):
 
 
 def test_the_keyboard_keeps_its_place(visit):
-    page = visit()
+    page = visit(plots=[])
     for _ in range(12):
         page.keyboard.press("Tab")
         if page.evaluate("document.activeElement.id") == "set-contamination":
@@ -44,7 +44,7 @@ def test_the_keyboard_keeps_its_place(visit):
 
 def test_a_url_prefix_and_a_server_that_goes_away(visit, hbk_path):
     with served("--url-prefix", "/tools/maha") as prefixed:
-        page = visit(at=prefixed, expected=["ERR_", "did not respond", "Failed to fetch"])
+        page = visit(at=prefixed, plots=[], expected=["ERR_", "did not respond", "Failed to fetch"])
         page.set_input_files("input[type=file]", hbk_path)
         expect(page.locator("#robust-count")).to_have_text("14")
         page.get_by_role("link", name="Threshold").click()

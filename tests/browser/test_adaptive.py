@@ -4,7 +4,7 @@ from benchmarks.browser import PHONE, settle
 
 
 def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
-    page = visit("/?dataset=countries")
+    page = visit("/?dataset=countries&repeats=5", plots=[])
     step = page.locator("#steps li", has_text="gdp_per_person")
     assert "log scale" in step.inner_text()
     heights = step.locator(".before i").evaluate_all("bars => bars.map(b => b.offsetHeight)")
@@ -22,7 +22,7 @@ def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
 
 
 def test_the_gaussian_model_offers_the_adaptive_one_with_its_count(visit):
-    page = visit("/?dataset=countries&model=gaussian")
+    page = visit("/?dataset=countries&model=gaussian&repeats=5", plots=[])
     assert page.locator("#adapted").is_hidden()
     offer = page.locator("#notices .note").first
     promised = offer.locator("p").inner_text().split("and flags ")[1].split()[0]
@@ -32,6 +32,6 @@ def test_the_gaussian_model_offers_the_adaptive_one_with_its_count(visit):
 
 
 def test_it_fits_a_phone(visit):
-    page = visit("/?dataset=topgear", viewport=PHONE)
+    page = visit("/?dataset=topgear&repeats=5", viewport=PHONE, plots=[])
     box = page.locator("#steps").evaluate("e => [e.scrollWidth, e.clientWidth]")
     assert 0 < box[0] <= box[1] <= PHONE["width"]

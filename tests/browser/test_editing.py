@@ -101,8 +101,10 @@ def test_the_keyboard_moves_chooses_adds_and_removes(visit):
     page.keyboard.press("PageUp")
     settle(page)
     assert ringed(page, PLOT)[0] < 4
-    for key, rows in [("Tab", 200), ("Enter", 201), ("Tab", 201), ("Enter", 200), ("Enter", 199)]:
-        page.keyboard.press(key)
+    # Add hands the focus back to the keys that move a point.
+    for keys, rows in [("Tab Enter", 201), ("Tab Tab Enter", 200), ("Enter", 199)]:
+        for key in keys.split():
+            page.keyboard.press(key)
         settle(page)
         expect(page.locator("#now")).to_contain_text(f"{rows} points")
 
@@ -151,7 +153,7 @@ def test_a_plot_stays_under_the_pointer_when_words_above_it_wrap(visit, path, pl
 
 @pytest.mark.parametrize("query", ["p=3", "n=5000"])
 def test_only_small_tables_of_two_columns_can_be_edited(visit, query):
-    page = visit(f"/?edit=1&repeats=5&{query}")
+    page = visit(f"/?edit=1&repeats=5&{query}", plots=[])
     assert page.get_by_role("switch", name="Edit points").count() == 0
     expect(page.locator("#editor")).to_be_hidden()
 

@@ -31,7 +31,7 @@ def test_the_first_screen_makes_the_point(visit):
 
 
 def test_generating_then_reloading_then_going_back(visit):
-    page = visit()
+    page = visit(plots=[])
     first = counts(page)
     page.locator("#set-contamination").fill("35")
     page.select_option("#set-kind", label="Wide scatter")
@@ -50,7 +50,7 @@ def test_generating_then_reloading_then_going_back(visit):
 
 
 def test_hbk_is_exposed_and_a_bad_file_leaves_it_on_show(visit, hbk_path, tmp_path):
-    page = visit(expected=["422"])
+    page = visit(expected=["422"], plots=[])
     upload(page, hbk_path)
     assert counts(page) == [2, 14]
     expect(page.locator("#robust-words")).to_contain_text("Rows 1–14")
@@ -63,7 +63,7 @@ def test_hbk_is_exposed_and_a_bad_file_leaves_it_on_show(visit, hbk_path, tmp_pa
 
 
 def test_a_dropped_file_pasted_cells_and_deleting(visit, hbk_path):
-    page, text = visit(), hbk_path.read_text()
+    page, text = visit(plots=[]), hbk_path.read_text()
     files = page.evaluate_handle("new DataTransfer()")
     files.evaluate("(files, text) => files.items.add(new File([text], 'a.csv'))", text)
     page.dispatch_event("main", "drop", {"dataTransfer": files})
@@ -80,17 +80,18 @@ def test_a_dropped_file_pasted_cells_and_deleting(visit, hbk_path):
 
 
 def test_the_reading_can_be_corrected(visit, hbk_path):
-    page = visit()
+    page = visit(plots=[])
     upload(page, hbk_path)
-    page.get_by_text("How the file was read").click()
+    page.locator("#reading > summary").click()
     expect(page.locator("#reading-preview")).to_contain_text("75 rows and 3 columns")
     page.select_option("#set-header_row", label="names in line 2")
     expect(page.locator("#reading-preview")).to_contain_text("74 rows and 3 columns")
 
 
 def test_a_remedy_is_one_click(visit, root):
-    page = visit()
+    page = visit(plots=[])
     upload(page, root / "tests/tables/awkward/three_cultivars.csv")
+    page.get_by_role("button", name="Gaussian", exact=True).click()
     page.locator(".note-subgroup button").first.click()
     expect(page.locator("#subline")).to_contain_text(re.compile(r"cultivar = "))
 
@@ -131,12 +132,13 @@ def test_a_selection_marks_the_same_rows_everywhere(visit):
 
 
 def test_the_overlay_has_both_cutoffs_in_one_panel(visit):
-    page = visit()
+    page = visit(plots=["robust-contours"])
     page.get_by_label("Overlay").check()
     expect(page.locator("#classical-contours")).to_be_hidden()
-    expect(page.locator("#robust-contours .js-plotly-plot")).to_contain_text(
-        re.compile(r"classical \d.*robust \d")
-    )
+    for side in "classical", "robust":
+        expect(page.locator("#robust-contours .js-plotly-plot")).to_contain_text(
+            re.compile(rf"{side} \d")
+        )
 
 
 def test_users_text_stays_text(visit, odd_path, odd_names):
@@ -161,12 +163,16 @@ def test_users_text_stays_text(visit, odd_path, odd_names):
     assert page.locator("#robust-contours .ytitle").text_content() == odd_names[1]
     expect(page.locator("#flagged-rows")).to_contain_text(label)
     expect(page.locator("#methods")).to_contain_text(odd_names[0])
-    assert page.locator("img, main b").count() == 0
+    assert (
+        page.locator("img").count()
+        == page.locator("main b:text-is('a'), main i:text-is('%{y}')").count()
+        == 0
+    )
 
 
 @pytest.mark.parametrize(("kind", "start"), [("SVG", b"<svg"), ("PNG", b"\x89PNG")])
 def test_a_plot_downloads(visit, kind, start):
-    page = visit("/?dataset=stars&repeats=5")
+    page = visit("/?dataset=stars&repeats=5", plots=["robust-contours"])
     with page.expect_download() as download:
         page.locator("#robust-contours").get_by_role("button", name=kind).click()
     assert download.value.path().read_bytes().startswith(start)

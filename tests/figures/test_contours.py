@@ -10,6 +10,8 @@ from mahaviz.data.table import table_from
 from mahaviz.figures.contours import Scene, contours, overlay
 from mahaviz.figures.points import drawn_points
 from mahaviz.figures.regions import Region
+from mahaviz.figures.scene import Axis
+from mahaviz.model.transformations import Logarithm
 from mahaviz.spec import Method, Selection, Threshold
 
 
@@ -112,3 +114,8 @@ def test_the_cutoff_label_moves_away_from_rows_and_lies_on_top():
     label = contours(scene, "robust").figure["data"][-1]
     assert label["text"][0].startswith("cut-off")
     assert label["textposition"] != "top center"
+
+
+def test_a_long_log_scale_is_marked_at_powers_of_ten():
+    axis = Axis("x", "t0", np.zeros(1), Logarithm(), straight=True)
+    assert axis.layout(np.log([0.003, 40_000]))["ticktext"] == ["0.01", "1", "100", "10,000"]

@@ -80,7 +80,7 @@ def _ticks(view: View, selection: Selection) -> list[Field | None]:
             offered,
             chosen,
             least=1,
-            also={"log": selection.log, "x": None, "y": None, "edits": None},
+            also={"log": selection.log, "x": None, "y": None},
         ),
         checks(
             "log",
@@ -88,7 +88,7 @@ def _ticks(view: View, selection: Selection) -> list[Field | None]:
             advice if skewed else "For skewed positive columns.",
             positive,
             selection.log,
-            also={"columns": chosen, "edits": None},
+            also={"columns": chosen},
         )
         if positive
         else None,
@@ -113,4 +113,4 @@ def _level(view: View, key: str, label: str, help: str, role: str) -> Field | No
     texts = [*list(levels(view.table.frame[column]))[:_MOST_LEVELS], *filter(None, [value])]
     unset = {None: "All groups"} if role == "group" else {} if value else {None: "Choose…"}
     choices = unset | {text: text for text in texts}
-    return select(key, label, help, choices, value, dict.fromkeys(["row", "page", "edits"]))
+    return select(key, label, help, choices, value, dict.fromkeys(["row", "page"]))
