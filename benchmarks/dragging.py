@@ -3,6 +3,8 @@
 A paint is a frame of the browser in which the plot shows a new state. A point never comes to the
 same place twice, so the server fits both estimates again for each. The threshold needs no server.
 The peer is the same browser redrawing the same plots with Plotly.react, with no server.
+Playwright's mouse waits for each paint before it moves on, and a real one does not. So the slider is
+also moved by a script in the page, 125 times a second.
 Give "threshold" or "point" to measure only that.
 """
 
@@ -32,6 +34,18 @@ _COUNT_PAINTS = """(plot) => {
     painted = false;
     requestAnimationFrame(look);
   })();
+}"""
+_SWEEP = """async (slider, seconds) => {
+  const { set } = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value");
+  const [before, start] = [paints, performance.now()];
+  const elapsed = () => (performance.now() - start) / 1000;
+  const timer = setInterval(() => {
+    set.call(slider, slider.max * (0.05 + 0.9 * Math.abs((elapsed() % 2) - 1)));
+    slider.dispatchEvent(new Event("input", { bubbles: true }));
+  }, 8);
+  await new Promise((done) => setTimeout(done, 1000 * seconds));
+  clearInterval(timer);
+  return (paints - before) / elapsed();
 }"""
 _REDRAW = """async (plots, seconds) => {
   let paints = 0;
@@ -75,6 +89,17 @@ def drag_slider(page: Page, _plot: str, _turn: int) -> float:
     return _drag(page, sweep(0), sweep)
 
 
+def sweep_slider(page: Page, _plot: str, _turn: int) -> float:
+    """The same sweep, with moves that wait for no paint."""
+    slider = page.locator("#set-threshold")
+    slider.hover()
+    page.mouse.down()
+    rate = slider.evaluate(_SWEEP, SECONDS)
+    page.mouse.up()
+    settle(page)
+    return rate
+
+
 def _drag(page: Page, grip: Sequence[float], path: Callable[[float], Sequence[float]]) -> float:
     page.mouse.move(*grip)
     page.mouse.down()
@@ -92,10 +117,11 @@ def main() -> None:
         (LESSON, "#first-plot", "#lesson-plots", drag_point),
         ("/?edit=1", "#robust-contours", "#contours", drag_point),
         ("/threshold?n=1000", "#robust-contours", "#contours", drag_slider),
+        ("/threshold?n=1000", "#robust-contours", "#contours", sweep_slider),
     ]
     with served() as server, chromium() as browser:
         for path, plot, plots, drag in places:
-            if sys.argv[1:] == ["point" if drag is drag_slider else "threshold"]:
+            if sys.argv[1:] == ["threshold" if drag is drag_point else "point"]:
                 continue
             page = browser.new_page(viewport=PROJECTOR)
             page.goto(server.url + path[1:])
@@ -103,7 +129,7 @@ def main() -> None:
             page.eval_on_selector(plot, _COUNT_PAINTS)
             ours = median(drag(page, plot, turn) for turn in range(3))
             peer = page.eval_on_selector_all(f"{plots} .js-plotly-plot", _REDRAW, SECONDS)
-            print(f"{path}: {ours:.1f} paints a second (median of 3 drags)")
+            print(f"{path}, {drag.__name__}: {ours:.1f} paints a second (median of 3 drags)")
             print(f"  Plotly.react alone: {peer:.1f}; ratio {ours / peer:.2f}")
             page.close()
 

@@ -24,6 +24,7 @@ CASES = [
     (100_000, 10, 5, 5, 100),
     (1_000_000, 10, 3, 8, None),
 ]
+ROUNDS = 3
 COVMCD = """
 suppressMessages(library(robustbase))
 invisible(covMcd(x[1:100, ]))
@@ -80,13 +81,15 @@ def against_peers(with_scikit):
     met = True
     for (n, p, seeds, *floors), shifted in product(CASES, (0.1, 0.2)):
         X = table(n, p, shifted)
-        seconds, value = ours(X, seeds)
+        # The two take turns, and each keeps its best round, as a shared machine changes speed.
+        rounds = [(ours(X, seeds), covmcd(X, seeds)) for _ in range(ROUNDS if n < 10**6 else 1)]
+        (seconds, value), best_of_r = map(min, zip(*rounds, strict=True))
         cells = [f"{n:,} x {p}, {shifted:.0%}", f"{seconds * 1000:,.2f} ({value:.4f})"]
         for peer, floor in zip((covmcd, scikit), floors, strict=True):
             if peer is scikit and not (floor and with_scikit and shifted == 0.1):
                 cells += ["not run", ""]
                 continue
-            theirs, their_value = peer(X, max(1, seeds // 3) if peer is scikit else seeds)
+            theirs, their_value = scikit(X, max(1, seeds // 3)) if peer is scikit else best_of_r
             good = theirs >= floor * seconds and value <= their_value + 1e-3
             ratio = f"{theirs / seconds:.1f}x" + ("" if good else f" MISSED {floor}x")
             cells += [f"{theirs * 1000:,.1f} ({their_value:.4f})", ratio]

@@ -61,13 +61,11 @@ def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float,
         page.set_input_files("input[type=file]", path)
         page.wait_for_function(_DRAWN, timeout=120_000)
         ours = perf_counter() - start
-        settle(page)
         tab, query = Tab(server.url), "?" + page.url.split("?")[1]
         assert f"model={model}" in query
         page.close()
-        for route in ("/", "/threshold", "/breakdown", "/compare"):
+        for route in ("/", "/review", "/threshold", "/monitor", "/breakdown", "/compare"):
             tab.frame(route, query)
-            tab.finish(route, query)
         return ours, peer, peak_mb(server.process.pid), tab.largest_reply / 1e6
 
 
