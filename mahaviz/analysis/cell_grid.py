@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from mahaviz.analysis.explain import explaining_estimate
 from mahaviz.analysis.result import Analysis
+from mahaviz.data.frames import float_matrix
 from mahaviz.model import Model
 from mahaviz.model.exact_fit.estimate import strict_relations
 from mahaviz.model.exact_fit.relation import StrictRelation
@@ -46,7 +47,7 @@ def cell_grid(analysis: Analysis, rows: ArrayLike) -> CellGrid:
     """Score the cells of the rows at these positions, gaps or not. Alpha plays no part."""
     rows, model = np.asarray(rows, dtype=np.intp), analysis.scored_table.model
     columns = cell_columns(model)
-    value = analysis.table.frame.iloc[rows][list(columns)].to_numpy(dtype=float, na_value=np.nan)
+    value = float_matrix(analysis.table.frame, columns, rows)
     expected, low, high, residual = np.full((4, *value.shape), np.nan)
     grid = CellGrid(columns, value, expected, low, high, residual, np.zeros(value.shape, bool))
     judged = np.flatnonzero(

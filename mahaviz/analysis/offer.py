@@ -15,7 +15,7 @@ from mahaviz.stats.reweighting import reweighting_for
 
 # Many flags alone are no failure, since a table may have many outliers.
 _DOUBTS = {"not_gaussian", "many_flagged", "exact_fit", "common_value", "missing_values"}
-_VISIBLE = 0.05  # of the rows: flagged beyond chance, or not scored
+_VISIBLE = 0.05  # of the rows: flagged beyond chance and the known outliers, or not scored
 _FEWEST = 5
 _BETTER = 0.6  # the adaptive model must flag at most this share as many
 
@@ -42,7 +42,8 @@ def adaptive_offer(
 def _better_fit(scored: ScoredTable, requested: Selection) -> ScoredTable | None:
     usual, model, wanted = Threshold(), scored.model, np.count_nonzero(scored.inputs.wanted)
     (flagged, n), visible = _counts(scored, usual), max(_VISIBLE * wanted, _FEWEST)
-    too_many = flagged - usual.alpha * n >= visible
+    known = 0 if scored.truth is None else np.count_nonzero(scored.truth)
+    too_many = flagged - known - usual.alpha * n >= visible
     if not too_many and wanted - n < visible:
         return None
     try:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mahaviz.data.frames import float_matrix
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.reading_values import MissingCodes
 
@@ -35,7 +36,7 @@ def find_codes(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
     A code that occurs once in the whole table is more likely an outlier, unless it is like -999.
     """
     if len(frame) <= _SAMPLE_ROWS:  # one look at a wide table spares thousands
-        matrix = frame[list(columns)].to_numpy(dtype=float)
+        matrix = float_matrix(frame, columns)
         columns = list(compress(columns, np.isin(matrix, [9, *_USUAL]).sum(axis=0)))
     found = {name: _codes_in(frame[name].to_numpy(dtype=float)) for name in columns}
     totals = sum(map(Counter, found.values()), Counter[float]())

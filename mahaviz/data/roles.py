@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mahaviz.data.frames import float_matrix
 from mahaviz.data.names import Hint, name_words, named_like_id, result_columns
 from mahaviz.data.origin import Origin
 from mahaviz.data.times import are_compact_dates, unix_unit
@@ -69,10 +70,10 @@ def column_roles(frame: pd.DataFrame, origin: Origin = _NO_ORIGIN) -> Roles:
     rows = np.arange(len(frame))
     if len(frame) > _SAMPLE_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(len(frame), _SAMPLE_ROWS, replace=False))
-    numeric = [name for name, dtype in frame.dtypes.items() if dtype.kind in "iuf"]
+    numeric = [str(name) for name, dtype in frame.dtypes.items() if dtype.kind in "iuf"]
     sample = frame if len(rows) == len(frame) else frame.iloc[rows]
-    matrix = np.ascontiguousarray(sample[numeric].to_numpy(dtype=float).T)
-    numbers = dict(zip(map(str, numeric), matrix, strict=True))
+    matrix = np.ascontiguousarray(float_matrix(sample, numeric).T)
+    numbers = dict(zip(numeric, matrix, strict=True))
     plain = _plain_measurements(frame, numbers, matrix)
     results = result_columns(frame.columns)
     columns = []

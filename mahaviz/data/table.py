@@ -78,7 +78,10 @@ class Table:
 
     def written(self, column: str, rows: Rows) -> list[str]:
         """Cells as the user wrote them, such as "1:06:35", "000628" or "<0.075"; "" if empty."""
-        return self.cells(column, np.asarray(rows, dtype=np.intp)).strings()
+        at = np.asarray(rows, dtype=np.intp)
+        if column not in self.origin.cells and (values := self.frame[column]).dtype == np.float64:
+            return list(map(cell_text, values.to_numpy()[at].tolist()))
+        return self.cells(column, at).strings()
 
     def as_written(self, column: str, value: float, digits: int = 4) -> str:
         """A computed value, such as an expected one, in the notation of a column."""

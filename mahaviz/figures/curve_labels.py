@@ -19,6 +19,9 @@ _POSITIONS = {
     "middle right": (1, 0),
     "middle left": (-1, 0),
 }
+_WAYS = np.array(list(_POSITIONS.values()))
+# The points that stand for a label, as shares of its size.
+_BOX = np.array([(u, v) for u in np.linspace(-0.5, 0.5, 7) for v in (-0.4, 0.4)])
 # As shares of the axes of a plot of the usual size.
 _LETTER_WIDTH, _LINE_HEIGHT, _CLEARANCE = 0.019, 0.06, 0.012
 # In rows covered, the cost of a place: off the plot, on a line, and on another label.
@@ -43,24 +46,18 @@ class LabelPlacer:
         curve, size = self._shares(x, y), np.array([_LETTER_WIDTH * len(text), _LINE_HEIGHT])
         in_view = ((curve > 0) & (curve < 1)).all(axis=1)
         curve = curve[in_view] if in_view.any() else curve.clip(0.05, 0.9)
-        places = []
-        for position, way in _POSITIONS.items():
-            direction = np.array(way)
-            anchor = curve[np.argmax(curve @ direction)] + _CLEARANCE * direction
-            middle = anchor + direction * size / 2
-            if way[1]:  # above or below the curve, a label can slide sideways into the plot
-                slide = np.array(
-                    [np.clip(middle[0], size[0] / 2, 0.99 - size[0] / 2) - middle[0], 0]
-                )
-                anchor, middle = anchor + slide, middle + slide
-            covered = (np.abs(self._points - middle) < size / 2).all(axis=1)
-            off = (np.abs(middle - 0.5) + size / 2 > (0.501, 0.53)).any()
-            places.append((self._costs[covered].sum() + _OFF_PLOT * off, position, anchor, middle))
-        _, position, anchor, middle = min(places, key=lambda place: place[0])
-        box = np.array([(u, v) for u in np.linspace(-0.5, 0.5, 7) for v in (-0.4, 0.4)])
-        self._add(middle + box * size, _ON_LABEL)
-        at = self._low + anchor * self._size
-        return labels([(at[0], at[1], text)], colour, position)
+        anchors = curve[np.argmax(curve @ _WAYS.T, axis=0)] + _CLEARANCE * _WAYS
+        middles = anchors + _WAYS * size / 2
+        # Above or below the curve, a label can slide sideways into the plot.
+        slides = middles[:, 0].clip(size[0] / 2, 0.99 - size[0] / 2) - middles[:, 0]
+        for places in anchors, middles:
+            places[:, 0] += slides * (_WAYS[:, 1] != 0)
+        across, up = (np.abs(self._points[:, k] - middles[:, [k]]) < size[k] / 2 for k in (0, 1))
+        off = (np.abs(middles - 0.5) + size / 2 > (0.501, 0.53)).any(axis=1)
+        best = int(np.argmin((across & up) @ self._costs + _OFF_PLOT * off))
+        self._add(middles[best] + _BOX * size, _ON_LABEL)
+        at = self._low + anchors[best] * self._size
+        return labels([(at[0], at[1], text)], colour, list(_POSITIONS)[best])
 
     def _shares(self, x: Floats, y: Floats) -> Floats:
         return np.asarray((np.column_stack([x, y]) - self._low) / self._size)

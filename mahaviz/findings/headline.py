@@ -1,5 +1,7 @@
 """What an analysis found."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from mahaviz.analysis import Analysis, Scores
@@ -100,6 +102,7 @@ def outcome(tally: Tally) -> str:
     return f"catches {tally.caught:,} of {count(tally.outliers, 'true outlier')}, with {alarms}"
 
 
+@lru_cache(maxsize=1000)  # a slider asks for a hundred at a time
 def threshold_words(rule: str, value: float) -> str:
     """`value` is the distance under that rule, and alpha under the others."""
     if rule == "distance":

@@ -27,11 +27,11 @@ _UNITS = {
     "distance": ("Distance", "distance"),
 }
 _ROUND = (*steps(1, 1.6, 0.1), 1.8, 2, 2.2, 2.5, 2.7, 3, 3.3, 3.6, *steps(4, 6, 0.5), 7, 8, 9)
+_ROUND_NUMBERS = [round(m * 10.0**e, 6) for e in range(8) for m in _ROUND]
 
 
 def _round_numbers(low: float, high: float) -> list[float]:
-    numbers = (round(m * 10.0**e, 6) for e in range(8) for m in _ROUND)
-    return [number for number in numbers if low <= number <= high]
+    return [number for number in _ROUND_NUMBERS if low <= number <= high]
 
 
 def threshold_patch(threshold: Threshold, unit: str | None = None) -> Patch:
