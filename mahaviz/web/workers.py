@@ -36,7 +36,7 @@ from mahaviz.web.workbench import Workbench
 _QUICK, _MEDIUM, _LONG = 0, 1, len(COST_CLASSES)
 # Each kind of worker's share of the cache, by the highest cost class that it takes.
 _CACHE_SHARES = {_QUICK: 0.15, _MEDIUM: 0.15, _LONG: 0.7}
-_NICENESS = 10
+_NICENESS = 19
 _CHUNK = 1 << 20
 _CLIENT = re.compile(rb'"client": ?"([^"]{1,64})"')
 _MOST_CLIENTS = 10_000
