@@ -182,7 +182,7 @@
           { type: "button", tabIndex: -1, onClick: () => (visit(() => cell), byId("queue").focus({ preventScroll: true })) },
           el("span", { className: "who" }, rowName(row)),
           el("span", { className: `size ${side}` }, side && `${ARROWS[side]} ${size}`),
-          el("span", { className: "what" }, `${column} `, el("b", null, value)),
+          el("span", { className: "what" }, el("span", null, `${column} `), el("b", null, value)),
           el("span", { className: "outcome" }, outcome && `✓ ${outcome.words}`),
         ),
       );

@@ -3,8 +3,8 @@
 A paint is a frame of the browser in which the plot shows a new state. A point never comes to the
 same place twice, so the server fits both estimates again for each. The threshold needs no server.
 The peer is the same browser redrawing the same plots with Plotly.react, with no server.
-Playwright's mouse waits for each paint before it moves on, and a real one does not. So the slider is
-also moved by a script in the page, 125 times a second.
+Playwright's mouse waits for each paint before it moves on, and a real one does not. So the slider
+is also moved by a script in the page, 125 times a second.
 Give "threshold" or "point" to measure only that.
 """
 

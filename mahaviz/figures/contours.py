@@ -85,7 +85,7 @@ def _figure(scene: Scene, side: str | None) -> Json:
     traces += row_marks(analysis, rows, x, y, side)
     rings, ring_labels = _rings(scene, side) if side and len(cutoffs[side]) == 1 else ([], [])
     traces += rings + _ties(scene, side or "robust", cutoffs[side or "robust"])
-    placer = LabelPlacer(scene.spans, x, y)
+    placer = LabelPlacer(scene.spans, x, y, analysis.robust.flagged[rows])
     if scene.truth is not None:
         truth = scene.outline(scene.truth, analysis.robust.cutoff)
         traces.append(line(*truth, TRUTH, 2, "dash", name="true ellipse"))

@@ -6,7 +6,7 @@ import numpy as np
 
 from mahaviz.figures.points import Span
 from mahaviz.figures.style import PAPER, Json, line, literal
-from mahaviz.stats.estimates import Floats
+from mahaviz.stats.estimates import Floats, Mask
 
 # Plotly's text positions, best first, each with its direction from the curve.
 _POSITIONS = {
@@ -24,18 +24,18 @@ _WAYS = np.array(list(_POSITIONS.values()))
 _BOX = np.array([(u, v) for u in np.linspace(-0.5, 0.5, 7) for v in (-0.4, 0.4)])
 # As shares of the axes of a plot of the usual size.
 _LETTER_WIDTH, _LINE_HEIGHT, _CLEARANCE = 0.019, 0.06, 0.012
-# In rows covered, the cost of a place: off the plot, on a line, and on another label.
-_OFF_PLOT, _ON_LINE, _ON_LABEL = 1000, 3, 100
+# In rows covered, the cost of a place: off the plot, and on a line, a flagged row or a label.
+_OFF_PLOT, _ON_LINE, _ON_FLAGGED, _ON_LABEL = 1000, 3, 10, 100
 _HALO = ", ".join([f"0 0 3px {PAPER}"] * 4)
 
 
 class LabelPlacer:
     """Knows what lies in a plot, and adds each label that it places."""
 
-    def __init__(self, spans: tuple[Span, Span], x: Floats, y: Floats) -> None:
+    def __init__(self, spans: tuple[Span, Span], x: Floats, y: Floats, flagged: Mask) -> None:
         self._low = np.array([low for low, _ in spans])
         self._size = np.array([high - low for low, high in spans])
-        self._points, self._costs = self._shares(x, y), np.ones(len(x))
+        self._points, self._costs = self._shares(x, y), np.where(flagged, _ON_FLAGGED, 1.0)
 
     def avoid(self, x: Floats, y: Floats) -> None:
         """Keep labels off a line."""

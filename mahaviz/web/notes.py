@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from dash import html
 
+from mahaviz.analysis import Analysis
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.notices.notice import RowList
@@ -14,6 +15,7 @@ from mahaviz.web.elements import action_button, aria, setting_button
 from mahaviz.web.uploads import GoneError
 from mahaviz.web.view import View
 
+_MOST_SHOWN = 4  # notices; more would push the plots off the first screen
 _MOST_OPENED = 1000  # names that open in place; the table of rows lists any number
 
 
@@ -32,6 +34,18 @@ def notice_notes(notices: Iterable[Notice], view: View | None = None) -> list[ht
         )
         for notice in notices
     ]
+
+
+def analysis_notes(analysis: Analysis, view: View) -> Sequence[html.Div | html.Details]:
+    """An analysis's notices. Where they are many, those about reading the file share one fold."""
+    codes = dict.fromkeys(notice.code for notice in analysis.table.notices)
+    reading = [notice for notice in analysis.notices if notice.code in codes]
+    if len(analysis.notices) <= _MOST_SHOWN or len(reading) < 2:
+        return notice_notes(analysis.notices, view)
+    topics = ", ".join(code.replace("_", " ") for code in codes)
+    summary = html.Summary(f"{len(reading)} notes on how the file was read: {topics}")
+    fold = html.Details([summary, *notice_notes(reading, view)], className="notes")
+    return [fold, *notice_notes((n for n in analysis.notices if n.code not in codes), view)]
 
 
 def the_rest(items: RowList | Sequence[str], shown: int, href: str | None = None) -> html.Span:

@@ -1,5 +1,6 @@
 """The panel that accounts for every column and line."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -61,3 +62,20 @@ def test_a_thousand_columns_make_a_short_link(visit, tmp_path):
     page.get_by_role("button", name="Only these").click()
     expect(page.locator("#reading-summary")).to_contain_text("11 of 1,000 columns")
     assert len(page.url) < 300
+
+
+def test_many_notes_on_reading_share_a_fold_and_a_checked_column_stays_ticked(visit, tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(50, 5, (100, 2)).round(2), columns=["width", "depth"])
+    frame.loc[[3, 40, 70], "depth"] = -99
+    frame["lead"] = [f"{v:.2f}" if v > 0.3 else "<0.3" for v in rng.lognormal(size=100)]
+    frame["lap"] = [f"1:{k // 60:02}:{k % 60:02}" for k in rng.integers(600, 1800, 100)]
+    frame["mood"] = rng.choice(["Agree", "Neutral", "Disagree"], 100)
+    frame.to_csv(tmp_path / "messy.csv", index=False)
+    page = visit("/?repeats=5", plots=[])
+    upload(page, tmp_path / "messy.csv")
+    expect(page.locator("#set-columns").get_by_label("mood")).to_be_checked()
+    expect(page.locator("#notices .note:visible")).to_have_count(1)
+    page.get_by_text("4 notes on how the file was read").click()
+    page.get_by_role("button", name="Keep them as numbers").click()
+    expect(page).to_have_url(re.compile("missing_codes=numbers"))

@@ -15,7 +15,7 @@ from mahaviz.notices.serial import SerialDependence
 from mahaviz.web.elements import action_button, aria, chart, data, scroller, setting_button, tag
 from mahaviz.web.monitor_files import download_links
 from mahaviz.web.monitoring import MonitorView
-from mahaviz.web.notes import notice_notes
+from mahaviz.web.notes import analysis_notes
 from mahaviz.web.page import Children, Page, Update
 from mahaviz.web.panels.reading import reading_update
 from mahaviz.web.panels.reference import reference_layout, reference_update
@@ -51,7 +51,7 @@ def _results(view: View) -> Update:
     update: Update = {
         "headline": alarms_headline(watched),
         "subline": reference_words(watched),
-        "notices": lambda: notice_notes(watched.analysis.notices, monitor.view),
+        "notices": lambda: analysis_notes(watched.analysis, monitor.view),
         "watch": {"hidden": False},
         "alarms": {"hidden": chosen is None},
         "monitor-downloads": partial(download_links, monitor),

@@ -37,7 +37,7 @@ from mahaviz.web.elements import (
     text_table,
 )
 from mahaviz.web.files import download_links
-from mahaviz.web.notes import notice_notes
+from mahaviz.web.notes import analysis_notes
 from mahaviz.web.page import Children, Page, Progress, Props, Update
 from mahaviz.web.panels.contours import contours_layout, contours_update
 from mahaviz.web.panels.counts import SIDES, counts_layout
@@ -131,7 +131,7 @@ def _results(view: View) -> Update:
         "dial-settings": dial_settings,
         "unit-controls": lambda: fields(units()[0], dial.amount()),
         "present-controls": fields(present),
-        "notices": lambda: notice_notes(analysis.notices, view),
+        "notices": lambda: analysis_notes(analysis, view),
         "truth-section": {"hidden": analysis.truth is None},
         "cost-controls": _cost_fields(view),
         "cheapest": lambda: _cheapest_button(sweeps()["robust"]),

@@ -41,12 +41,14 @@ def column_list(view: View, entries: Account) -> Props:
     selection, asked, roles = shown_selection(view), view.spec.selection, table.roles
     chosen, logged = set(selection.columns), set(selection.log)
     numeric, loggable = set(roles.numeric), offered_logs(view, selection)
+    checked = set() if view.refused else chosen - set(view.analysis.columns)
+    notes = dict.fromkeys(checked, "checked, outside the ellipse")
     columns = [
         {
             "name": entry.name,
             "place": entry.place,
             "about": table.origin.descriptions.get(entry.name, "")[:200],
-            "why": COLUMN_REASONS[entry.reason] if entry.reason else "",
+            "why": COLUMN_REASONS[entry.reason] if entry.reason else notes.get(entry.name, ""),
             "chosen": entry.name in chosen,
             "numeric": entry.name in numeric,
             "log": entry.name in logged if entry.name in loggable else None,

@@ -18,9 +18,12 @@ _LINK_LETTERS = 1500  # a tick puts the name of every ticked column in the link
 
 
 def shown_selection(view: View) -> Selection:
-    """The selection with its defaults filled in, even where the analysis was refused."""
+    """The selection with its defaults filled in, even where the analysis was refused.
+
+    Its columns include those that are only checked, outside the ellipse.
+    """
     if not view.refused:
-        return view.analysis.selection
+        return replace(view.analysis.selection, columns=tuple(view.analysis.model.varying))
     asked = view.selection
     others = (asked.label, asked.group, asked.time, asked.truth)
     usual = tuple(name for name in view.table.roles.measurements if name not in others)

@@ -40,7 +40,8 @@ class Desk(Component):
 def desk_update(review: Review) -> Update:
     view, ledger, cell = review.view, review.ledger, review.current
     facts = _facts(review, cell)
-    histogram = column_histogram(review.table.frame[facts.column].to_numpy(float), facts)
+    measured = review.table.for_model(view.spec.method.model)  # without codes such as -99
+    histogram = column_histogram(measured.frame[facts.column].to_numpy(float), facts)
     upload = view.spec.source.dataset == UPLOAD
     desk = {
         "query": view.query,

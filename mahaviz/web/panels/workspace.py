@@ -9,7 +9,7 @@ from mahaviz.findings.headline import scope
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.controls import Controls, fields
 from mahaviz.web.elements import action_button, aria, fold
-from mahaviz.web.notes import notice_notes
+from mahaviz.web.notes import analysis_notes
 from mahaviz.web.page import Props, Update
 from mahaviz.web.panels.adaptive import model_field
 from mahaviz.web.panels.columns import column_fields
@@ -56,7 +56,7 @@ def heading_update(view: View, headline: str, subline: str) -> Update:
     return {
         "headline": headline,
         "subline": f"{subline} {scope(view.analysis)}." if own else subline,
-        "notices": lambda: notice_notes(view.analysis.notices, view),
+        "notices": lambda: analysis_notes(view.analysis, view),
     }
 
 
