@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE  # the tests start many processes, and each would compile anew
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+APT = $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update && apt-get install -y $(1)'
 
-.PHONY: run quick test check browser
+.PHONY: run quick test check browser programs
 
 run: .venv/installed
 	$(BIN)/mahaviz serve $(ARGS)
@@ -11,7 +12,7 @@ run: .venv/installed
 quick: .venv/installed-dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test: browser
+test: browser programs
 	$(PYTEST) $(ARGS)
 
 check: .venv/installed-dev .ci/node_modules
@@ -25,7 +26,12 @@ check: .venv/installed-dev .ci/node_modules
 browser: .venv/installed-dev
 	$(BIN)/python -m benchmarks.browser 2>/dev/null \
 	  || $(BIN)/python -m playwright install --with-deps chromium \
-	  || $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update && apt-get install -y chromium'
+	  || $(call APT,chromium)
+
+# One test runs in Firefox, and one behind nginx.
+programs:
+	@command -v firefox-esr >/dev/null || command -v firefox >/dev/null || $(call APT,firefox-esr)
+	@command -v nginx >/dev/null || test -x /usr/sbin/nginx || $(call APT,nginx)
 
 .ci/node_modules: .ci/package.json
 	npm install --prefix .ci --no-package-lock --no-audit --no-fund --loglevel error

@@ -47,6 +47,7 @@ _DOWNLOADS = {
     "cleaned.xlsx": "Cleaned file as Excel",
     "decisions.csv": "Log of decisions",
     "report.html": "Report",
+    "model.json": "The model, for new data",
 }
 _LISTED_DECISIONS = 20
 _MANY_ROWS = 0.3  # with a suspect cell: well on the way to the half at which the MCD breaks down
