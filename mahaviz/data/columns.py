@@ -171,6 +171,8 @@ def _with_notations(
         if notation == "rating":
             missing[rows] = np.array(list(map(is_no_answer, texts)))[codes]
         rows = rows[~np.isnan(values[rows])]
+        if not len(rows):  # a reader may judge the whole column otherwise than its sample
+            continue
         example = int(rows[0])
         assumed[notation] = (len(rows), parsed.text(example), float(values[example]))
         parsed = replace(parsed, values=values, missing=missing)

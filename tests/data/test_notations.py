@@ -86,3 +86,8 @@ def test_a_text_column_can_be_made_a_measurement(cells, expected):
     made = table.with_numbers(["v", "name"])
     assert (made.frame["v"].tolist(), made.written("v", range(3))) == (expected, cells)
     assert [notice.code for notice in made.notices] == ["converted_column"]
+
+
+def test_answers_in_hours_with_an_open_end_stay_text():
+    cells = ["7 hours", "8 hours", "6 hours"] * 3000 + ["4 or fewer hours"]
+    assert values(cells) == cells

@@ -100,3 +100,12 @@ def test_the_grouping_that_explains_the_flags_is_offered(penguins):
 def test_a_column_of_single_rows_is_refused_as_groups():
     with pytest.raises(mahaviz.DataError, match="cannot sort them into groups"):
         mahaviz.analyze(sites([1] * 40), group="site")
+
+
+@models
+def test_a_column_that_is_constant_within_a_group(model):
+    frame = sites([80, 80, 80])
+    frame.loc[frame.site == "s1", "c"] = 0.0
+    frame.loc[100, "a"] += 15
+    robust = mahaviz.analyze(frame, group="site", model=model).robust
+    assert np.isfinite(robust.distances).all() and robust.flagged[100]

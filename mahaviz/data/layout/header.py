@@ -227,7 +227,8 @@ def _names_are_numbers(head: Head, row: int) -> bool:
         return False
     series = list(map(int, cells))
     steps = set(np.diff(series).tolist())
-    years = series[0] >= 1900 and series[-1] <= 2100 and min(steps, default=0) > 0
+    earliest = 1500 if len(series) > 4 else 1900
+    years = series[0] >= earliest and series[-1] <= 2100 and min(steps, default=0) > 0
     counts = series[0] in (0, 1) and steps <= {1}
     if not (years or counts or (len(series) > 2 and len(steps) == 1 and min(steps) > 0)):
         return False

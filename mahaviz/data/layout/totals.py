@@ -87,7 +87,7 @@ def _edge_totals(
         before = (label(int(row)) for row in rows[max(place - _LOOK_BACK, 0) : place])
         if _SUMMARY.fullmatch(word) and word not in before:
             end = place
-        elif _MAYBE_SUMMARY.fullmatch(word):
+        elif _MAYBE_SUMMARY.fullmatch(word) and word not in before:
             if any(_agrees(columns, place, f) for f in (np.sum, np.mean, np.min, np.max)):
                 end = place
         elif place > _LONGEST_BLOCK and not _stands_out(columns, place):

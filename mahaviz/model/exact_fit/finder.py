@@ -36,7 +36,7 @@ class RelationFinder:
         self.centre = np.median(self.sample, axis=0)
         self.spread = typical_gap(self.sample - self.centre)
         for j in np.flatnonzero(self.spread == 0):
-            self.spread[j] = typical_gap(values[:, [j]] - self.centre[j])[0]
+            self.spread[j] = typical_gap(values[:, [j]] - self.centre[j])[0] or 1
         self._recent: deque[tuple[Floats, Mask, Regression]] = deque(maxlen=2)
 
     @cached_property

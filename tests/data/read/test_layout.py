@@ -171,6 +171,18 @@ def test_total_as_an_ordinary_value(clean, read, expect):
     expect(read(clean.assign(eclipse=["total", "partial", "annular"] * 10).to_csv(index=False)))
 
 
+@pytest.mark.parametrize("answer", ["n", "all", "max"])
+def test_an_answer_that_sounds_like_a_summary_in_the_last_rows(read, answer):
+    rows = [f"{60 + k % 7},{min(85 + k // 4, 93)},{answer if k % 5 else 'y'}" for k in range(44)]
+    rows[-1] = f"66,93,{answer}"  # the greatest of both columns
+    assert len(read("\n".join(["age,year,smoker", *rows])).frame) == 44
+
+
+def test_years_of_earlier_centuries_as_names(read):
+    table = read("1850,1860,1880,1900,1950\n" + "0.1,0.4,0.2,0.7,0.3\n0.5,0.2,0.6,0.1,0.9\n" * 5)
+    assert list(table.frame) == ["1850", "1860", "1880", "1900", "1950"]
+
+
 def test_first_and_last_rows_by_the_files_own_lines(text, clean, read):
     content = '"Two\nlines"\n' + text + "Total,1,2\n"
     whole, part = read(content), read(first_row=6, last_row=34)
