@@ -13,7 +13,6 @@ from mahaviz.experiments.curves import CurveRun
 from mahaviz.experiments.stability import support_path
 from mahaviz.spec import Method, Recipe, Threshold
 
-TARGET = 4
 CLEAN_TABLES = 200
 CLEAN_SHAPES = [(20, 1), (30, 2), (50, 5), (200, 3), (200, 10), (1000, 5), (700, 25), (5000, 10)]
 
@@ -49,7 +48,7 @@ def default_curves(threads):
 def against_the_search():
     values = table(1_000_000)
     search = seconds(fit_mcd, values)
-    print(f"1,000,000 x 10: fit_mcd takes {search:.3f} s; analyze should take under {TARGET}x")
+    print(f"1,000,000 x 10: fit_mcd takes {search:.3f} s. analyze, on:")
     frame = pd.DataFrame(values).add_prefix("x")
     gappy = frame.mask(np.random.default_rng(1).random(values.shape) < 0.001)
     for name, data in ("array", values), ("DataFrame", frame), ("with gaps", gappy):

@@ -19,7 +19,6 @@ import mahaviz
 from mahaviz.data.read import read_table
 
 REPEATS = 3
-TARGET = 5
 GERMAN = {"sep": ";", "decimal": ","}
 # A file's name -> how it is written, and what pandas must be told to read it.
 FILES = {
@@ -69,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     rows = parser.parse_args().rows
-    print(f"{rows:,} x 10, best of {REPEATS}. Target: analyze within {TARGET} x pandas.read_csv.\n")
+    print(f"{rows:,} x 10, best of {REPEATS}.\n")
     print("| File | MB | Call | Seconds | x pandas | Peak MB |\n|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         small, large = Path(folder, "small.csv"), Path(folder, "large.csv")

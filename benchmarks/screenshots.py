@@ -6,6 +6,9 @@ from benchmarks.browser import PROJECTOR, chromium, served, settle
 
 VIEWS = {
     "explore": "",
+    "countries": "?dataset=countries",
+    "review": "review?dataset=topgear",
+    "monitor": "monitor",
     "threshold": "threshold?alpha=0.01&pin_rule=calibrated&pin=0.025",
     "breakdown": "breakdown",
     "learn": "learn/c-steps?stage=2",
