@@ -6,6 +6,18 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_limits
 
+# They draw every page on many tables, or start many processes.
+_SLOW_FILES = {
+    "test_any_table",
+    "test_breakdown",
+    "test_compare",
+    "test_every_model",
+    "test_lessons",
+    "test_monitor",
+    "test_process",
+    "test_replies",
+}
+
 
 def pytest_configure():
     """Under pytest-xdist each core has a worker already, and more threads only compete."""
@@ -16,7 +28,7 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in ("browser", "deployment"):
+        if item.path.parent.name in ("browser", "deployment") or item.path.stem in _SLOW_FILES:
             item.add_marker("slow")
 
 

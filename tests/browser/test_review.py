@@ -4,8 +4,6 @@ import pytest
 from benchmarks.browser import PHONE, served, settle
 from mahaviz.cli import main
 
-pytestmark = pytest.mark.slow
-
 
 def wait_decided(page, count):
     page.locator("#review-progress", has_text=f"{count} of").wait_for()
