@@ -115,7 +115,8 @@ def threshold_words(rule: str, value: float) -> str:
 def row_name(analysis: Analysis, row: int) -> str:
     """'Row 6', or 'Row 6 (Triceratops)' where the table has labels."""
     label = "" if analysis.labels is None else str(analysis.labels[row])
-    return f"Row {row + 1:,} ({label[:80]})" if label else f"Row {row + 1:,}"
+    name = f"Row {row + 1:,}"
+    return name if label in ("", str(row + 1)) else f"{name} ({label[:80]})"
 
 
 def scope(analysis: Analysis) -> str:

@@ -35,7 +35,8 @@ class RowList:
         labels = self.labeller(rows) if self.labeller else [""] * len(rows)
         pairs = zip(rows, labels, strict=True)
         return [
-            f"{row + 1} ({shortened(label)})" if label else str(row + 1) for row, label in pairs
+            f"{row + 1}" if label in ("", f"{row + 1}") else f"{row + 1} ({shortened(label)})"
+            for row, label in pairs
         ]
 
     def __str__(self) -> str:

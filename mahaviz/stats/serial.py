@@ -100,8 +100,9 @@ def _neighbour_correlations(values: Floats, order: Rows) -> tuple[Floats, Floats
         known = np.isfinite(a) & np.isfinite(b)
         a, b = _centred_ranks(a[known]), _centred_ranks(b[known])
         # In a column that is nearly constant, only the few other values carry evidence.
-        if (scale := np.sqrt((a @ a) * (b @ b))) > 0:
-            correlations[j], pairs[j] = a @ b / scale, min(len(a), scale**2 / (a**2 @ b**2))
+        if (overlap := a**2 @ b**2) > 0:
+            scale = np.sqrt((a @ a) * (b @ b))
+            correlations[j], pairs[j] = a @ b / scale, min(len(a), scale**2 / overlap)
     return correlations, pairs
 
 

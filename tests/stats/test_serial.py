@@ -91,3 +91,9 @@ def test_blocks_that_cannot_be_fitted_leave_the_law_alone():
 
     laws = (OutOfSampleLaw(2, 50, False),)
     assert blocked_laws(np.arange(50), laws, np.ones(50, dtype=bool), refuse) == laws
+
+
+def test_a_column_with_one_value_on_each_side_of_a_tie_is_no_evidence():
+    column = np.zeros((60, 1))
+    column[[10, 40], 0] = -1, 1
+    assert dependence_in_time(column, np.arange(60)) is None
