@@ -52,8 +52,9 @@ class LabelPlacer:
         slides = middles[:, 0].clip(size[0] / 2, 0.99 - size[0] / 2) - middles[:, 0]
         for places in anchors, middles:
             places[:, 0] += slides * (_WAYS[:, 1] != 0)
-        reach = size / 2 + (_CLEARANCE, 0)
-        across, up = (np.abs(self._points[:, k] - middles[:, [k]]) < reach[k] for k in (0, 1))
+        room = 2 * _CLEARANCE * (self._costs == _ON_FLAGGED)  # their markers must stay whole
+        gaps = (np.abs(self._points[:, k] - middles[:, [k]]) for k in (0, 1))
+        across, up = (gap < half + room for gap, half in zip(gaps, size / 2, strict=True))
         off = (np.abs(middles - 0.5) + size / 2 > (0.501, 0.53)).any(axis=1)
         best = int(np.argmin((across & up) @ self._costs + _OFF_PLOT * off))
         self._add(middles[best] + _BOX * size, _ON_LABEL)
