@@ -57,8 +57,6 @@ def _adaptations(analysis: Analysis) -> Iterator[str]:
         " stayed out of the ellipse, and were checked for gross errors only.",
     }
     for topic in dict.fromkeys(step.topic for step in steps):
-        if topic == "skew" and len(analysis.columns) + len(model.checked) <= _MOST_NAMES:
-            continue  # the list of variables names each transformation
         sentences = [step.sentence for step in steps if step.topic == topic]
         yield from (
             [summaries[topic]] if topic in summaries and len(sentences) > _MOST_STEPS else sentences
