@@ -11,6 +11,7 @@ from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.adaptive import AdaptiveOffer
 from mahaviz.spec import ESTIMATORS, Selection, Threshold
 from mahaviz.stats.cutoffs import cutoff_for
+from mahaviz.stats.estimates import Mask
 from mahaviz.stats.reweighting import reweighting_for
 
 # Many flags alone are no failure, since a table may have many outliers.
@@ -42,7 +43,7 @@ def adaptive_offer(
 def _better_fit(scored: ScoredTable, requested: Selection) -> ScoredTable | None:
     usual, model, wanted = Threshold(), scored.model, np.count_nonzero(scored.inputs.wanted)
     (flagged, n), visible = _counts(scored, usual), max(_VISIBLE * wanted, _FEWEST)
-    known = 0 if scored.truth is None else np.count_nonzero(scored.truth)
+    known = 0 if scored.truth is None else np.count_nonzero(scored.truth & _flagged(scored, usual))
     too_many = flagged - known - usual.alpha * n >= visible
     if not too_many and wanted - n < visible:
         return None
@@ -56,6 +57,9 @@ def _better_fit(scored: ScoredTable, requested: Selection) -> ScoredTable | None
 
 def _counts(scored: ScoredTable, threshold: Threshold) -> tuple[int, int]:
     """Of the rows that the robust distance flags, and of those scored."""
+    return int(np.count_nonzero(_flagged(scored, threshold))), int(np.count_nonzero(scored.scored))
+
+
+def _flagged(scored: ScoredTable, threshold: Threshold) -> Mask:
     side = scored.side("robust", reweighting_for(threshold))
-    flagged = side.distances > cutoff_for(side.distances, side.law, threshold)
-    return int(np.count_nonzero(flagged)), int(np.count_nonzero(scored.scored))
+    return side.distances > cutoff_for(side.distances, side.law, threshold)
