@@ -163,11 +163,9 @@ def test_users_text_stays_text(visit, odd_path, odd_names):
     assert page.locator("#robust-contours .ytitle").text_content() == odd_names[1]
     expect(page.locator("#flagged-rows")).to_contain_text(label)
     expect(page.locator("#methods")).to_contain_text(odd_names[0])
-    assert (
-        page.locator("img").count()
-        == page.locator("main b:text-is('a'), main i:text-is('%{y}')").count()
-        == 0
-    )
+    flags = page.locator(".on-paper b").all_text_contents()  # the report's own bold words
+    assert all(re.fullmatch("[a-z-]+", flag) and flag != "a" for flag in flags)
+    assert page.locator("img, main b").count() == len(flags)
 
 
 @pytest.mark.parametrize(("kind", "start"), [("SVG", b"<svg"), ("PNG", b"\x89PNG")])
