@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mahaviz.analysis.autocorrelation import serial_notice
 from mahaviz.analysis.scored import Distances, ScoredTable
-from mahaviz.analysis.serial import serial_notice
 from mahaviz.analysis.shape import departures
 from mahaviz.analysis.subgroups import Groupings
 from mahaviz.errors import DataError

@@ -17,10 +17,10 @@ from mahaviz.analysis.alarms import (
 from mahaviz.analysis.result import Analysis
 from mahaviz.caching import cached_property
 from mahaviz.model.timeline import Timeline
+from mahaviz.stats.autocorrelation import OUTLIER_RATE
 from mahaviz.stats.episodes import Episode, EpisodeFinder
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
-from mahaviz.stats.serial import OUTLIER_RATE
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,9 @@ from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.model import Model, Training, fit_model
+from mahaviz.model.autocorrelation import calibrated_in_time
 from mahaviz.model.scoring import Inputs, Part, distances, model_inputs, parts
 from mahaviz.model.selecting import cell_texts, check_rows, true_outliers
-from mahaviz.model.serial import calibrated_in_time
 from mahaviz.spec import ESTIMATORS, Limits, Method, Selection
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.gaps import filled

@@ -11,7 +11,6 @@ from mahaviz.errors import DataError
 from mahaviz.experiments.population import Population
 from mahaviz.spec import ESTIMATORS, Method, Recipe, Threshold
 from mahaviz.stats.classical import classical_estimate
-from mahaviz.stats.clouds import SUPPORT, cloud_fitter
 from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.estimators import fit_robust
@@ -20,6 +19,7 @@ from mahaviz.stats.mcd import support_size
 from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import Reweighting, reweighting_for
 from mahaviz.stats.tails import fit_tail
+from mahaviz.stats.trimmed import SUPPORT, cloud_fitter
 
 # "robust" sets rows aside, and "cellwise" cells. "oracle" is the MLE of the clean rows.
 ESTIMATES = ("classical", "robust", "cellwise", "oracle")

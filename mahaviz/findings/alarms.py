@@ -6,7 +6,7 @@ from mahaviz.analysis.alarms import BAND
 from mahaviz.analysis.monitoring import Watched
 from mahaviz.findings.tables import TextTable
 from mahaviz.findings.words import about, amount, capital, count, listing, number, percent
-from mahaviz.model.serial import is_calibrated_in_time
+from mahaviz.model.autocorrelation import is_calibrated_in_time
 from mahaviz.model.timeline import Timeline
 from mahaviz.stats.episodes import Episode
 

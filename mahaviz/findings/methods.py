@@ -10,7 +10,7 @@ from mahaviz.analysis.wide import component_count, is_wide
 from mahaviz.findings.adaptive import adaptations
 from mahaviz.findings.threshold import cutoff_text
 from mahaviz.findings.words import count, listing, percent
-from mahaviz.model.serial import is_calibrated_in_time
+from mahaviz.model.autocorrelation import is_calibrated_in_time
 from mahaviz.model.transformations import BoxCox, YeoJohnson
 from mahaviz.spec import ESTIMATORS
 from mahaviz.version import __version__

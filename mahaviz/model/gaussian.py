@@ -19,11 +19,11 @@ from mahaviz.model.model import Group, Grouping, Metrics, Model, axis_names
 from mahaviz.model.training import Training, within
 from mahaviz.spec import ESTIMATORS, Method
 from mahaviz.stats.calibration import enough_rows
-from mahaviz.stats.clouds import cloud_fitter
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS
 from mahaviz.stats.tails import GAUSSIAN_FREEDOM
+from mahaviz.stats.trimmed import cloud_fitter
 
 
 def fit_gaussian(

@@ -12,13 +12,13 @@ from mahaviz.model.selecting import cell_texts
 from mahaviz.notices.phrases import quoted
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.classical import classical_estimate
-from mahaviz.stats.clouds import Cloud, CloudFitter, about_centres
 from mahaviz.stats.estimates import Estimate, Floats
 from mahaviz.stats.estimators.base import classical_metric
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import REWEIGHTINGS
 from mahaviz.stats.sampling import Rows
+from mahaviz.stats.trimmed import CloudFitter, TrimmedFit, about_centres
 
 FEWEST_MEMBERS = 4  # with fewer, no majority can tell where a group lies
 MOST_GROUPS = 500
@@ -92,7 +92,7 @@ def evenly(n: int, most: int) -> Rows:
 
 
 def classical_metrics(
-    fitter: CloudFitter, rows: Floats, start: Estimate, prior: Cloud | None = None
+    fitter: CloudFitter, rows: Floats, start: Estimate, prior: TrimmedFit | None = None
 ) -> dict[str, Metric]:
     """The mean and covariance of all the rows, with their laws under each reweighting.
 
@@ -122,7 +122,7 @@ def group_metrics(
     fitter: CloudFitter,
     values: Floats,
     groups: Membership,
-    robust: tuple[Cloud, Mapping[int, Cloud]],
+    robust: tuple[TrimmedFit, Mapping[int, TrimmedFit]],
     tail: ScaledFLaw | None,
 ) -> tuple[dict[str, Metrics], tuple[Group, ...]]:
     """The pooled metrics and each group's, from their robust clouds and all their rows."""

@@ -5,7 +5,7 @@ They choose a queue, and the queues lie a factor of eight apart, so a factor of 
 
 from mahaviz.data.table import Table
 from mahaviz.spec import ESTIMATORS, Method
-from mahaviz.stats.serial import BLOCKS, MOST_TRAINING_ROWS
+from mahaviz.stats.autocorrelation import BLOCKS, MOST_TRAINING_ROWS
 from mahaviz.web.uploads import Upload
 
 # By a file's first bytes. A packed file is charged for all that it may unpack to.

@@ -5,11 +5,11 @@ import pytest
 from scipy import stats
 
 from mahaviz.spec import Method
-from mahaviz.stats.clouds import CloudFitter
 from mahaviz.stats.estimates import Estimate
 from mahaviz.stats.gaps import moments, observed_distances
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.tails import fit_tail, in_bulk
+from mahaviz.stats.trimmed import CloudFitter
 
 COVARIANCE = np.array([[4, 1.5, 0.5], [1.5, 1, 0.3], [0.5, 0.3, 2]])
 

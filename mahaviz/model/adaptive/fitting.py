@@ -24,13 +24,13 @@ from mahaviz.model.training import Training, within
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.exact_fit import RepeatedRows
 from mahaviz.spec import Method
-from mahaviz.stats.clouds import SUPPORT, Cloud, cloud_fitter
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.mcd import support_size
 from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.tails import fit_tail
+from mahaviz.stats.trimmed import SUPPORT, TrimmedFit, cloud_fitter
 
 _SHAPE_ROWS = 4000  # that choose the transformations
 # A gross error, or a break of a relation, is at least this far out, and at least this rare.
@@ -120,7 +120,7 @@ def _once(values: Floats, sample: Rows, places: Rows) -> tuple[Rows, tuple[Notic
     return sample[counted], (RepeatedRows(firsts, tuple(int(s.sum()) for s in sets), len(values)),)
 
 
-def _tail(parts: Sequence[tuple[Cloud, Floats]], method: Method) -> ScaledFLaw:
+def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], method: Method) -> ScaledFLaw:
     """One law for the rows of all clouds, each measured against the other rows of its own."""
     tail = None
     for _ in range(1 + any(np.isnan(rows).any() for _, rows in parts)):

@@ -9,11 +9,11 @@ from scipy import special
 from mahaviz.model.transformations import BoxCox, Transformation, YeoJohnson
 from mahaviz.spec import Method
 from mahaviz.stats.binned import grid_maxima, quantile_bins
-from mahaviz.stats.clouds import cloud_fitter
 from mahaviz.stats.coarseness import robust_spread
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.gaps import filled
 from mahaviz.stats.sampling import Rows
+from mahaviz.stats.trimmed import cloud_fitter
 from mahaviz.stats.valleys import upper_valley
 
 Candidates = Sequence[Transformation | None]  # the first is None: the column as it is

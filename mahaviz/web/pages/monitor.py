@@ -11,7 +11,7 @@ from mahaviz.figures.moved_columns import moved_bands, moved_ranking
 from mahaviz.findings.alarms import alarms_headline, alarms_table, reference_words
 from mahaviz.findings.words import count, listing
 from mahaviz.notices import Notice
-from mahaviz.notices.serial import SerialDependence
+from mahaviz.notices.autocorrelation import SerialDependence
 from mahaviz.web.elements import action_button, aria, chart, data, scroller, setting_button, tag
 from mahaviz.web.monitor_files import download_links
 from mahaviz.web.monitoring import MonitorView

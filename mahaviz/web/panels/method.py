@@ -2,7 +2,7 @@
 
 from mahaviz.findings.words import percent
 from mahaviz.spec.estimators import ESTIMATORS
-from mahaviz.stats.clouds import SUPPORT
+from mahaviz.stats.trimmed import SUPPORT
 from mahaviz.web.controls import Field, pick, select, steps, switch, typed
 from mahaviz.web.view import View
 

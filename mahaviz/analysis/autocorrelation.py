@@ -5,13 +5,13 @@ import pandas as pd
 
 from mahaviz.analysis.scored import ScoredTable
 from mahaviz.errors import DataError
-from mahaviz.model.serial import is_calibrated_in_time, regular_rows
+from mahaviz.model.autocorrelation import is_calibrated_in_time, regular_rows
 from mahaviz.model.timeline import timeline_of
 from mahaviz.notices import Notice, Remedy
+from mahaviz.notices.autocorrelation import SerialDependence
 from mahaviz.notices.phrases import quoted
-from mahaviz.notices.serial import SerialDependence
+from mahaviz.stats.autocorrelation import Dependence, dependence_in_file, dependence_in_time
 from mahaviz.stats.sampling import Rows
-from mahaviz.stats.serial import Dependence, dependence_in_file, dependence_in_time
 
 # Unless a time column is named, the check looks at this many rows, and so costs little.
 _FIRST_ROWS = 20_000

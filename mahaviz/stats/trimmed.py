@@ -33,7 +33,7 @@ _FARTHEST = 1e6  # the same; cells are clipped here for the search
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class TrimmedFit:
     """An estimate, the rows on which it rests, and how much it knows."""
 
     estimate: Estimate
@@ -84,7 +84,7 @@ class CloudFitter:
 
     def robust_groups(
         self, rows: Floats, members: Mapping[int, Rows]
-    ) -> tuple[Cloud, dict[int, Cloud]]:
+    ) -> tuple[TrimmedFit, dict[int, TrimmedFit]]:
         """The cloud of the groups' rows about their own centres, and each group's."""
         moved = about_centres(rows, members, self.method.assume_centered)
         pooled = self.robust_cloud(moved, groups=len(members))
@@ -92,7 +92,9 @@ class CloudFitter:
         pooled = replace(pooled, strength=_strength(pooled, moved, sizes))
         return pooled, {k: self.robust_cloud(rows[own], pooled) for k, own in members.items()}
 
-    def robust_cloud(self, rows: Floats, prior: Cloud | None = None, groups: int = 0) -> Cloud:
+    def robust_cloud(
+        self, rows: Floats, prior: TrimmedFit | None = None, groups: int = 0
+    ) -> TrimmedFit:
         """The rows' estimate. `groups` counts the centres that were already taken from them."""
         (n, p), centred = rows.shape, self.method.assume_centered
         location = np.zeros(p) if centred else column_medians(rows)
@@ -123,12 +125,17 @@ class CloudFitter:
         return replace(cloud, estimate=Estimate(cloud.estimate.location, covariance))
 
     def plain_cloud(
-        self, rows: Floats, kept: Mask, start: Estimate, prior: Cloud | None = None, groups: int = 0
-    ) -> Cloud:
+        self,
+        rows: Floats,
+        kept: Mask,
+        start: Estimate,
+        prior: TrimmedFit | None = None,
+        groups: int = 0,
+    ) -> TrimmedFit:
         """The moments of the kept rows, drawn towards the prior's covariance."""
         cells, centred = rows if kept.all() else rows[kept], self.method.assume_centered
         if not len(cells):
-            return Cloud(start, kept, 2, len(start.location) + 1)
+            return TrimmedFit(start, kept, 2, len(start.location) + 1)
         (m, p), borrowed = cells.shape, prior.strength if prior else 0
         own = max(m - max(groups, 1) * (not centred), 1)
         added = np.diag(own * self.noise**2) + (
@@ -138,7 +145,7 @@ class CloudFitter:
         seen = 1 - np.isnan(cells).mean()
         # A covariance rests on the rows that have both of its columns.
         freedom = max(own * seen**2 + borrowed, p + 1)
-        return Cloud(estimate, kept, np.inf if centred else max(m * seen, 2), freedom)
+        return TrimmedFit(estimate, kept, np.inf if centred else max(m * seen, 2), freedom)
 
     def _search(self, standard: Floats, noise: Floats) -> Mask:
         """The rows that the reweighted MCD keeps, with gaps at the medians."""
@@ -162,7 +169,7 @@ class CloudFitter:
         kept[searched] = fit.kept(CALIBRATED)
         return kept
 
-    def _cellwise(self, rows: Floats) -> Cloud:
+    def _cellwise(self, rows: Floats) -> TrimmedFit:
         """A cellwise estimate is final: it has used the good cells of every row."""
         jitter = np.random.default_rng(0).normal(size=rows.shape) * self.noise
         estimate = fit_robust(rows + jitter, self.method).robust(CALIBRATED).estimate
@@ -170,7 +177,7 @@ class CloudFitter:
         plain = Estimate(estimate.location, estimate.covariance)
         limit = ScaledFLaw(p, GAUSSIAN_FREEDOM).cutoff(_TRIMMING)
         kept = observed_distances(rows, plain, ScaledFLaw(p, GAUSSIAN_FREEDOM)) <= limit
-        return Cloud(plain, kept, np.inf if self.method.assume_centered else n, n - 1, limit)
+        return TrimmedFit(plain, kept, np.inf if self.method.assume_centered else n, n - 1, limit)
 
 
 def cloud_fitter(rows: Floats, members: Mapping[int, Rows], method: Method) -> CloudFitter:
@@ -193,7 +200,7 @@ def about_centres(
     return np.concatenate([part - centre(part) for part in parts]) + centre(together)
 
 
-def _strength(pooled: Cloud, moved: Floats, sizes: Sequence[int]) -> float:
+def _strength(pooled: TrimmedFit, moved: Floats, sizes: Sequence[int]) -> float:
     """How many rows the pooled covariance is worth to a group: more if the groups are alike.
 
     This is empirical Bayes: the groups' covariances are taken as drawn from an inverse Wishart law

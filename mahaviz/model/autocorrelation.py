@@ -10,10 +10,10 @@ from mahaviz.model.model import Model
 from mahaviz.model.scoring import distances, model_inputs
 from mahaviz.model.timeline import timeline_of
 from mahaviz.spec import Limits
+from mahaviz.stats.autocorrelation import OUTLIER_RATE, BlockedLaw, blocked_laws, dependence_in_time
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.reweighting import CALIBRATED
 from mahaviz.stats.sampling import Rows
-from mahaviz.stats.serial import OUTLIER_RATE, BlockedLaw, blocked_laws, dependence_in_time
 
 _SIDES = "robust", "classical"
 

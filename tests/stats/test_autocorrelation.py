@@ -3,9 +3,9 @@ import pytest
 from scipy.signal import lfilter
 
 from mahaviz.errors import DataError
+from mahaviz.stats.autocorrelation import blocked_laws, dependence_in_file, dependence_in_time
 from mahaviz.stats.estimates import fit_mle
 from mahaviz.stats.laws import OutOfSampleLaw
-from mahaviz.stats.serial import blocked_laws, dependence_in_file, dependence_in_time
 
 
 def wandering(rng, n, p, memory):
