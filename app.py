@@ -8,6 +8,6 @@ if __name__ == "__main__":
     sys.exit(main(["serve", *sys.argv[1:]]))
 else:
     from mahaviz.spec import ServerConfig
-    from mahaviz.web.app import create_app
+    from mahaviz.web.server.app import create_app
 
     server = create_app(ServerConfig.from_environment())

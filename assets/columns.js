@@ -1,4 +1,4 @@
-// The Dash component behind mahaviz/web/panels/column_list.py.
+// The Dash component behind mahaviz/web/shared/panels/column_list.py.
 (() => {
   const PAGE_ROWS = 12;
   const LINK_LETTERS = 3000; // servers and proxies refuse a request line of over 4,000

@@ -1,4 +1,4 @@
-// The Dash component behind mahaviz/web/controls.py.
+// The Dash component behind mahaviz/web/shared/controls.py.
 (() => {
   const TYPING_PAUSE_MS = 200;
   const el = (...parts) => React.createElement(...parts);

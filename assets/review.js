@@ -1,4 +1,4 @@
-// The Review page's queue and buttons: the Dash component behind web/panels/review_desk.py.
+// The Review page's queue and buttons: the Dash component behind web/review/desk.py.
 (() => {
   const { root, say, actions } = mahaviz;
   const el = (...parts) => React.createElement(...parts);

@@ -1,4 +1,4 @@
-// The link is the state. Every change of it asks the server for an update, which frames.js shows.
+// The link is the state. Every change of it asks the server for an update, which updates.js shows.
 (() => {
   const DRAG_TIMEOUT_MS = 1500;
   const client = Math.random().toString(36).slice(2);
@@ -38,10 +38,10 @@
   }
 
   // The server may leave out what is `below` the screen. The rest is then asked for in its turn.
-  function ask(query = location.search, only = null, below = mahaviz.frames.belowScreen()) {
+  function ask(query = location.search, only = null, below = mahaviz.updates.belowScreen()) {
     clearTimeout(restTimer);
     nextDrag = slow.pending = restTimer = null;
-    mahaviz.frames.waiting(!only);
+    mahaviz.updates.waiting(!only);
     send(main, { path: path(), query, only, below: only || anchor || path() !== mounted ? [] : below });
   }
 
@@ -79,7 +79,7 @@
   mahaviz.drag = (patch) => {
     const waiting = main.pending && performance.now() - main.sent < DRAG_TIMEOUT_MS;
     if (waiting) nextDrag = patched(patch);
-    else ask(patched(patch), mahaviz.frames.onScreen());
+    else ask(patched(patch), mahaviz.updates.onScreen());
   };
 
   function onMain(reply) {
@@ -87,7 +87,7 @@
     const request = main.pending;
     if (reply.serial !== request?.serial) return;
     if (request.path !== mounted) {
-      mahaviz.frames.forget();
+      mahaviz.updates.forget();
       if (mounted !== null) scrollTo(0, 0);
       mounted = main.pending.mounted = request.path;
     }
@@ -95,21 +95,21 @@
     main.pending = null;
     document.title = `${reply.title} · mahaviz`;
     // Asking first lets the server work on the next update while this one is painted.
-    if (nextDrag !== null) ask(nextDrag, request.only ?? mahaviz.frames.onScreen());
+    if (nextDrag !== null) ask(nextDrag, request.only ?? mahaviz.updates.onScreen());
     setTimeout(() => {
-      mahaviz.frames.show(reply.parts, Boolean(request.only));
+      mahaviz.updates.show(reply.parts, Boolean(request.only));
       if (main.pending || request.only) return;
       if (reply.rest !== undefined) {
-        const moved = String(mahaviz.frames.belowScreen()) !== String(request.below);
+        const moved = String(mahaviz.updates.belowScreen()) !== String(request.below);
         restTimer = setTimeout(askForRest, moved ? 0 : 1000 * reply.rest);
-        return mahaviz.frames.incomplete();
+        return mahaviz.updates.incomplete();
       }
-      mahaviz.frames.waiting(false);
+      mahaviz.updates.waiting(false);
       if (anchor) document.getElementById(anchor)?.scrollIntoView();
       anchor = "";
       const sameTable = tableOf(request) === tableOf(slow.request ?? request);
-      mahaviz.frames.awaiting(reply.parts);
-      if (!reply.slow || !sameTable) mahaviz.frames.blankAwaited("Working on this table…");
+      mahaviz.updates.awaiting(reply.parts);
+      if (!reply.slow || !sameTable) mahaviz.updates.blankAwaited("Working on this table…");
       if (reply.slow) startSlow(request);
     });
   }
@@ -121,7 +121,7 @@
 
   function startSlow(request) {
     slow.request = request;
-    mahaviz.frames.progress(0);
+    mahaviz.updates.progress(0);
     send(slow, request);
   }
 
@@ -132,9 +132,9 @@
       if (reply.serial !== slow.pending?.serial) return;
       slow.pending = null;
       if (reply.share < 1) send(slow, slow.request);
-      mahaviz.frames.showSlow(reply.parts);
-      if (reply.share === 1) mahaviz.frames.blankAwaited("No result for these settings");
-      mahaviz.frames.progress(reply.share);
+      mahaviz.updates.showSlow(reply.parts);
+      if (reply.share === 1) mahaviz.updates.blankAwaited("No result for these settings");
+      mahaviz.updates.progress(reply.share);
     });
   }
 
@@ -142,7 +142,7 @@
   mahaviz.actions["toggle-slow"] = () => {
     if (!slow.pending) return startSlow(slow.request);
     slow.pending = null;
-    mahaviz.frames.cancelled();
+    mahaviz.updates.cancelled();
   };
 
   // Dash calls this after every callback.
@@ -150,7 +150,7 @@
     if (!result.error || unreachable) return;
     unreachable = true;
     main.pending = slow.pending = null;
-    mahaviz.frames.waiting(false);
+    mahaviz.updates.waiting(false);
     document.body.classList.add("unreachable");
     mahaviz.say("The server is not answering. This page will carry on when it is back.", {
       error: true,

@@ -1,5 +1,5 @@
 // The Threshold page: a drag that needs no server, and the keys and messages of its controls.
-// mahaviz/web/stops.py sends, ahead of a drag, what each element shows at each stop of the slider.
+// mahaviz/web/threshold/stops.py sends, ahead of a drag, what each element shows at each stop of the slider.
 (() => {
   const PAUSE_MS = 120;
   const ZERO = "0".charCodeAt(0);
@@ -96,9 +96,9 @@
     const page = settings();
     restSections(false);
     const ready = page.key && page.key === stops.key && !missing(page).length;
-    mahaviz.frames.outdate(drag.ids);
+    mahaviz.updates.outdate(drag.ids);
     drag.ids = ready ? page.ids.filter(onScreen) : null;
-    mahaviz.frames.outdate(drag.ids ?? []);
+    mahaviz.updates.outdate(drag.ids ?? []);
     restSections(ready);
   }
 
@@ -116,7 +116,7 @@
   function release() {
     if (drag?.ids) {
       paint();
-      mahaviz.frames.outdate(drag.ids);
+      mahaviz.updates.outdate(drag.ids);
     }
     if (drag) restSections(false);
     drag = null;

@@ -45,7 +45,7 @@ def below_the_screen(url: str) -> list[str]:
         page = browser.new_page(viewport=PROJECTOR)
         page.goto(url)
         settle(page)
-        return page.evaluate("mahaviz.frames.belowScreen()")
+        return page.evaluate("mahaviz.updates.belowScreen()")
 
 
 def student(url: str, below: list[str], seconds: float, seed: int, every: float) -> list:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mahaviz.analysis.result import Analysis
 from mahaviz.model.timeline import Timeline, timeline_of
-from mahaviz.spec.monitoring import Monitoring
+from mahaviz.spec.monitor_page import Monitoring
 from mahaviz.stats.episodes import Episode, EpisodeFinder
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows

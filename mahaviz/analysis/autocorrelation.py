@@ -8,7 +8,7 @@ from mahaviz.errors import DataError
 from mahaviz.model.autocorrelation import is_calibrated_in_time, regular_rows
 from mahaviz.model.timeline import timeline_of
 from mahaviz.notices import Notice, Remedy
-from mahaviz.notices.autocorrelation import SerialDependence
+from mahaviz.notices.dependent_rows import SerialDependence
 from mahaviz.notices.phrases import quoted
 from mahaviz.stats.autocorrelation import Dependence, dependence_in_file, dependence_in_time
 from mahaviz.stats.sampling import Rows

@@ -12,7 +12,7 @@ from mahaviz.data.export import write_table
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
-from mahaviz.notices.cleaning import OnlyTheTable, changes_in_words
+from mahaviz.notices.review import OnlyTheTable, changes_in_words
 
 KEEP, CORRECT, MISSING, EXCLUDE = KINDS = ("keep", "correct", "missing", "exclude")
 FIELDS = ("row", "column", "old", "new", "decision", "note", "time")

@@ -42,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(flags: Namespace) -> int:
     if flags.command == "serve":
         config = ServerConfig.from_environment(limits=limits_from(flags), **server_flags(flags))
-        from mahaviz.web.server import serve
+        from mahaviz.web.server.serving import serve
 
         serve(config, not flags.no_browser)
         return 0

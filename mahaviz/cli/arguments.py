@@ -12,7 +12,8 @@ from mahaviz.cli.terminal import typed
 from mahaviz.errors import DataError
 from mahaviz.spec import Limits, Method, ReadOptions, Selection, ServerConfig, Threshold
 from mahaviz.spec.fields import Choice, Kind, Names, Number, Settings, Switch
-from mahaviz.spec.monitoring import Monitoring
+from mahaviz.spec.flags import flag_of
+from mahaviz.spec.monitor_page import Monitoring
 from mahaviz.spec.threshold_page import Costs
 from mahaviz.version import __version__
 
@@ -73,10 +74,6 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if (flags.rule == "distance") != (flags.cutoff is not None):
             raise DataError("--rule distance and --cutoff go together. Give both or neither.")
     return flags
-
-
-def flag_of(setting: str) -> str:
-    return "--" + setting.removeprefix("search_").replace("_", "-")
 
 
 def settings_from(flags: argparse.Namespace, group: type[S]) -> S:

@@ -1,6 +1,5 @@
 """An analysis as text for people, and as JSON for programs."""
 
-import csv
 import io
 import shlex
 import sys
@@ -15,7 +14,6 @@ import pandas as pd
 from mahaviz.analysis import Analysis, Scores, reasons, verdicts
 from mahaviz.analysis.alarms import Alarm, AlarmWatch
 from mahaviz.analysis.export import result_columns, table_account
-from mahaviz.cli.arguments import flag_of
 from mahaviz.cli.terminal import printable
 from mahaviz.data.table import Reading
 from mahaviz.findings import chance, headline, table_test
@@ -26,6 +24,7 @@ from mahaviz.findings.threshold import cutoff_text
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.phrases import counted, listed
 from mahaviz.spec import ESTIMATORS
+from mahaviz.spec.flags import flag_words
 from mahaviz.spec.threshold_page import Costs
 from mahaviz.stats.sampling import Rows
 
@@ -195,13 +194,9 @@ def _reading_line(reading: Reading) -> str:
 
 def _flags(remedy: Remedy) -> str:
     """The flags that do what a remedy's button does."""
-    words = []
-    for key, value in remedy.settings.items():
-        if value is True:
-            words.append(flag_of(key))
-        elif value not in (None, (), []) and value is not False:
-            line = io.StringIO()
-            if isinstance(value, tuple | list):
-                csv.writer(line, lineterminator="").writerow(value)
-            words.append(f"{flag_of(key)}={shlex.quote(line.getvalue() or str(value))}")
-    return " ".join(words)
+    return shlex.join(
+        word
+        for key, value in remedy.settings.items()
+        if value is not False and value not in (None, (), [])
+        for word in flag_words(key, value)
+    )

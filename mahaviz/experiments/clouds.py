@@ -30,7 +30,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class PointCloud:
     """The points that detectors are fitted to. `total` counts the rows they were sampled from."""
 
     points: Floats
@@ -66,25 +66,25 @@ def is_linear(scores: Floats, values: Floats) -> bool:
     return bool(np.allclose(np.interp(values, values[ends], scores[ends]), scores, atol=1e-3))
 
 
-def shaped_cloud(shape: str) -> Cloud:
+def shaped_cloud(shape: str) -> PointCloud:
     """Inliers of one of the SHAPES among uniform outliers; always the same for a shape."""
     rng, n = np.random.default_rng(SHAPES.index(shape)), _INLIERS + _OUTLIERS
     if shape == "noise":
-        return Cloud(_HALF_SIZE * rng.uniform(-1, 1, (n, 2)), None, n)
+        return PointCloud(_HALF_SIZE * rng.uniform(-1, 1, (n, 2)), None, n)
     inliers = _inliers(shape, rng)
     outliers = _HALF_SIZE * rng.uniform(-1, 1, (10 * _OUTLIERS, 2))
     outliers = outliers[KDTree(inliers).query(outliers)[0] > _CLEARANCE][:_OUTLIERS]
-    return Cloud(np.vstack([inliers, outliers]), np.arange(n) >= _INLIERS, n)
+    return PointCloud(np.vstack([inliers, outliers]), np.arange(n) >= _INLIERS, n)
 
 
-def table_cloud(points: Floats, truth: Mask | None, columns: Sequence[Column] = ()) -> Cloud:
+def table_cloud(points: Floats, truth: Mask | None, columns: Sequence[Column] = ()) -> PointCloud:
     """A bounded sample in robust standard scores, since most detectors depend on the units."""
     rows = sample_rows(len(points), MOST_ROWS)
     gaps = points[rows] - np.median(points[rows], axis=0)
     spread = typical_gap(gaps)
     scores = gaps / np.where(spread > 0, spread, 1)
     sampled = tuple(Column(column.name, column.values[rows]) for column in columns)
-    return Cloud(scores, None if truth is None else truth[rows], len(points), sampled)
+    return PointCloud(scores, None if truth is None else truth[rows], len(points), sampled)
 
 
 def _inliers(shape: str, rng: np.random.Generator) -> Floats:

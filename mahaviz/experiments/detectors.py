@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mahaviz.experiments.clouds import Cloud
+from mahaviz.experiments.clouds import PointCloud
 from mahaviz.spec import Method
 from mahaviz.stats.estimates import Floats, fit_mle
 from mahaviz.stats.estimators import fit_robust
@@ -40,7 +40,7 @@ class Detection:
     seconds: float
 
 
-def detect(name: str, cloud: Cloud) -> Detection | None:
+def detect(name: str, cloud: PointCloud) -> Detection | None:
     """None where the detector cannot fit these points, as when most lie on one line."""
     points, model = cloud.points, _model(name, len(cloud.points))
     start = perf_counter()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mahaviz.experiments.clouds import Cloud
+from mahaviz.experiments.clouds import PointCloud
 from mahaviz.experiments.detectors import Detection
 from mahaviz.stats.estimates import Mask
 
@@ -13,7 +13,7 @@ from mahaviz.stats.estimates import Mask
 class Flags:
     """`caught` counts the flagged true outliers, and is None where none is known."""
 
-    cloud: Cloud
+    cloud: PointCloud
     detection: Detection
     flagged: Mask
     cutoff: float
@@ -25,7 +25,7 @@ class Flags:
         return int(self.flagged.sum())
 
 
-def flag_share(cloud: Cloud, detection: Detection, share: float) -> Flags:
+def flag_share(cloud: PointCloud, detection: Detection, share: float) -> Flags:
     """Flag the highest scores, and of tied ones the first, so that all detectors flag as many."""
     scores = detection.scores
     order, count = np.argsort(-scores, kind="stable"), max(1, round(share * len(scores)))

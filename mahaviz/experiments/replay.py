@@ -7,7 +7,7 @@ from scipy import special
 
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.mcd import MCDFit, fit_mcd
-from mahaviz.stats.trace import Step, trace_csteps
+from mahaviz.stats.trace import CStep, trace_csteps
 
 STARTS = 100
 _REWEIGHTING_TAIL = 0.025  # the textbook reweighting keeps the rows within this chi-square tail
@@ -55,7 +55,7 @@ def replay(values: Floats, outliers: Mask) -> Replay:
     return Replay(values, fit, cutoff, first + finish, second, clean_ends)
 
 
-def _stages(values: Floats, h: int, run: tuple[Step, ...]) -> tuple[Stage, ...]:
+def _stages(values: Floats, h: int, run: tuple[CStep, ...]) -> tuple[Stage, ...]:
     return tuple(
         Stage(
             "step" if k else "start",

@@ -10,7 +10,7 @@ import numpy as np
 from contourpy import contour_generator
 from scipy.interpolate import PchipInterpolator
 
-from mahaviz.experiments.clouds import Cloud, is_linear
+from mahaviz.experiments.clouds import PointCloud, is_linear
 from mahaviz.experiments.flagging import Flags
 from mahaviz.figures.style import COLOURS, GRID, INK, MUTED, PLAIN
 from mahaviz.stats.estimates import Floats
@@ -94,7 +94,7 @@ def _roundest(low: float, high: float) -> float:
     return math.ceil(low / step) * step
 
 
-def _axes(cloud: Cloud) -> str:
+def _axes(cloud: PointCloud) -> str:
     """Grid lines and names in the columns' own units. The upright axis is the other one, turned."""
     groups = []
     for k, (column, steps) in enumerate(zip(cloud.columns, cloud.grid, strict=True)):
@@ -122,7 +122,7 @@ def _text(x: int, y: int, words: str, colour: str) -> str:
     return f'<text x="{x}" y="{y}" fill="{colour}">{html.escape(words)}</text>'
 
 
-def _pixels(cloud: Cloud, points: Floats) -> Floats:
+def _pixels(cloud: PointCloud, points: Floats) -> Floats:
     x, y = cloud.grid
     low, high = np.array([x[0], y[-1]]), np.array([x[-1], y[0]])  # an image's y runs downwards
     return np.asarray((points - low) / (high - low) * [_WIDTH, _HEIGHT])

@@ -6,7 +6,7 @@ import numpy as np
 
 from mahaviz.analysis import Analysis
 from mahaviz.figures.style import COLOURS, Chart, Json, axis, faded, figure
-from mahaviz.findings.words import number
+from mahaviz.notices.phrases import number
 from mahaviz.stats.estimates import Floats, Mask
 
 _PARTS = ("lowerfence", "q1", "median", "q3", "upperfence")

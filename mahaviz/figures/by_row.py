@@ -6,7 +6,7 @@ from mahaviz.figures.distance_axis import DistanceAxis, density_on
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
 from mahaviz.figures.points import Points
 from mahaviz.figures.style import COLOURS, Chart, figure, rule, selectable
-from mahaviz.findings.words import count, number
+from mahaviz.notices.phrases import counted, number
 
 
 def by_row(points: Points, side: str, chosen: int | None = None) -> Chart:
@@ -21,7 +21,7 @@ def by_row(points: Points, side: str, chosen: int | None = None) -> Chart:
             0, density_map(density_on(np.arange(1.0, n + 1), scores.distances, across, up))
         )
     return Chart(
-        f"{side.capitalize()}: {count(scores.count)} above the cut-off, {number(scores.cutoff)}",
+        f"{side.capitalize()}: {counted(scores.count)} above the cut-off, {number(scores.cutoff)}",
         figure(
             traces,
             xaxis=across.layout(),

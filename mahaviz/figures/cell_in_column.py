@@ -6,7 +6,7 @@ import numpy as np
 
 from mahaviz.figures.cell_map import HIGH, LOW
 from mahaviz.figures.style import INK, PLAIN, TRUTH, Chart, Json, axis, faded, figure, rule, short
-from mahaviz.findings.cells import CellFacts, cell_finding, cell_reading
+from mahaviz.findings.suspect_cells import CellFacts, cell_finding, cell_reading
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows
 

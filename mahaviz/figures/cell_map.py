@@ -11,8 +11,8 @@ from mahaviz.analysis import Analysis
 from mahaviz.analysis.cell_ranking import Ranking
 from mahaviz.analysis.cells import CELL_CUTOFF, cell_grid, suspect_cells
 from mahaviz.figures.style import INK, Chart, Json, figure, literal, short
-from mahaviz.findings.cells import legible
-from mahaviz.findings.words import count, number, percent
+from mahaviz.findings.suspect_cells import legible
+from mahaviz.notices.phrases import counted, number, percent
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
 
@@ -137,7 +137,7 @@ def cell_map_chart(shown: CellMap) -> Chart:
     if shown.bands:
         how += " The triangles below sum up all rows with a suspect cell: larger is a larger share."
     if shown.hidden_columns:
-        how += f" Not drawn: the {count(shown.hidden_columns, 'column')} least often suspect."
+        how += f" Not drawn: the {counted(shown.hidden_columns, 'column')} least often suspect."
     return Chart(
         _finding(shown),
         figure(
@@ -170,7 +170,7 @@ def _finding(shown: CellMap) -> str:
     leaders = [
         name for name, total in zip(shown.columns, shown.totals, strict=True) if total == most
     ]
-    cells = count(shown.all_cells, "suspect cell")
+    cells = counted(shown.all_cells, "suspect cell")
     if most == shown.all_cells:
         return f"{cells}, in {leaders[0]}"
     if len(leaders) > 1:
@@ -238,7 +238,7 @@ def _triangles(shown: CellMap, places: list[float], high: bool) -> Json:
             sizes.append(max(4.0, 15 * float(np.sqrt(counts[j] / rows / largest))))
             words.append(
                 f"{literal(shown.columns[j])} is too {'high' if high else 'low'} in {counts[j]:,}"
-                f" of these {count(rows)} ({percent(counts[j] / rows)})"
+                f" of these {counted(rows)} ({percent(counts[j] / rows)})"
             )
     return {
         "type": "scatter",

@@ -25,7 +25,7 @@ from mahaviz.figures.style import (
 )
 from mahaviz.findings.headline import contour_finding
 from mahaviz.findings.threshold import cutoff_text
-from mahaviz.findings.words import count
+from mahaviz.notices.phrases import counted
 from mahaviz.stats.estimates import Floats
 
 __all__ = ["Scene", "contours", "overlay", "projection_note"]
@@ -51,7 +51,7 @@ def contours(scene: Scene, side: str) -> Chart:
 def overlay(scene: Scene) -> Chart:
     """Both cut-offs in one panel."""
     classical, robust = scene.analysis.classical.count, scene.analysis.robust.count
-    title = f"The robust cut-off flags {count(robust)}, the classical one {classical:,}"
+    title = f"The robust cut-off flags {counted(robust)}, the classical one {classical:,}"
     how = "Masked rows lie beyond the robust cut-off but within the classical one."
     return Chart(title, _figure(scene, None), how + thinning_note(scene.points))
 
@@ -70,7 +70,7 @@ def projection_note(scene: Scene) -> str:
     if any(scene.strips):
         notes.append("Rows that lack one of the two values lie in a grey strip.")
     if unplaced := np.count_nonzero(np.isnan(scene.xy[0]) & analysis.scored):
-        notes.append(f"Not drawn, for having no value here: {count(int(unplaced))}.")
+        notes.append(f"Not drawn, for having no value here: {counted(int(unplaced))}.")
     return " ".join(notes)
 
 

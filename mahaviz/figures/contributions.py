@@ -16,7 +16,7 @@ from mahaviz.figures.style import (
     short,
 )
 from mahaviz.findings.headline import row_name
-from mahaviz.findings.words import count, number
+from mahaviz.notices.phrases import counted, number
 from mahaviz.stats.estimates import Floats
 
 _MOST_BARS = 14
@@ -34,7 +34,7 @@ def contribution_bars(analysis: Analysis, row: int, shares: Floats) -> Chart:
     shown = shown[np.argsort(-shares[shown])]
     names, values = [columns[j] for j in shown], shares[shown].tolist()
     if len(rest):
-        names.append(count(len(rest), "other column"))
+        names.append(counted(len(rest), "other column"))
         values.append(shares[rest].sum())
     bars = {
         "type": "bar",

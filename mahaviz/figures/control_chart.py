@@ -22,7 +22,7 @@ from mahaviz.figures.style import (
 )
 from mahaviz.figures.time_series import Series, positions, span, time_axis
 from mahaviz.findings.alarms import side_title
-from mahaviz.findings.words import number
+from mahaviz.notices.phrases import number
 
 _MOST_SHADED = 60
 _MOST_NUMBERED = 12

@@ -14,7 +14,7 @@ from mahaviz.figures.style import (
     line,
     short,
 )
-from mahaviz.findings.words import number
+from mahaviz.notices.phrases import number
 
 _MOST_PAIRS = 12
 

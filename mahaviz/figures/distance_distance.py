@@ -18,7 +18,7 @@ from mahaviz.figures.style import (
     selectable,
 )
 from mahaviz.findings.headline import masked_count
-from mahaviz.findings.words import capital, count
+from mahaviz.notices.phrases import capital, counted
 
 
 def distance_distance(points: Points, chosen: int | None = None) -> Chart:
@@ -34,7 +34,7 @@ def distance_distance(points: Points, chosen: int | None = None) -> Chart:
     masked = masked_count(analysis)
     verb, them = ("is", "it") if masked == 1 else ("are", "them")
     return Chart(
-        capital(f"{count(masked)} {verb} masked: only the robust distance sees {them}")
+        capital(f"{counted(masked)} {verb} masked: only the robust distance sees {them}")
         if masked
         else "No row is masked from the classical distance",
         figure(

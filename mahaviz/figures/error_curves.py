@@ -18,7 +18,7 @@ from mahaviz.figures.style import (
     rule_label,
 )
 from mahaviz.findings.breakdown import error_finding, found_finding
-from mahaviz.findings.words import percent
+from mahaviz.notices.phrases import percent
 
 CELLWISE = "#7d4a9e"
 _LINES = {

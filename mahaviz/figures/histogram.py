@@ -17,7 +17,7 @@ from mahaviz.figures.style import (
     rule,
     rule_label,
 )
-from mahaviz.findings.words import about, count, number
+from mahaviz.notices.phrases import about, counted, number
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows
 
@@ -62,9 +62,9 @@ def distance_histogram(histogram: Histogram, side: str, scores: Scores) -> Chart
     at = min(scores.cutoff, edges[-1])
     how = "Rows above the curve, far to the right, are more than chance."
     if histogram.beyond:
-        how += f" The last bar includes {count(histogram.beyond)} beyond {number(edges[-1])}."
+        how += f" The last bar includes {counted(histogram.beyond)} beyond {number(edges[-1])}."
     return Chart(
-        f"{side.capitalize()}: {count(scores.count)} beyond the cut-off;"
+        f"{side.capitalize()}: {counted(scores.count)} beyond the cut-off;"
         f" clean data would have {about(scores.expected_by_chance)}",
         figure(
             [bars, clean],

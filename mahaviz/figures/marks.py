@@ -22,7 +22,7 @@ from mahaviz.figures.style import (
     literal,
 )
 from mahaviz.findings.headline import row_name
-from mahaviz.findings.words import count
+from mahaviz.notices.phrases import counted
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
 
@@ -108,4 +108,4 @@ def density_map(density: Density) -> Json:
 def thinning_note(points: Points) -> str:
     if not points.thinned:
         return ""
-    return f" Points are the worst rows and a sample; the shading is all {count(points.total)}."
+    return f" Points are the worst rows and a sample; the shading is all {counted(points.total)}."

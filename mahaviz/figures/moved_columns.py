@@ -25,7 +25,7 @@ from mahaviz.figures.style import (
 )
 from mahaviz.figures.time_series import Series, positions, span, time_axis
 from mahaviz.findings.alarms import CLEAR_SHIFT, band_title, band_words, cause, movement
-from mahaviz.findings.words import count, number
+from mahaviz.notices.phrases import counted, number
 from mahaviz.stats.estimates import Floats
 
 _MOST_BARS = 6
@@ -65,7 +65,7 @@ def moved_ranking(watched: Watched, chosen: int) -> Chart:
             margin={"t": 4, "b": 36},
         ),
         "Root mean square over the alarm’s flagged rows. The dotted line is the normal band’s edge."
-        + f" {count(rest, 'other column')} moved less." * (rest > 0),
+        + f" {counted(rest, 'other column')} moved less." * (rest > 0),
     )
 
 

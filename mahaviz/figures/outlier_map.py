@@ -7,7 +7,7 @@ from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.marks import ring, row_marks
 from mahaviz.figures.points import Points
 from mahaviz.figures.style import COLOURS, PAPER, Chart, Json, figure, rule, selectable
-from mahaviz.findings.words import count
+from mahaviz.notices.phrases import counted
 from mahaviz.stats.estimates import Floats
 
 _LINEAR_UP_TO = 6  # times the limit
@@ -19,13 +19,13 @@ def outlier_map(points: Points, side: str = "robust", chosen: int | None = None)
     across = _axis("Score distance", found.score_distances, found.score_limit)
     up = _axis("Orthogonal distance", found.orthogonal_distances, found.orthogonal_limit)
     x, y = across.visible(found.score_distances), up.visible(found.orthogonal_distances)
-    components = count(component_count(analysis), "main pattern")
+    components = counted(component_count(analysis), "main pattern")
     how = {
         "classical": f"Across: how far along the {components} of all rows. Up: how far off them.",
         "robust": f"Across: how far along the bulk's {components}. Up: how far off them.",
     }[side]
     return Chart(
-        f"{side.capitalize()} PCA flags {count(analysis.side(side).count)}",
+        f"{side.capitalize()} PCA flags {counted(analysis.side(side).count)}",
         figure(
             row_marks(analysis, rows, x, y, side) + ring(rows, x, y, chosen),
             xaxis=across.layout(),

@@ -2,7 +2,7 @@
 
 from mahaviz.analysis.tradeoff import Sweep, Tally
 from mahaviz.figures.style import COLOURS, SYMBOLS, Chart, axis, blank, dots, figure, line
-from mahaviz.findings.words import whole_percent
+from mahaviz.notices.phrases import whole_percent
 
 _HOVER = "%{x:.0%} of outliers caught<br>%{y:.0%} of flags right"
 

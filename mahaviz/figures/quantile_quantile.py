@@ -9,7 +9,7 @@ from mahaviz.analysis import Analysis, Scores
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.marks import ring, row_marks
 from mahaviz.figures.style import COLOURS, PLAIN, Chart, axis, figure, line, rule, selectable
-from mahaviz.findings.words import number
+from mahaviz.notices.phrases import number
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows, largest
 

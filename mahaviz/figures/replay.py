@@ -18,7 +18,7 @@ from mahaviz.figures.style import (
     rule,
 )
 from mahaviz.findings.replay import determinant_finding, is_last_step, stage_finding
-from mahaviz.findings.words import number
+from mahaviz.notices.phrases import number
 from mahaviz.stats.ellipses import ellipse
 
 

@@ -22,7 +22,7 @@ from mahaviz.figures.style import (
     short,
 )
 from mahaviz.findings.headline import row_name
-from mahaviz.findings.words import capital, count
+from mahaviz.notices.phrases import capital, counted
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.kernels.algebra import Ints
 from mahaviz.stats.sampling import largest, sample_among
@@ -104,7 +104,7 @@ def _finding(curves: RowCurves) -> str:
         subject, verb = row_name(analysis, int(curves.stretches.rows[0])), "is"
     else:
         which = "flagged row" if drawn == analysis.robust.count else "farthest row"
-        subject, verb = capital(f"the {count(drawn, which)}"), "are"
+        subject, verb = capital(f"the {counted(drawn, which)}"), "are"
     if (stretch := curves.stretches.commonest()) is None:
         return f"{subject} {verb} not odd at any one column"
     first, last = (analysis.columns[j] for j in stretch)

@@ -10,8 +10,8 @@ from mahaviz.analysis.planes import Plane
 from mahaviz.caching import cached_property
 from mahaviz.figures.points import Density, Points, Span, density
 from mahaviz.figures.style import COLOURS, Json, axis
-from mahaviz.findings.words import number
 from mahaviz.model.transformations import Transformation
+from mahaviz.notices.phrases import number
 from mahaviz.stats.ellipses import ellipse
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 

@@ -8,7 +8,7 @@ from mahaviz.analysis import Analysis
 from mahaviz.analysis.tradeoff import Sweep, cost
 from mahaviz.figures.style import COLOURS, SYMBOLS, TRUTH, Chart, Json, axis, dots, figure, line
 from mahaviz.findings.threshold import cost_finding, cutoff_text
-from mahaviz.findings.words import count
+from mahaviz.notices.phrases import counted
 from mahaviz.spec.threshold_page import Costs
 from mahaviz.stats.estimates import Floats
 
@@ -17,7 +17,7 @@ def flagged_curve(analysis: Analysis, sweeps: dict[str, Sweep]) -> Chart:
     robust = analysis.robust
     now = {side: float(analysis.side(side).count) for side in sweeps}
     return Chart(
-        f"A robust cut-off of {cutoff_text(robust)} flags {count(robust.count)}",
+        f"A robust cut-off of {cutoff_text(robust)} flags {counted(robust.count)}",
         _figure(analysis, sweeps, lambda sweep: sweep.flagged.astype(float), now, "Rows flagged"),
         "Markers show the current setting. On a flat stretch, the exact cut-off matters little.",
     )

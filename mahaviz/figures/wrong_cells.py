@@ -19,7 +19,7 @@ from mahaviz.figures.style import (
     figure,
     line,
 )
-from mahaviz.findings.words import percent
+from mahaviz.notices.phrases import percent
 from mahaviz.stats.ellipses import ellipse
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 

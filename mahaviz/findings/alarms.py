@@ -5,9 +5,9 @@ import numpy as np
 from mahaviz.analysis.alarms import BAND
 from mahaviz.analysis.monitoring import Watched
 from mahaviz.findings.tables import TextTable
-from mahaviz.findings.words import about, amount, capital, count, listing, number, percent
 from mahaviz.model.autocorrelation import is_calibrated_in_time
 from mahaviz.model.timeline import Timeline
+from mahaviz.notices.phrases import about, amount, capital, counted, listed, number, percent
 from mahaviz.stats.episodes import Episode
 
 # A smaller shift, in standard deviations, is within a column's everyday range.
@@ -45,11 +45,11 @@ def alarms_headline(watched: Watched) -> str:
     if not checked:
         return "No row is left to check against the reference."
     if not alarms:
-        return f"No alarm in {count(checked)}."
+        return f"No alarm in {counted(checked)}."
     flagged = sum(alarm.flagged for alarm in alarms)
     missed = flagged - int(watched.classical_hits.sum())
-    found = f"{capital(count(len(alarms), 'alarm'))} in {count(checked)}."
-    their = f"{'their' if len(alarms) > 1 else 'its'} {count(flagged, 'flagged row')}"
+    found = f"{capital(counted(len(alarms), 'alarm'))} in {counted(checked)}."
+    their = f"{'their' if len(alarms) > 1 else 'its'} {counted(flagged, 'flagged row')}"
     if not missed:
         return f"{found} Both distances agree on {their}."
     return f"{found} The classical distance misses {missed:,} of {their}."
@@ -58,7 +58,7 @@ def alarms_headline(watched: Watched) -> str:
 def reference_words(watched: Watched) -> str:
     """What the rows are compared with, and how the limits were set."""
     reference, model, timeline = watched.reference, watched.analysis.model, watched.timeline
-    rows = count(model.row_count)
+    rows = counted(model.row_count)
     if reference is None:
         own = watched.analysis.scored_table.training
         words = f"Normal is learnt from {'the table’s own' if own else 'a reference of'} {rows}."
@@ -84,7 +84,7 @@ def side_title(watched: Watched, side: str) -> str:
     flagged = int(np.count_nonzero(watched.flagged(side)))
     by_chance = about(checked * float(scores.law.p_values(scores.cutoff)))
     return (
-        f"{capital(side)} distance: {flagged:,} of {count(checked)} above the limit"
+        f"{capital(side)} distance: {flagged:,} of {counted(checked)} above the limit"
         f" ({by_chance} by chance)"
     )
 
@@ -119,7 +119,7 @@ def band_title(watched: Watched, alarm: Episode) -> str:
     cells, (low, high) = watched.cells(alarm.column, places), watched.bands(alarm.column, places).T
     outside = int(np.count_nonzero((cells < low) | (cells > high)))
     share = "all" if outside == alarm.rows > 1 else f"{outside:,} of"
-    return f"{name} is outside its normal band in {share} the alarm’s {count(alarm.rows)}"
+    return f"{name} is outside its normal band in {share} the alarm’s {counted(alarm.rows)}"
 
 
 def band_words(watched: Watched, columns: list[int]) -> str:
@@ -131,7 +131,7 @@ def band_words(watched: Watched, columns: list[int]) -> str:
     if any(name in model.transformations for name in names):
         words += ", on the model’s scale"
     if checked := [name for name in names if name in model.checked]:
-        words += f"; for {listing(checked)}, the range that is checked"
+        words += f"; for {listed(checked, most=8)}, the range that is checked"
     return f"{words}."
 
 

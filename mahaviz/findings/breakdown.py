@@ -4,7 +4,7 @@ import math
 
 from mahaviz.analysis import Analysis
 from mahaviz.experiments.curves import Curves
-from mahaviz.findings.words import count, number, percent
+from mahaviz.notices.phrases import counted, number, percent
 from mahaviz.spec import ESTIMATORS, KINDS, Method, Recipe
 
 _ESTIMATES = {"classical": "the MLE", "robust": "the MCD", "cellwise": "the cellwise MCD"}
@@ -68,7 +68,7 @@ def quota_words(share: float, instead: str) -> str:
 
 def setting_words(curves: Curves, recipe: Recipe, method: Method, base: Analysis | None) -> str:
     """What was simulated. `base` is of the user's table, if that is what was contaminated."""
-    clean = f"{curves.n:,} Gaussian rows of {count(recipe.p, 'column')}"
+    clean = f"{curves.n:,} Gaussian rows of {counted(recipe.p, 'column')}"
     if base is not None:
         clean = f"{curves.n:,} unflagged rows of {base.table.name}"
         clean += ", with its groups moved to one centre" * bool(base.model.grouping)

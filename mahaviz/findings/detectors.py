@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mahaviz.experiments.clouds import Cloud
+from mahaviz.experiments.clouds import PointCloud
 from mahaviz.experiments.detectors import DETECTORS, ELLIPSES
 from mahaviz.experiments.flagging import Flags
-from mahaviz.findings.words import count, listing, number
+from mahaviz.notices.phrases import counted, listed, number
 
 # Each cloud's title, and what to notice in it.
 CLOUDS = {
@@ -35,15 +35,15 @@ CLOUDS = {
 }
 
 
-def cloud_note(cloud: Cloud, without_cells: int) -> str:
+def cloud_note(cloud: PointCloud, without_cells: int) -> str:
     """Which of a table's rows the pictures leave out, or do not show in their place."""
     notes = []
     if without_cells:
-        notes.append(f"Left out for lack of a value: {count(without_cells)}.")
+        notes.append(f"Left out for lack of a value: {counted(without_cells)}.")
     if len(cloud.points) < cloud.total:
         notes.append(f"This is a random sample of {len(cloud.points):,} of {cloud.total:,} rows.")
     if far := int(cloud.far.sum()):
-        notes.append(f"Beyond the picture, and marked at its edge: {count(far)}.")
+        notes.append(f"Beyond the picture, and marked at its edge: {counted(far)}.")
     return " ".join(notes)
 
 
@@ -53,7 +53,7 @@ def duration(seconds: float) -> str:
 
 def cell_finding(flags: Flags) -> str:
     if flags.caught is None:
-        return f"flags {count(flags.count)}"
+        return f"flags {counted(flags.count)}"
     precision, recall = flags.caught / flags.count, flags.caught / flags.outliers
     return f"precision {precision:.0%}, recall {recall:.0%}"
 
@@ -66,13 +66,13 @@ def row_finding(flags_of: Mapping[str, Flags]) -> str:
     first = next(iter(flags_of.values()))
     if not caught:
         agreed = int(np.all([d.flagged for d in flags_of.values()], axis=0).sum())
-        return f"Each flags {count(first.count)}, and all agree on {agreed or 'none'} of them."
+        return f"Each flags {counted(first.count)}, and all agree on {agreed or 'none'} of them."
     best = max(caught.values())
     winners = [DETECTORS[name] for name, each in caught.items() if each == best]
-    score = f"{best or 'none'} of {count(first.outliers, 'true outlier')}"
+    score = f"{best or 'none'} of {counted(first.outliers, 'true outlier')}"
     if len(winners) == len(caught) > 1:
         return f"All {len(winners)} detectors tie: each catches {score}."
-    who = listing(winners) if len(winners) <= 2 else f"{len(winners)} detectors"
+    who = listed(winners, most=len(winners)) if len(winners) <= 2 else f"{len(winners)} detectors"
     text = f"{who} {'leads' if len(winners) == 1 else 'tie for the lead'} with {score}"
     ellipse = max((caught[name] for name in ELLIPSES if name in caught), default=best)
     return f"{text}." if ellipse == best else f"{text}; the best ellipse catches {ellipse:,}."

@@ -8,7 +8,7 @@ from mahaviz.analysis.tradeoff import Sweep, Tally, cost, sweep, tally
 from mahaviz.findings.headline import outcome
 from mahaviz.findings.tables import TextTable
 from mahaviz.findings.threshold import cheapest_words, cost_finding, cutoff_text
-from mahaviz.findings.words import amount, count
+from mahaviz.notices.phrases import amount, counted
 from mahaviz.spec.threshold_page import Costs
 
 _SIDES = ("robust", "classical")
@@ -20,11 +20,11 @@ def truth_caveats(counts: Tally) -> list[str]:
     if unscored := counts.missed_unscored:
         verb = "counts" if unscored == 1 else "count"
         sentences.append(
-            f"{count(unscored, 'true outlier')} could not be scored, and {verb} as missed."
+            f"{counted(unscored, 'true outlier')} could not be scored, and {verb} as missed."
         )
     if counts.unknown:
         sentences.append(
-            f"The truth is blank in {count(counts.unknown)}"
+            f"The truth is blank in {counted(counts.unknown)}"
             f" ({counts.unknown_flagged:,} flagged), counted neither right nor wrong."
         )
     return sentences
@@ -43,8 +43,8 @@ def evaluation_lines(analysis: Analysis, costs: Costs | None = None) -> list[str
         if counts := tally(analysis, analysis.side(side)):
             lines.append(
                 f"{side.capitalize()}: {counts.caught:,} caught of"
-                f" {count(counts.outliers, 'true outlier')}, {counts.missed:,} missed,"
-                f" {count(counts.false_alarms, 'false alarm')}."
+                f" {counted(counts.outliers, 'true outlier')}, {counts.missed:,} missed,"
+                f" {counted(counts.false_alarms, 'false alarm')}."
             )
     if counts := tally(analysis, analysis.robust):
         lines += truth_caveats(counts)

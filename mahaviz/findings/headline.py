@@ -7,12 +7,12 @@ import numpy as np
 from mahaviz.analysis import Analysis, Scores
 from mahaviz.analysis.planes import area_ratio
 from mahaviz.analysis.tradeoff import Tally
-from mahaviz.findings.words import (
+from mahaviz.notices.phrases import (
     about,
     amount,
     capital,
-    count,
-    listing,
+    counted,
+    listed,
     number,
     p_value,
     setting_number,
@@ -32,7 +32,7 @@ def headline(analysis: Analysis) -> str:
     robust, classical = analysis.robust.count, analysis.classical.count
     masked = masked_count(analysis)
     if not robust and not classical:
-        return f"Neither distance flags any of the {count(int(analysis.scored.sum()))}."
+        return f"Neither distance flags any of the {counted(int(analysis.scored.sum()))}."
     if not robust:
         rest = f"flag {classical:,}"
     elif masked == robust:
@@ -43,17 +43,17 @@ def headline(analysis: Analysis) -> str:
         rest = "find it too" if robust == 1 else "find them all too"
         if classical > robust:
             rest += f", and {classical - robust:,} more"
-    return f"Robust distances flag {count(robust)}; classical distances {rest}."
+    return f"Robust distances flag {counted(robust)}; classical distances {rest}."
 
 
 def contour_finding(analysis: Analysis, side: str, classical: Estimate, robust: Estimate) -> str:
     """What one contour plot shows. The estimates are those in the plot's plane."""
-    flagged = count(analysis.side(side).count)
+    flagged = counted(analysis.side(side).count)
     if side == "robust":
         name = "cellwise MCD" if ESTIMATORS[analysis.method.method].cells else "MCD"
         return f"Robust ({name}): fits the bulk, and flags {flagged}"
     masked = masked_count(analysis)
-    result = f"misses {count(masked)}" if masked else f"flags {flagged}"
+    result = f"misses {counted(masked)}" if masked else f"flags {flagged}"
     swelling = area_ratio(classical, robust)
     if not _NOTICEABLY_SWOLLEN < swelling < 1000:
         return f"Classical (MLE): fits every row, and {result}"
@@ -83,7 +83,7 @@ def which_rows(scores: Scores) -> str:
         [f"{run[0]}–{run[-1]}"] if len(run) > 2 else map(str, run) for run in np.split(rows, breaks)
     ]
     names = [name for run in runs for name in run]
-    return f"Row{'s' * (len(rows) > 1)} {listing(names, len(names))}. "
+    return f"Row{'s' * (len(rows) > 1)} {listed(names, most=len(names))}. "
 
 
 def table_test(analysis: Analysis) -> str:
@@ -96,10 +96,10 @@ def table_test(analysis: Analysis) -> str:
 
 def outcome(tally: Tally) -> str:
     """'catches 28 of 30 true outliers, with 3 false alarms'."""
-    alarms = count(tally.false_alarms, "false alarm")
+    alarms = counted(tally.false_alarms, "false alarm")
     if not tally.outliers:
         return f"has no true outlier to catch, and raises {alarms}"
-    return f"catches {tally.caught:,} of {count(tally.outliers, 'true outlier')}, with {alarms}"
+    return f"catches {tally.caught:,} of {counted(tally.outliers, 'true outlier')}, with {alarms}"
 
 
 @lru_cache(maxsize=1000)  # a slider asks for a hundred at a time
@@ -126,5 +126,5 @@ def scope(analysis: Analysis) -> str:
     if analysis.scored_table.model.grouping:
         part = f", by {selection.group}"
     columns = len(analysis.columns) + len(analysis.scored_table.model.checked)
-    size = f"{count(int(analysis.scored.sum()))}, {count(columns, 'column')}"
+    size = f"{counted(int(analysis.scored.sum()))}, {counted(columns, 'column')}"
     return f"{analysis.table.name}{part}: {size}"

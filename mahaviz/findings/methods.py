@@ -9,9 +9,9 @@ from mahaviz.analysis import Analysis
 from mahaviz.analysis.wide import component_count, is_wide
 from mahaviz.findings.adaptive import adaptations
 from mahaviz.findings.threshold import cutoff_text
-from mahaviz.findings.words import count, listing, percent
 from mahaviz.model.autocorrelation import is_calibrated_in_time
 from mahaviz.model.transformations import BoxCox, YeoJohnson
+from mahaviz.notices.phrases import counted, listed, percent
 from mahaviz.spec import ESTIMATORS
 from mahaviz.version import __version__
 
@@ -35,14 +35,14 @@ def _data(analysis: Analysis) -> str:
     selection, wanted = analysis.selection, int(analysis.scored_table.inputs.wanted.sum())
     variables = [*analysis.axis_names, *analysis.scored_table.model.checked]
     n, p = int(analysis.scored.sum()), len(variables)
-    names = listing(variables, _MOST_NAMES if p <= _MOST_NAMES else 5)
-    text = f"We screened n = {n:,} rows on p = {count(p, 'variable')} ({names})"
+    names = listed(variables, most=_MOST_NAMES if p <= _MOST_NAMES else 5)
+    text = f"We screened n = {n:,} rows on p = {counted(p, 'variable')} ({names})"
     if selection.level is not None:
-        text += f", using only the {count(wanted)} where {selection.group} is {selection.level}"
+        text += f", using only the {counted(wanted)} where {selection.group} is {selection.level}"
     if not (rest := wanted - n):
         return f"{text}; no row was left out."
     verb = "was" if rest == 1 else "were"
-    return f"{text}; {count(rest)} {verb} left out for missing or unusable values."
+    return f"{text}; {counted(rest)} {verb} left out for missing or unusable values."
 
 
 def _adaptations(analysis: Analysis) -> Iterator[str]:
@@ -52,8 +52,8 @@ def _adaptations(analysis: Analysis) -> Iterator[str]:
     if papers := [paper for kind, paper in _TRANSFORMATIONS.items() if kind in kinds]:
         yield f"Transformations for skew were chosen robustly ({'; '.join(papers)})."
     summaries = {
-        "skew": f"In all, {count(len(model.transformations), 'variable')} were transformed.",
-        "checked": f"In all, {count(len(model.checked), 'variable')} that are no measurements"
+        "skew": f"In all, {counted(len(model.transformations), 'variable')} were transformed.",
+        "checked": f"In all, {counted(len(model.checked), 'variable')} that are no measurements"
         " stayed out of the ellipse, and were checked for gross errors only.",
     }
     for topic in dict.fromkeys(step.topic for step in steps):
@@ -66,11 +66,11 @@ def _adaptations(analysis: Analysis) -> Iterator[str]:
 def _estimate(analysis: Analysis) -> Iterator[str]:
     method, source = analysis.method, ""
     if analysis.scored_table.training is None:
-        source = f" from a separate reference of {count(analysis.scored_table.model.row_count)}"
+        source = f" from a separate reference of {counted(analysis.scored_table.model.row_count)}"
     if is_wide(analysis):
         yield (
             "Rows were measured by their score distance within"
-            f" {count(component_count(analysis), 'robust principal component')}{source} and by"
+            f" {counted(component_count(analysis), 'robust principal component')}{source} and by"
             " their orthogonal distance from those (after Hubert, Rousseeuw and Vanden Branden"
             " 2005), whose limit was set by cross-validation. Classical PCA with as many components"
             " was the comparison."
@@ -116,7 +116,7 @@ def _flags(analysis: Analysis) -> Iterator[str]:
             " cross-validation in consecutive blocks."
         )
     yield (
-        f"This flagged {count(robust.count)} ({percent(robust.count / max(n, 1))}), leaving"
+        f"This flagged {counted(robust.count)} ({percent(robust.count / max(n, 1))}), leaving"
         f" {n - robust.count:,}; the classical (maximum likelihood) distance flagged"
         f" {classical.count:,} at {cutoff_text(classical, 4)}."
     )
@@ -127,7 +127,7 @@ def _software(analysis: Analysis) -> str:
         analysis.method.method == "sklearn"
     )
     software = [f"Python {python_version()}", *(f"{name} {version(name)}" for name in packages)]
-    return f"The analysis used mahaviz {__version__} with {listing(software)}."
+    return f"The analysis used mahaviz {__version__} with {listed(software, most=len(software))}."
 
 
 def _rule(analysis: Analysis) -> str:

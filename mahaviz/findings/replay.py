@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mahaviz.experiments.replay import Stage
-from mahaviz.findings.words import number
+from mahaviz.notices.phrases import number
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mahaviz.analysis import Analysis, reasons, verdicts
 from mahaviz.analysis.moments import Comparison
-from mahaviz.findings.words import count, number
+from mahaviz.notices.phrases import counted, number
 from mahaviz.stats.sampling import Rows
 
 
@@ -68,5 +68,5 @@ def covariance_table(analysis: Analysis, side: str, most: int = 6) -> TextTable:
     ]
     caption = f"{side.capitalize()} centre and covariance"
     if len(analysis.columns) > most:
-        caption += f", for the first {most} of {count(len(analysis.columns), 'column')}"
+        caption += f", for the first {most} of {counted(len(analysis.columns), 'column')}"
     return TextTable(caption, ["Column", "Centre", *names], rows)

@@ -7,7 +7,7 @@ from mahaviz.analysis.equivalents import Gap, share_rows, shortest, tied_rows
 from mahaviz.analysis.moments import Comparison, spread_changes
 from mahaviz.analysis.tradeoff import Sweep
 from mahaviz.experiments.stability import Stability
-from mahaviz.findings.words import amount, capital, count, number, setting_number
+from mahaviz.notices.phrases import amount, capital, counted, number, setting_number
 
 
 def cutoff_text(scores: Scores, digits: int = 3) -> str:
@@ -43,7 +43,7 @@ def tie_note(analysis: Analysis, scores: Scores) -> str:
     asked = share_rows(analysis.threshold.alpha, int(np.count_nonzero(analysis.scored)))
     if scores.count >= asked:
         return ""
-    return f"Fewer than {asked:,}, as {count(tied_rows(scores))} tie at the cut-off."
+    return f"Fewer than {asked:,}, as {counted(tied_rows(scores))} tie at the cut-off."
 
 
 def unit_change_note(analysis: Analysis, rule: str) -> str:
@@ -57,7 +57,7 @@ def unit_change_note(analysis: Analysis, rule: str) -> str:
         why = "their cut-off is beyond the range of rates, from 1 in 1.01 to 1 in a trillion"
     else:
         why = "their cut-off is beyond the range of this unit"
-    before = f"{count(flagged)} {'was' if flagged == 1 else 'were'} flagged"
+    before = f"{counted(flagged)} {'was' if flagged == 1 else 'were'} flagged"
     return f"{capital(before)}. This unit cannot keep the same rows: {why}."
 
 
@@ -67,7 +67,7 @@ def stability_finding(stability: Stability) -> str:
         return "No row is flagged at this setting"
     if len(stability.fractions) == 1:
         return "No other support gives a fit of this table"
-    rows = f"the {count(flagged, 'flagged row')}"
+    rows = f"the {counted(flagged, 'flagged row')}"
     if checked < flagged:
         rows = f"{checked:,} checked among {rows}"
     verb = "stays" if firm == 1 else "stay"
@@ -78,7 +78,9 @@ def stability_finding(stability: Stability) -> str:
 
 
 def stability_guide(stability: Stability) -> str:
-    text = f"The lines are {count(len(stability.rows))}: the farthest, and those near the cut-off."
+    text = (
+        f"The lines are {counted(len(stability.rows))}: the farthest, and those near the cut-off."
+    )
     if stability.checked < stability.flagged:
         text += " The other fits are of a sample, so only its rows and the farthest are checked."
     return f"{text} Supports at which the fit is classical do not count."
@@ -90,7 +92,7 @@ def removal_finding(analysis: Analysis, comparison: Comparison) -> str:
     before, after = comparison.before, comparison.after
     j = int(np.argmax(spread_changes(before.spreads, after.spreads)))
     return capital(
-        f"without the {count(analysis.robust.count, 'flagged row')}, the spread of"
+        f"without the {counted(analysis.robust.count, 'flagged row')}, the spread of"
         f" {comparison.names[j]} changes most: from {number(before.spreads[j])}"
         f" to {number(after.spreads[j])}."
     )

@@ -1,6 +1,7 @@
-"""Pieces of the sentences in notices, refusals and reasons."""
+"""Names, lists and numbers as a sentence wants them."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Sequence, Sized
 from itertools import islice
 
 LISTED = 5  # a longer list is cut short
@@ -18,12 +19,15 @@ def quoted(text: str) -> str:
     return f'"{shortened(text)}"'
 
 
-def listed(items: Iterable[str], count: int) -> str:
-    """The first few of `count` items, as in "a, b and 7 more"."""
-    shown = list(islice(items, LISTED))
+def listed(items: Iterable[str], count: int | None = None, most: int = LISTED) -> str:
+    """'a, b and c', or 'a, b and 7 more'. `count` is for items that are cut short, or lazy."""
+    if count is None:
+        assert isinstance(items, Sized)
+        count = len(items)
+    shown = list(islice(items, most))
     if count > len(shown):
         shown.append(f"{count - len(shown):,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def names(texts: Sequence[str]) -> str:
@@ -37,11 +41,55 @@ def choices(texts: Sequence[str]) -> str:
     return ", ".join(map(quoted, texts[:_MOST_CHOICES])) + (f" and {rest:,} more" * (rest > 0))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str = "row") -> str:
+    """'no rows', '1 row', '1,200 rows'."""
+    return f"{f'{count:,}' if count else 'no'} {noun}{'' if count == 1 else 's'}"
 
 
 def significant(value: float, digits: int = 6) -> str:
     """A number to some significant digits, without an exponent at everyday sizes."""
     rounded = float(f"{value:.{digits}g}") + 0.0
     return f"{rounded:.12g}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Rounded to some significant digits, but never inside the whole part."""
+    if math.isnan(value):
+        return "–"
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}".replace("-", "−")
+    text = f"{value:.{digits}g}"
+    return text.replace("-", "−", 1) if value < 0 else text
+
+
+def amount(value: float) -> str:
+    """A cost or a setting in full, less any rounding error: '1,070', '12.5', '2.735'."""
+    return f"{value:,.15g}" if value % 1 == 0 else f"{value:,.12g}"
+
+
+def setting_number(value: float) -> str:
+    """A setting in full where it has few digits, so that it can be typed back; else rounded."""
+    return amount(value) if float(f"{value:.9g}") == float(f"{value:.12g}") else number(value)
+
+
+def percent(share: float) -> str:
+    return f"{number(100 * share)}%"
+
+
+def whole_percent(share: float) -> str:
+    """Rounded, but to 0% or 100% only where that is exact."""
+    text = f"{share:.0%}"
+    return {"0%": "under 1%", "100%": "over 99%"}.get(text, text) if 0 < share < 1 else text
+
+
+def about(expected: float) -> str:
+    """An expected count: 'about 5', or 'less than one'."""
+    return "less than one" if expected < 0.75 else f"about {max(round(expected), 1):,}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,13 +1,12 @@
 """The command line, or the Python call, that repeats an analysis."""
 
-import csv
-import io
 from collections.abc import Iterator
 from dataclasses import fields
 
 from mahaviz.analysis import Analysis
 from mahaviz.spec import ReadOptions
 from mahaviz.spec.fields import Settings
+from mahaviz.spec.flags import flag_words
 from mahaviz.spec.threshold_page import Costs
 
 _ALWAYS = {
@@ -25,12 +24,12 @@ def command_words(
     """The words of `mahaviz report` or, under a saved model, `score`. None is quoted yet."""
     file = f"./{file_name}" if file_name.startswith("-") else file_name
     if analysis.scored_table.training is None:
-        reading = [word for name, value in _stated(options) for word in _flag(name, value)]
+        reading = [word for name, value in _stated(options) for word in flag_words(name, value)]
         return ["mahaviz", "score", "MODEL.json", file, *reading]
     settings = dict(_stated(options, *_groups(analysis)))
     if costs is not None:
         settings |= {entry.name: getattr(costs, entry.name) for entry in fields(Costs)}
-    flags = [word for name, value in settings.items() for word in _flag(name, value)]
+    flags = [word for name, value in settings.items() for word in flag_words(name, value)]
     return ["mahaviz", "report", file, "-o", "report.html", *flags]
 
 
@@ -62,15 +61,3 @@ def _stated(*groups: Settings) -> Iterator[tuple[str, object]]:
             value = getattr(group, entry.name)
             if value != entry.default or entry.name in _ALWAYS:
                 yield entry.name.removeprefix("search_"), value
-
-
-def _flag(name: str, value: object) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if value is True:
-        return [flag]
-    if isinstance(value, tuple):
-        line = io.StringIO()
-        csv.writer(line).writerow(value)
-        value = line.getvalue().removesuffix("\r\n")
-    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-    return [f"{flag}={text}"] if text.startswith("-") else [flag, text]

@@ -25,9 +25,9 @@ from mahaviz.findings.papers import references
 from mahaviz.findings.tables import rows_table
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.phrases import LISTED
+from mahaviz.report.alarm_section import alarms_section
 from mahaviz.report.command import command_words, python_call
 from mahaviz.report.evaluation import evaluation_section
-from mahaviz.report.monitoring import alarms_section
 from mahaviz.report.sections import Section
 from mahaviz.report.shells import quoted_commands
 from mahaviz.report.templates import TEMPLATES

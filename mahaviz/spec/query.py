@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlencode
 from mahaviz.notices import Notice
 from mahaviz.notices.links import bad_setting
 from mahaviz.spec.lesson import Comparison, Lesson
-from mahaviz.spec.monitoring import Monitoring
+from mahaviz.spec.monitor_page import Monitoring
 from mahaviz.spec.reading import ReadOptions
 from mahaviz.spec.recipe import Recipe
 from mahaviz.spec.review_page import ReviewPage

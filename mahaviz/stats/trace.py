@@ -15,7 +15,7 @@ from mahaviz.stats.search.samples import UNTIL_SETTLED, Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class CStep:
     """A subset with its uncorrected estimate. On a plane, its log-determinant is -inf."""
 
     support: Mask
@@ -23,7 +23,7 @@ class Step:
     log_determinant: float
 
 
-def trace_csteps(X: Floats, h: int, start_rows: ArrayLike) -> tuple[Step, ...]:
+def trace_csteps(X: Floats, h: int, start_rows: ArrayLike) -> tuple[CStep, ...]:
     """The search's own C-steps, one at a time, until the determinant stops falling.
 
     Step 0 is the start itself; every later step has h rows.
@@ -45,7 +45,7 @@ def trace_csteps(X: Floats, h: int, start_rows: ArrayLike) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-def _step(design: Design, support: Mask) -> Step:
+def _step(design: Design, support: Mask) -> CStep:
     scatter = Scatter(design, support)
     value = -np.inf if scatter.is_flat() else scatter.log_determinant()
-    return Step(support, scatter.estimate(), value)
+    return CStep(support, scatter.estimate(), value)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import PHONE, settle
 from benchmarks.dragging import pixels, ringed
-from mahaviz.web.lessons import STEPS
+from mahaviz.web.learn.lessons import STEPS
 
 # One step of each layout, as axe-core is slow.
 DISTINCT = ("distance", "one-point", "masking", "c-steps", "two-modes", "wrong-cells")

@@ -2,13 +2,13 @@ import socket
 
 import pytest
 
-import mahaviz.web.server
+import mahaviz.web.server.serving
 
 
 @pytest.fixture
 def served(monkeypatch):
     calls = []
-    monkeypatch.setattr(mahaviz.web.server, "serve", lambda *given: calls.append(given))
+    monkeypatch.setattr(mahaviz.web.server.serving, "serve", lambda *given: calls.append(given))
     return calls
 
 

@@ -13,7 +13,7 @@ import pytest
 from benchmarks.browser import served
 from benchmarks.client import Tab, has_error
 from mahaviz.data.catalog import CATALOG
-from mahaviz.web.pages import PAGES
+from mahaviz.web.server.pages import PAGES
 
 
 def run(*command, cwd=None):

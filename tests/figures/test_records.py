@@ -11,7 +11,7 @@ from mahaviz.figures.histogram import histogram
 from mahaviz.figures.quantile_quantile import quantiles
 from mahaviz.spec import Method, Recipe, Selection, Threshold
 from mahaviz.spec.view import Display
-from mahaviz.web.panels import row_order as order
+from mahaviz.web.explore import row_order as order
 
 
 def planted(**recipe):

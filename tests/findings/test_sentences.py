@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from mahaviz import analyze
-from mahaviz.findings import chance, headline, table_test, words
+from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.headline import threshold_words, which_rows
 from mahaviz.findings.methods import methods_paragraph
 from mahaviz.findings.papers import references
+from mahaviz.notices import phrases as words
 
 
 @pytest.mark.parametrize(
@@ -17,9 +18,9 @@ def test_numbers(value, text):
 
 
 def test_counts_and_lists():
-    assert [words.count(n) for n in (0, 1, 1200)] == ["no rows", "1 row", "1,200 rows"]
-    assert words.listing("abc") == "a, b and c"
-    assert words.listing("abcde", 2) == "a, b and 3 more"
+    assert [words.counted(n) for n in (0, 1, 1200)] == ["no rows", "1 row", "1,200 rows"]
+    assert words.listed("abc") == "a, b and c"
+    assert words.listed("abcde", most=2) == "a, b and 3 more"
     assert threshold_words("calibrated", 0.025) == "1 false alarm in 40 normal rows"
 
 

@@ -14,8 +14,8 @@ import numpy as np
 import mahaviz
 from mahaviz.cli import main
 from mahaviz.spec import ServerConfig
-from mahaviz.web.view import View
-from mahaviz.web.workbench import Workbench
+from mahaviz.web.shared.view import View
+from mahaviz.web.shared.workbench import Workbench
 
 ROOT = Path(__file__).parents[2]
 BUNDLED = ["animals", "cultivars", "hbk", "height_weight", "penguins", "stars", "wine"]

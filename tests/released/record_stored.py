@@ -11,7 +11,7 @@ import numpy as np
 
 import mahaviz
 from mahaviz.spec import ServerConfig
-from mahaviz.web.app import create_app
+from mahaviz.web.server.app import create_app
 
 ROOT = Path(__file__).parents[2]
 MODELS = {

@@ -16,7 +16,7 @@ from mahaviz.cli import main
 from mahaviz.report import render_report
 from mahaviz.resources import DATASETS
 from mahaviz.spec import ServerConfig
-from mahaviz.web.app import create_app
+from mahaviz.web.server.app import create_app
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +133,7 @@ def test_an_edited_table_is_marked_in_the_report_and_in_file_names(http):
 
 
 def test_an_upload_deleted_during_its_report_costs_only_that_link(http, hbk_path, monkeypatch):
-    from mahaviz.web import files
+    from mahaviz.web.shared import downloads as files
 
     query, digest = upload(http, hbk_path.read_bytes(), "hbk.csv"), files.file_digest
 

@@ -7,7 +7,7 @@ from werkzeug.test import encode_multipart
 
 from benchmarks.client import callback_body
 from mahaviz.spec import ServerConfig
-from mahaviz.web.app import create_app
+from mahaviz.web.server.app import create_app
 
 
 class Dashboard:

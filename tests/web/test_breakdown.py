@@ -9,9 +9,9 @@ import pytest
 from mahaviz.data.generate import draw_inliers, draw_outliers, inlier_moments
 from mahaviz.estimator import MCDOutlierDetector
 from mahaviz.spec import Recipe, ServerConfig
-from mahaviz.web.pages import page_at
-from mahaviz.web.replies import main_reply, slow_reply
-from mahaviz.web.workbench import Workbench
+from mahaviz.web.server.pages import page_at
+from mahaviz.web.server.replies import main_reply, slow_reply
+from mahaviz.web.shared.workbench import Workbench
 
 
 @pytest.fixture(scope="module")

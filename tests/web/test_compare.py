@@ -12,15 +12,15 @@ from scipy.interpolate import RegularGridInterpolator
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import precision_score, recall_score
 
-from mahaviz.experiments.clouds import SHAPES, Cloud, Column, shaped_cloud, table_cloud
+from mahaviz.experiments.clouds import SHAPES, Column, PointCloud, shaped_cloud, table_cloud
 from mahaviz.experiments.detectors import DETECTORS, ELLIPSES, detect
 from mahaviz.experiments.flagging import flag_share
 from mahaviz.figures.boundary import boundary_svg, ticks
 from mahaviz.findings.detectors import cell_finding, cloud_note, row_finding
 from mahaviz.spec import ServerConfig
-from mahaviz.web.pages import compare
-from mahaviz.web.replies import main_reply, slow_reply
-from mahaviz.web.workbench import Workbench
+from mahaviz.web.compare import page as compare
+from mahaviz.web.server.replies import main_reply, slow_reply
+from mahaviz.web.shared.workbench import Workbench
 
 cloud_of = cache(shaped_cloud)
 
@@ -168,7 +168,7 @@ def test_the_units_of_a_table_do_not_matter():
 
 def test_points_on_a_line_have_no_robust_ellipse():
     x = np.random.default_rng(0).standard_normal(50)
-    line = Cloud(np.column_stack([x, np.zeros(50)]), None, 50)
+    line = PointCloud(np.column_stack([x, np.zeros(50)]), None, 50)
     assert detect("robust", line) is None
     assert np.isfinite(detect("svm", line).surface).all()
 

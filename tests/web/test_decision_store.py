@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from mahaviz.errors import DataError
-from mahaviz.web import decision_store
-from mahaviz.web.decision_store import FIELDS, DamagedError, DecisionStore
+from mahaviz.web.shared import decision_store
+from mahaviz.web.shared.decision_store import FIELDS, DamagedError, DecisionStore
 
 ENTRIES = {name: [1] for name in FIELDS}
 # Prints each step's number once it is stored. The module is run by its path, to spare loading Dash.

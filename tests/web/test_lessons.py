@@ -12,13 +12,13 @@ from scipy.spatial.distance import mahalanobis
 
 from mahaviz.figures.style import to_json
 from mahaviz.spec import ServerConfig
-from mahaviz.web.lessons import LESSONS, STEPS, failures, search
-from mahaviz.web.lessons.step import Segments
-from mahaviz.web.lessons.step_text import step_text
-from mahaviz.web.pages import page_at
-from mahaviz.web.replies import main_reply
-from mahaviz.web.view import View
-from mahaviz.web.workbench import Workbench
+from mahaviz.web.learn.lessons import LESSONS, STEPS, failures, search
+from mahaviz.web.learn.step import Segments
+from mahaviz.web.learn.step_text import step_text
+from mahaviz.web.server.pages import page_at
+from mahaviz.web.server.replies import main_reply
+from mahaviz.web.shared.view import View
+from mahaviz.web.shared.workbench import Workbench
 
 BY_NAME = {step.name: step for step in STEPS}
 every_step = pytest.mark.parametrize("step", STEPS, ids=BY_NAME)

@@ -8,9 +8,9 @@ import pytest
 
 from mahaviz import analyze
 from mahaviz.data.catalog import CATALOG
-from mahaviz.web import workbench
-from mahaviz.web.pages import explore
-from mahaviz.web.replies import UNEXPECTED
+from mahaviz.web.explore import page as explore
+from mahaviz.web.server.replies import UNEXPECTED
+from mahaviz.web.shared import workbench
 
 AWKWARD = sorted((Path(__file__).parents[1] / "tables/awkward").glob("*.csv"))
 PATHS = ["/", "/threshold", "/breakdown"]

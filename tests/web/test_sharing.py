@@ -8,9 +8,10 @@ from threading import Event, Thread
 import pytest
 
 from mahaviz.errors import DataError
-from mahaviz.web import queues, routes, workbench
-from mahaviz.web.cache import Cache
-from mahaviz.web.queues import BusyError, QuickTurns, WorkQueue
+from mahaviz.web.server import routes
+from mahaviz.web.shared import queues, workbench
+from mahaviz.web.shared.cache import Cache
+from mahaviz.web.shared.queues import BusyError, QuickTurns, WorkQueue
 
 
 def takes(queue, work):
@@ -123,11 +124,11 @@ def test_costly_downloads_cannot_take_all_the_threads(dashboard, hbk_path, monke
 
     write = routes.write_file
     monkeypatch.setattr(
-        routes, "write_file", lambda view, kind, file: "xlsx" in kind or write(view, kind, file)
+        routes, "write_file", lambda view, kind, *rest: "xlsx" in kind or write(view, kind, *rest)
     )
     with (
         ThreadPoolExecutor(8) as pool,
-        held(monkeypatch, routes, "write_file", lambda _, kind, __: "xlsx" in kind) as arrived,
+        held(monkeypatch, routes, "write_file", lambda _, kind, *__: "xlsx" in kind) as arrived,
     ):
         downloads = [pool.submit(status) for _ in range(8)]
         assert arrived.wait(120)

@@ -10,7 +10,7 @@ import pytest
 
 from mahaviz.errors import DataError
 from mahaviz.spec import Limits
-from mahaviz.web import uploads
+from mahaviz.web.shared import uploads
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The application: its routes, its table of pages, and the servers that run it."""

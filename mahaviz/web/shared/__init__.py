@@ -1,0 +1,1 @@
+"""What several pages use: a request's view, stored files, controls and panels."""

@@ -1,0 +1,117 @@
+"""Notices and refusals as boxes on a page, each with its remedies as buttons."""
+
+from collections.abc import Iterable, Sequence
+
+from dash import html
+
+from mahaviz.analysis import Analysis
+from mahaviz.errors import DataError
+from mahaviz.notices import Notice
+from mahaviz.notices.notice import RowList
+from mahaviz.notices.phrases import LISTED
+from mahaviz.spec import Spec
+from mahaviz.spec.view import ROW_FILTERS
+from mahaviz.web.shared.elements import action_button, aria, setting_button
+from mahaviz.web.shared.uploads import GoneError
+from mahaviz.web.shared.view import View
+
+_MOST_SHOWN = 4  # notices; more would push the plots off the first screen
+_MOST_OPENED = 1000  # names that open in place; the table of rows lists any number
+
+
+def notice_notes(notices: Iterable[Notice], view: View | None = None) -> list[html.Div]:
+    """With a view, each list of rows also links to the table of rows."""
+    return [
+        html.Div(
+            [
+                html.P(_opening_message(notice, view)),
+                html.Div(
+                    [setting_button(r.label, r.settings) for r in notice.remedies],
+                    className="buttons",
+                ),
+            ],
+            className=f"note note-{notice.code}",
+        )
+        for notice in notices
+    ]
+
+
+def analysis_notes(analysis: Analysis, view: View) -> Sequence[html.Div | html.Details]:
+    """An analysis's notices. Where they are many, those about reading the file share one fold."""
+    codes = dict.fromkeys(notice.code for notice in analysis.table.notices)
+    reading = [notice for notice in analysis.notices if notice.code in codes]
+    if len(analysis.notices) <= _MOST_SHOWN or len(reading) < 2:
+        return notice_notes(analysis.notices, view)
+    topics = ", ".join(code.replace("_", " ") for code in codes)
+    summary = html.Summary(f"{len(reading)} notes on how the file was read: {topics}")
+    fold = html.Details([summary, *notice_notes(reading, view)], className="notes")
+    return [fold, *notice_notes((n for n in analysis.notices if n.code not in codes), view)]
+
+
+def the_rest(items: RowList | Sequence[str], shown: int, href: str | None = None) -> html.Span:
+    """The words "and 12 more" as a button that opens the items after the first `shown`.
+
+    `href` leads to a table of them all.
+    """
+    most = shown + _MOST_OPENED
+    names = (items.names(most) if isinstance(items, RowList) else items[:most])[shown:]
+    rest: list[str | html.A] = [", ".join(names) + ", …" * (len(items) > most) + " "]
+    if href:
+        rest.append(html.A(f"List all {len(items):,} in the table of rows", href=href))
+    button = action_button(_cut(len(items), shown), "disclose", **aria(expanded="false"))
+    return html.Span([button, html.Span(rest, tabIndex=0)], className="rest")
+
+
+def row_list_name(notice: Notice, parameter: str) -> str:
+    """The value of the query key `about` that lists these rows of a notice."""
+    return f"{notice.code}.{parameter}.{len(notice.parameters[parameter])}"
+
+
+def rows_link(view: View, **filters: object) -> str:
+    """The address of the table of rows, with these filters and no others."""
+    usual = {key: Spec()[key] for key in (*ROW_FILTERS, "page")}
+    spec = view.spec.changed(**usual | filters, present=False)
+    return view.link("/", spec) + "#rows"
+
+
+def _cut(count: int, shown: int) -> str:
+    return f"and {count - shown:,} more"
+
+
+def _opening_message(notice: Notice, view: View | None) -> list[str | html.Span]:
+    """The message, in which each list that was cut short can be opened."""
+    parts: list[str | html.Span] = []
+    message = notice.message
+    lists = {
+        key: value
+        for key, value in notice.parameters.items()
+        if isinstance(value, RowList | tuple) and len(value) > LISTED
+    }
+    for key in sorted(lists, key=lambda key: message.find(_cut(len(lists[key]), LISTED))):
+        items = lists[key]
+        before, found, after = message.partition(_cut(len(items), LISTED))
+        if not found:
+            continue
+        if isinstance(items, RowList):
+            href = rows_link(view, about=row_list_name(notice, key)) if view else None
+            parts += [before, the_rest(items, LISTED, href)]
+        else:
+            parts += [before, the_rest([str(item) for item in items], LISTED)]
+        message = after
+    return [*parts, message]
+
+
+def error_note(error: DataError, view: View) -> html.Div:
+    buttons = []
+    if isinstance(error, GoneError):
+        buttons.append(action_button("Upload the file again", "upload"))
+    elif not view.load_error:
+        if view.spec.method.method != "fast":
+            buttons.append(setting_button("Use FastMCD", {"method": "fast"}))
+        if view.refused and view.spec.method.model != "adaptive":
+            buttons.append(setting_button("Try the adaptive model", {"model": "adaptive"}))
+    if view.spec.source.edits:
+        buttons.append(setting_button("Undo all edits", {"edits": None}))
+    if view.spec.selection.level is not None:
+        buttons.append(setting_button("Use all rows", {"level": None}))
+    return html.Div([html.P(str(error)), *buttons], className="note error", role="alert")
