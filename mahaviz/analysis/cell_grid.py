@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mahaviz.analysis.explain import explaining_estimate
 from mahaviz.analysis.result import Analysis
-from mahaviz.data.frames import float_matrix
+from mahaviz.data.cells import float_matrix
 from mahaviz.model import Model
 from mahaviz.model.exact_fit.estimate import strict_relations
 from mahaviz.model.exact_fit.relation import StrictRelation

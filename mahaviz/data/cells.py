@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 EXACT_INTEGERS = 2**53  # a float holds every whole number up to this
 CELL_LETTERS = 32_767  # the most that a cell of a workbook holds
 INVISIBLE = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff\x00\x1a"
+_FEW_COLUMNS = 8
 _NUMBER_TYPES = (float, int, Decimal, np.floating, np.integer)
 _OTHER_TYPES = (bool, np.bool_, datetime.date, datetime.time, datetime.timedelta)
 
@@ -137,6 +138,16 @@ def cells_of(column: pd.Series) -> Cells:
     return Cells(
         texts if isinstance(texts, pa.ChunkedArray) else pa.chunked_array([texts]), None, typed
     )
+
+
+def float_matrix(
+    frame: pd.DataFrame, names: Sequence[str], rows: slice | NDArray[np.intp] = slice(None)
+) -> NDArray[np.float64]:
+    """Some columns of numbers, with NaN for a missing cell. A few are quickest one at a time."""
+    if not 0 < len(names) <= _FEW_COLUMNS:
+        return frame.iloc[rows][list(names)].to_numpy(dtype=float, na_value=np.nan)
+    columns = [frame[name].array[rows].to_numpy(dtype=float, na_value=np.nan) for name in names]
+    return np.array(columns).T
 
 
 def number_texts(values: NDArray[np.floating[Any]]) -> pa.Array:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from mahaviz.data.cells import CELL_LETTERS, EXACT_INTEGERS, INVISIBLE, Cells, cell_text
 from mahaviz.data.names import Hint, named_like_id
 from mahaviz.data.origin import Notation, Origin
-from mahaviz.data.values.notations import bounded_numbers, durations, suffixed_numbers
-from mahaviz.data.values.numbers import as_text, matches
-from mahaviz.data.values.parsed import ParsedCells
-from mahaviz.data.values.ratings import Scale, find_scales, is_no_answer
+from mahaviz.data.schema.notations import bounded_numbers, durations, suffixed_numbers
+from mahaviz.data.schema.numbers import as_text, matches
+from mahaviz.data.schema.parsed import ParsedCells
+from mahaviz.data.schema.ratings import Scale, find_scales, is_no_answer
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices import reading_values as say
 from mahaviz.notices.phrases import LISTED

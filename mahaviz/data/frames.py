@@ -1,23 +1,20 @@
 """Type the columns of a table that is already in memory. It keeps every row, in its order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.api import types
 
 from mahaviz.data.cells import EXACT_INTEGERS, Cells, cell_text, cells_of
 from mahaviz.data.columns import Column, number_column, type_columns
 from mahaviz.data.names import unique_names
-from mahaviz.data.values.decimal_mark import decide_marks
-from mahaviz.data.values.parsed import parse_columns
+from mahaviz.data.schema.decimal_mark import decide_marks
+from mahaviz.data.schema.parsed import parse_columns
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.spec import ReadOptions
-
-_FEW_COLUMNS = 8
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -129,13 +126,3 @@ def _text(column: pd.Series) -> Column:
     cells = cells_of(column) if column.dtype.kind in "bM" else None
     texts = column.astype(str) if cells is None else cells.texts.to_pandas()
     return Column(texts.where(column.notna()), cells)
-
-
-def float_matrix(
-    frame: pd.DataFrame, names: Sequence[str], rows: slice | NDArray[np.intp] = slice(None)
-) -> NDArray[np.float64]:
-    """Some columns of numbers, with NaN for a missing cell. A few are quickest one at a time."""
-    if not 0 < len(names) <= _FEW_COLUMNS:
-        return frame.iloc[rows][list(names)].to_numpy(dtype=float, na_value=np.nan)
-    columns = [frame[name].array[rows].to_numpy(dtype=float, na_value=np.nan) for name in names]
-    return np.array(columns).T

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from mahaviz.caching import cached_property
 from mahaviz.data.cells import Cells, cell_text, cells_of, duration_text
 from mahaviz.data.columns import assemble
-from mahaviz.data.conversion import as_numbers
 from mahaviz.data.frames import as_frame, finite_floats, frame_columns, is_bare
-from mahaviz.data.missing_codes import Codes, code_notice, find_codes
 from mahaviz.data.origin import Origin, ReadError, Reading
-from mahaviz.data.roles import Roles, column_roles
-from mahaviz.data.times import read_times
-from mahaviz.data.values.numbers import parse_numbers
+from mahaviz.data.schema.conversion import as_numbers
+from mahaviz.data.schema.missing_codes import Codes, code_notice, find_codes
+from mahaviz.data.schema.numbers import parse_numbers
+from mahaviz.data.schema.roles import Roles, column_roles
+from mahaviz.data.schema.times import read_times
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.phrases import LISTED, significant
 from mahaviz.notices.reading_values import ConvertedColumn, TwoValuedColumns

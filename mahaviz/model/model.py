@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mahaviz.data.missing_codes import Codes
+from mahaviz.data.schema.missing_codes import Codes
 from mahaviz.model.exact_fit.relation import StrictRelation
 from mahaviz.model.range_check import RangeCheck
 from mahaviz.model.transformations import Logarithm, Transformation

@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from mahaviz.data.values.numbers import parse_numbers
+from mahaviz.data.schema.numbers import parse_numbers
 
 SWAP_MARKS = str.maketrans(",.", ".,")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mahaviz.data.roles import column_roles
+from mahaviz.data.schema.roles import column_roles
 
 RNG = np.random.default_rng(0)
 SCATTERED = RNG.choice(90_000, 60, replace=False) + 10_000

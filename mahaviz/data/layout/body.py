@@ -13,9 +13,9 @@ from mahaviz.data.layout.top import Top
 from mahaviz.data.layout.totals import summary_rows
 from mahaviz.data.names import unique_names
 from mahaviz.data.origin import Origin
+from mahaviz.data.schema.decimal_mark import DecimalMarks, decide_marks
+from mahaviz.data.schema.parsed import ParsedCells, parse_columns
 from mahaviz.data.sizes import check_rows
-from mahaviz.data.values.decimal_mark import DecimalMarks, decide_marks
-from mahaviz.data.values.parsed import ParsedCells, parse_columns
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.notices import reading_layout as say

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mahaviz.data.layout.likeness import is_like_labels, stands_for_a_value
 from mahaviz.data.layout.totals import is_summary_word
-from mahaviz.data.values.parsed import ParsedCells
+from mahaviz.data.schema.parsed import ParsedCells
 
 _LOOK_BACK = 100
 _NOTE = re.compile(

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.data.layout.likeness import is_like_labels, stands_for_a_value
-from mahaviz.data.values.notations import SUFFIXED, is_duration
-from mahaviz.data.values.numbers import are_missing, are_numbers
-from mahaviz.data.values.ratings import is_rating
+from mahaviz.data.schema.notations import SUFFIXED, is_duration
+from mahaviz.data.schema.numbers import are_missing, are_numbers
+from mahaviz.data.schema.ratings import is_rating
 
 Rows = Sequence[Sequence[str]]
 

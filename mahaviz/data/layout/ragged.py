@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.data.layout.head import Rows
-from mahaviz.data.values.parsed import ParsedCells
+from mahaviz.data.schema.parsed import ParsedCells
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices import reading_layout as say

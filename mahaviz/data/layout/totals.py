@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mahaviz.data.values.numbers import matches
+from mahaviz.data.schema.numbers import matches
 
 Values = Sequence[NDArray[np.float64]]  # the columns of numbers
 Places = NDArray[np.intp]

@@ -13,9 +13,9 @@ from mahaviz.data.cells import cell_text, cells_of
 from mahaviz.data.columns import text_column
 from mahaviz.data.frames import frame_columns
 from mahaviz.data.read.isolated import extractor
+from mahaviz.data.schema.ratings import find_scales
 from mahaviz.data.sizes import check_rows, check_shape, most_letters
 from mahaviz.data.table import Table
-from mahaviz.data.values.ratings import find_scales
 from mahaviz.errors import DataError
 from mahaviz.notices.reading_values import declared_missing
 from mahaviz.spec import Limits, ReadOptions

@@ -8,9 +8,9 @@ from itertools import islice
 
 import numpy as np
 
-from mahaviz.data.values.notations import SUFFIXED, is_duration
-from mahaviz.data.values.numbers import are_missing, are_numbers
-from mahaviz.data.values.ratings import is_rating
+from mahaviz.data.schema.notations import SUFFIXED, is_duration
+from mahaviz.data.schema.numbers import are_missing, are_numbers
+from mahaviz.data.schema.ratings import is_rating
 from mahaviz.spec import SEPARATORS
 
 # A tie goes to the one that is least likely to occur inside a cell.

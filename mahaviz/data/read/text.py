@@ -15,8 +15,8 @@ from mahaviz.data.grid import Grid
 from mahaviz.data.origin import ReadError, Reading
 from mahaviz.data.read.formats import SAVE_AS
 from mahaviz.data.read.separator import all_numbers, find_separator, spaces_are_padding, split_rows
+from mahaviz.data.schema.numbers import are_numbers, matches
 from mahaviz.data.sizes import check_rows, check_shape
-from mahaviz.data.values.numbers import are_numbers, matches
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.notices import reading_layout as say

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from mahaviz.data.cells import cell_text
 from mahaviz.data.origin import Reading
+from mahaviz.data.schema.numbers import number_pattern
 from mahaviz.data.table import Table
-from mahaviz.data.values.numbers import number_pattern
 from mahaviz.spec import SEPARATORS
 
 _BATCH_CELLS = 500_000

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mahaviz.data.cells import CELL_LETTERS
+from mahaviz.data.schema.numbers import matches, parse_numbers
 from mahaviz.data.table import Table
-from mahaviz.data.values.numbers import matches, parse_numbers
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.notices.reading_values import LongTexts

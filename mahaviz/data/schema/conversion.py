@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mahaviz.data.times import read_times
-from mahaviz.data.values.notations import durations
-from mahaviz.data.values.numbers import parse_numbers
+from mahaviz.data.schema.notations import durations
+from mahaviz.data.schema.numbers import parse_numbers
+from mahaviz.data.schema.times import read_times
 from mahaviz.errors import DataError
 
 _YES = {"yes", "y", "true", "t", "ja", "oui", "예", "네", "있음"}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mahaviz.data.frames import float_matrix
+from mahaviz.data.cells import float_matrix
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.reading_values import MissingCodes
 

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mahaviz.data.frames import float_matrix
+from mahaviz.data.cells import float_matrix
 from mahaviz.data.names import Hint, name_words, named_like_id, result_columns
 from mahaviz.data.origin import Origin
-from mahaviz.data.times import are_compact_dates, unix_unit
+from mahaviz.data.schema.times import are_compact_dates, unix_unit
 
 MAX_GROUPS = 30  # a column with more levels can be a group, but is not suggested as one
 _SAMPLE_ROWS = 5000

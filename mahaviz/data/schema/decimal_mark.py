@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mahaviz.data.values.numbers import MARKS, matches, parse_numbers
+from mahaviz.data.schema.numbers import MARKS, matches, parse_numbers
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.reading_values import DecimalDoubt, OtherDecimalMark
 

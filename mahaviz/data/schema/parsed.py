@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mahaviz.caching import cached_property
 from mahaviz.data.cells import Cells
-from mahaviz.data.values.numbers import parse_numbers
+from mahaviz.data.schema.numbers import parse_numbers
 
 _THREADED_ROWS = 20_000  # below this, starting threads costs more than it saves
 

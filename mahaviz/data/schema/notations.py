@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mahaviz.data.values.numbers import parse_numbers
+from mahaviz.data.schema.numbers import parse_numbers
 
 _POWERS = {
     **dict.fromkeys(["k", "K", "Tsd", "thousand", "천", "千"], 3),
