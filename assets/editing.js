@@ -41,16 +41,17 @@
     return linked("edits");
   }
 
-  // A place in the table's own units, rounded to less than a pixel.
-  function written(place, graph) {
+  // A place in the table's own units, rounded to less than a pixel. Where a row lacks a value it
+  // is drawn in a strip beside the axis, and that is no value to write.
+  function written(place, graph, row) {
     const text = (value, axis, log) => {
       if (log) return Number(Math.exp(value).toPrecision(4));
       const [low, high] = graph._fullLayout[axis].range;
       const step = Math.floor(Math.log10((high - low) / 1000));
       return Number((Math.round(value / 10 ** step) * 10 ** step).toPrecision(15));
     };
-    const { log } = settings();
-    return `${text(place.x, "xaxis", log[0])}_${text(place.y, "yaxis", log[1])}`;
+    const { log, gaps } = settings();
+    return ["x", "y"].map((name, k) => (gaps[k].includes(row) ? "" : text(place[name], `${name}axis`, log[k]))).join("_");
   }
 
   // A tool lists the items of a graph, and gives the change of link that moves, picks or adds one.
@@ -61,7 +62,7 @@
         .flatMap((trace) => trace.customdata.map(([id], k) => ({ id, x: trace.x[k], y: trace.y[k] }))),
     named: () => Number(linked("row") ?? settings().row),
     pick: (row) => ({ row, page: null }),
-    move: (row, place, graph) => ({ edits: withEdit(`m${row}_${written(place, graph)}`), row, page: null }),
+    move: (row, place, graph) => ({ edits: withEdit(`m${row}_${written(place, graph, row)}`), row, page: null }),
     add(place, graph) {
       const edits = withEdit(`a${written(place, graph)}`);
       return edits === linked("edits") ? {} : { edits, row: rowCount(1), page: null };

@@ -117,7 +117,7 @@ def _huge_distance(scored: ScoredTable, robust: Distances) -> Notice | None:
     if np.nanmax(gaps) <= 0.01 * robust.distances[worst]:
         return kinds.HugeDistance(*start, None, "")
     name, skewed = scored.model.columns[np.nanargmax(gaps)], scored.table.roles.skewed
-    cell = scored.table.written(name, [int(worst)])[0]
+    cell = scored.table.shown(name, [int(worst)])[0]
     remedies = _use_logs(scored, skewed) if name in skewed and not scored.model.tail else ()
     return kinds.HugeDistance(*start, name, cell, remedies=remedies)
 
@@ -134,7 +134,7 @@ def _shared_value(scored: ScoredTable, sample: _Sample) -> Notice | None:
         common = count >= max(5, 0.25 * counts.sum(), 5 * runner_up, 0.9 * in_all)
         if common and len(np.unique(column[~flagged])) >= 15:
             rows = np.flatnonzero(scored.inputs.values[:, columns.index(name)] == value)
-            cell = scored.table.written(name, rows[:1])[0]
+            cell = scored.table.shown(name, rows[:1])[0]
             return kinds.SharedValue(
                 name,
                 cell,

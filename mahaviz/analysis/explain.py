@@ -187,7 +187,7 @@ def _gross_errors(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
         places, name = np.flatnonzero(np.isin(rows, each.rows.positions)), each.column
         centre = scored.model.checked[name].centre
         usual = _computed(scored, name, np.array([centre]), 1e-4 * abs(centre) or 1)[0]
-        for place, cell in zip(places, scored.table.written(name, rows[places]), strict=True):
+        for place, cell in zip(places, scored.table.shown(name, rows[places]), strict=True):
             yield int(place), f"{name} {cell} is far outside its usual values; {usual} is typical"
 
 

@@ -5,6 +5,7 @@ gives the positions of the two columns, from 0. The others apply in order, and n
 from 1 as they stand by then. assets/editing.js writes the same format.
 
     m12_1.5_-2   move row 12 to (1.5, -2)
+    m12_1.5_     the same along the first column alone. No move fills an empty cell.
     a4_4         add a row at (4, 4), empty in all other columns
     r7           remove row 7
     b0.5         bend: add 0.5 z squared standard deviations to the second column,
@@ -34,9 +35,10 @@ def edit_table(table: Table, edits: str) -> Table:
     names = _columns(frame, head)
     rows, points = list(range(len(frame))), frame[names].to_numpy(dtype=float).tolist()
     for entry in entries:
-        match entry[:1], _numbers(entry[1:]):
+        match entry[:1], _numbers(entry[1:], blanks=entry.startswith("m")):
             case "m", [row, x, y] if row in range(1, len(rows) + 1):
-                points[int(row) - 1] = [x, y]
+                now = points[int(row) - 1]
+                now[:] = np.where(np.isnan(now) | np.isnan([x, y]), now, [x, y]).tolist()
             case "a", [x, y]:
                 rows.append(-1)
                 points.append([x, y])
@@ -60,13 +62,15 @@ def _columns(frame: pd.DataFrame, head: str) -> list[str]:
     raise _refusal("they do not start with two of its columns of numbers")
 
 
-def _numbers(text: str) -> list[float]:
-    """Nothing, unless all are finite."""
+def _numbers(text: str, blanks: bool = False) -> list[float]:
+    """Nothing, unless all are finite. With `blanks`, one that is left out is NaN."""
+    parts = text.split("_")
     try:
-        numbers = [float(part) for part in text.split("_")]
+        numbers = [math.nan if blanks and not part else float(part) for part in parts]
     except ValueError:
         return []
-    return numbers if all(map(math.isfinite, numbers)) else []
+    given = (number for number, part in zip(numbers, parts, strict=True) if part)
+    return numbers if all(map(math.isfinite, given)) else []
 
 
 def _bent(points: list[list[float]], bend: float) -> list[list[float]]:

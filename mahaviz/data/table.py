@@ -32,6 +32,7 @@ Rows = Sequence[int] | NDArray[np.integer[Any]]
 Changes = Mapping[tuple[int, str], float | str | None]
 
 _DETECT = ReadOptions()
+_LONG_DECIMALS = re.compile(r"-?(?=[\d.,]{14})\d+[.,]\d{7,}([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,22 @@ class Table:
             return list(map(cell_text, values.to_numpy()[at].tolist()))
         return self.cells(column, at).strings()
 
+    def shown(self, column: str, rows: Rows) -> list[str]:
+        """As `written`, but a program's long decimals end at a thousandth of the usual spread."""
+        texts = self.written(column, rows)
+        long = [k for k, text in enumerate(texts) if _LONG_DECIMALS.fullmatch(text)]
+        if not long or self.frame[column].dtype.kind != "f":
+            return texts
+        values = self.frame[column].to_numpy()
+        sample = values[:: 1 + len(values) // 1000]
+        sample = sample[np.isfinite(sample)]
+        spread = np.ptp(np.percentile(sample, [25, 75])) if len(sample) else 0
+        for k in long:
+            if np.isfinite(value := float(values[rows[k]])) and value:
+                size, unit = np.floor(np.log10([abs(value), spread or abs(value)]))
+                texts[k] = self.as_written(column, value, int(np.clip(4 + size - unit, 2, 12)))
+        return texts
+
     def as_written(self, column: str, value: float, digits: int = 4) -> str:
         """A computed value, such as an expected one, in the notation of a column."""
         if self.origin.notations.get(column) == "duration":
@@ -98,12 +115,10 @@ class Table:
         """The table of some rows, by position. -1 stands for a new, empty row."""
         chosen = np.asarray(rows, dtype=np.intp)
         new = chosen < 0
-        cells = {
-            name: self.cells(name, chosen).replaced(dict.fromkeys(np.flatnonzero(new).tolist(), ""))
-            if new.any()
-            else self.cells(name, chosen)
-            for name in (self.frame.columns if new.any() else self.origin.cells)
-        }
+        names = self.frame.columns if new.any() else self.origin.cells
+        cells = {name: self.cells(name, np.maximum(chosen, 0)) for name in names}
+        if empty := dict.fromkeys(np.flatnonzero(new).tolist(), ""):
+            cells = {name: each.replaced(empty) for name, each in cells.items()}
         origin = replace(self.origin, lines=np.where(new, 0, self.lines[chosen]), cells=cells)
         frame = self.frame.reindex(chosen).reset_index(drop=True)
         notices = (self._renumbered(notice, chosen) for notice in self.notices)

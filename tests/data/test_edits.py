@@ -31,6 +31,12 @@ def test_a_bend_lifts_the_ends_by_the_squared_standard_score(table):
     np.testing.assert_allclose(bent, [4, 5, 6] + 2 * np.std([4, 5, 6]) * np.array([1.5, 0, 1.5]))
 
 
+def test_a_move_fills_no_gap_and_keeps_a_value_that_it_leaves_out(table):
+    gappy = table.with_cells({(0, "y"): None})
+    moved = edit_table(gappy, "1_2*m1_7_8*m2__9").frame[["x", "y"]]
+    np.testing.assert_array_equal(moved, [[7, np.nan], [2, 9], [3, 6]])
+
+
 def test_every_row_may_go(table):
     assert edit_table(table, "1_2*r1*r1*r1").frame.empty
 

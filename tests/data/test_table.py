@@ -89,3 +89,13 @@ def test_notices_follow_their_rows():
     table = table_from({"v": ["1.5", "oops", "2", "3", "tbd", "4", "5"]})
     assert '"tbd" in row 2.' in table.take([0, 4, 5]).notices[0].message
     assert table.take([0, 2]).notices == ()
+
+
+def test_only_the_long_decimals_of_a_program_are_shown_shorter():
+    noise = np.random.default_rng(0).normal(size=50)
+    noise[0] = 1 / 3
+    columns = {"plain": noise, "far": 5e4 + noise, "tiny": 1e-7 * noise, "typed": noise.round(8)}
+    table = table_from(pd.DataFrame(columns))
+    shown = [table.shown(name, [0])[0] for name in columns]
+    assert shown == ["0.333", "50000.333", "3.33e-08", "0.33333333"]
+    assert float(table.written("plain", [0])[0]) == 1 / 3

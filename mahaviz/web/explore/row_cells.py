@@ -57,14 +57,14 @@ def row_in_full(view: View, row: int) -> list[html.Div | html.P]:
     lines = []
     for j in shown:
         name = grid.columns[j]
-        value = value_cell(view, grid, (0, j), table.written(name, [row])[0])
+        value = value_cell(view, grid, (0, j), table.shown(name, [row])[0])
         expected = tag("Td", _expected(view, grid, (0, j)))
         lines.append(tag("Tr", [tag("Th", name, scope="row"), value, expected]))
     names = ("Column", "Value", "Expected from the rest")
     head = tag("Thead", tag("Tr", [tag("Th", name, scope="col") for name in names]))
     used = {*grid.columns, analysis.label_column}
     others = [name for name in table.frame.columns if name not in used][:_MOST_OTHER]
-    texts = {name: table.written(name, [row])[0] for name in others}
+    texts = {name: table.shown(name, [row])[0] for name in others}
     notes = [f"{name}: {cut(text)}" for name, text in texts.items() if text]
     if len(shown) < len(grid.columns):
         notes.insert(

@@ -89,7 +89,7 @@ def _table(view: View, page: RowPage) -> html.Div | html.P:
     for j in shown:
         name = grid.columns[j]
         head.append(_heading(view, name, "column"))
-        written = table.written(name, rows)
+        written = table.shown(name, rows)
         cells.append([value_cell(view, grid, (k, j), text) for k, text in enumerate(written)])
     explained = _explained(view, page)
     body = [

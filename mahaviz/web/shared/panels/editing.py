@@ -87,6 +87,7 @@ def editor_update(view: View, plots: str = "contours") -> Update:
             plots,
             columns=[names.index(name) for name in shown],
             log=[each.straight for each in scene.axes],
+            gaps=[(np.flatnonzero(rows) + 1).tolist() for rows in scene.gaps],
             row=_in_hand(view) + 1,
             rows=len(view.table.frame),
             edits=view.spec.source.edits,

@@ -11,7 +11,7 @@ from mahaviz.data.cells import cell_text
 from mahaviz.data.origin import ReadError, Reading
 from mahaviz.data.table import Table
 from mahaviz.findings.tables import TextTable
-from mahaviz.notices.phrases import counted, listed
+from mahaviz.notices.phrases import counted, listed, significant
 from mahaviz.spec import SEPARATORS, Method, ReadOptions, Selection, Threshold
 from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.web.shared.controls import Controls, Field, fields, select, typed
@@ -200,6 +200,10 @@ def _value_fields(view: View, table: Table | None) -> list[Field]:
     return chosen
 
 
+def _as_read(cell: object) -> str:
+    return significant(cell, 12) if isinstance(cell, float) and cell % 1 > 0 else cell_text(cell)
+
+
 def _previews(reading: Reading, table: Table | None) -> list[TextTable]:
     tables = []
     if reading.preview and reading.format not in _FORMATS:
@@ -213,7 +217,7 @@ def _previews(reading: Reading, table: Table | None) -> list[TextTable]:
     if table:
         frame = table.frame.iloc[:5, :_PREVIEW_COLUMNS]
         rows = [
-            [str(k), *(cell_text(cell)[:40] or "–" for cell in cells)]
+            [str(k), *(_as_read(cell)[:40] or "–" for cell in cells)]
             for k, cells in enumerate(frame.to_numpy(object).tolist(), 1)
         ]
         n, p = table.frame.shape
