@@ -40,12 +40,35 @@ class PointCloud:
 
     @cached_property
     def grid(self) -> tuple[Floats, Floats]:
-        """Even steps along each axis, a little past the bulk of the points."""
+        """Steps along each axis, a little past the bulk of the points.
+
+        They are even, but also pass through each value of a column that has few, such as a rating.
+        """
         bulk = np.where(np.abs(self.points) <= _BULK_SCORE, self.points, 0)
         low, high = bulk.min(axis=0), bulk.max(axis=0)
         margin = np.where(high > low, 0.06 * (high - low), 1)
-        x, y = map(np.linspace, low - margin, high + margin, _CELLS)
+        steps = map(np.linspace, low - margin, high + margin, _CELLS)
+        x, y = (
+            np.union1d(even, values) if len(values) < len(even) / 2 else even
+            for even, values in zip(steps, map(np.unique, bulk.T), strict=True)
+        )
         return x, y
+
+    @property
+    def most_copies(self) -> int:
+        """The most points that lie at one place."""
+        return int(np.unique(self.points, axis=0, return_counts=True)[1].max())
+
+    def unrounded(self) -> Floats:
+        """The points, each moved at random within its rounding step or a few steps of the grid."""
+        widths = [
+            max(np.median(np.diff(np.unique(values)).tolist() or [0]), 4 * np.ptp(steps) / cells)
+            for values, steps, cells in zip(self.points.T, self.grid, _CELLS, strict=True)
+        ]
+        ordered = self.points[np.lexsort(self.points.T)]
+        return np.asarray(
+            ordered + widths * np.random.default_rng(0).uniform(-0.5, 0.5, ordered.shape)
+        )
 
     @property
     def far(self) -> Mask:

@@ -43,11 +43,15 @@ class Detection:
 def detect(name: str, cloud: PointCloud) -> Detection | None:
     """None where the detector cannot fit these points, as when most lie on one line."""
     points, model = cloud.points, _model(name, len(cloud.points))
+    # The local outlier factor divides by distances to neighbours, which among copies are 0.
+    unround = name == "lof" and cloud.most_copies > model.n_neighbors / 4
+    fitted = cloud.unrounded() if unround else points
     start = perf_counter()
     try:
-        scorer = _own_fit(name, points) if model is None else _scorer(model.fit(points))
+        scorer = _own_fit(name, fitted) if model is None else _scorer(model.fit(fitted))
         # A row is no neighbour of itself, so its own factor is not that of a new point there.
-        scores = -model.negative_outlier_factor_ if name == "lof" else scorer(points)
+        own = name == "lof" and not unround
+        scores = -model.negative_outlier_factor_ if own else scorer(points)
     except ValueError:  # DataError and LinAlgError are of this kind
         return None
     seconds = perf_counter() - start

@@ -26,12 +26,17 @@ class Flags:
 
 
 def flag_share(cloud: PointCloud, detection: Detection, share: float) -> Flags:
-    """Flag the highest scores, and of tied ones the first, so that all detectors flag as many."""
+    """Flag the highest scores. Tied ones share a verdict, so the share is the nearest possible."""
     scores = detection.scores
-    order, count = np.argsort(-scores, kind="stable"), max(1, round(share * len(scores)))
-    flagged = np.zeros(len(scores), dtype=bool)
-    flagged[order[:count]] = True
-    cutoff = float(scores[order[count - 1 : count + 1]].mean())
+    falling = np.sort(scores)[::-1]
+    # Copies of a row may differ by rounding error.
+    counts = 1 + np.flatnonzero(~np.isclose(falling[:-1], falling[1:], rtol=1e-12, atol=0))
+    if len(counts):
+        count = counts[np.abs(counts - round(share * len(scores))).argmin()]
+        cutoff = float(falling[count - 1 : count + 1].mean())
+    else:
+        cutoff = float(falling[0])
+    flagged = scores > cutoff
     outliers = 0 if cloud.truth is None else int(cloud.truth.sum())
     caught = int(flagged[cloud.truth].sum()) if outliers else None
     return Flags(cloud, detection, flagged, cutoff, caught, outliers)

@@ -5,6 +5,8 @@ A page shows dozens at once and redraws them during a drag, which is too much fo
 
 import html
 import math
+import re
+from itertools import pairwise
 
 import numpy as np
 from contourpy import contour_generator
@@ -19,6 +21,7 @@ _WIDTH, _HEIGHT = 800, 600
 _LEFT, _BELOW = 100, 100  # room for the axes
 _EDGE = 22  # from the edge to the middle of a far row's mark
 _TICKS = 4
+_LETTER = 21  # the width of a digit in the widest usual font
 _LONGEST_NAME = 30
 _OTHER = "#7d4a9e"  # for the detectors that are neither the classical nor the robust distance
 
@@ -101,11 +104,13 @@ def _axes(cloud: PointCloud) -> str:
         length, across = (_HEIGHT, _WIDTH) if k else (_WIDTH, _HEIGHT)
         tick_line, name_line = (-16, -66) if k else (_HEIGHT + 40, _HEIGHT + 86)
         parts = [_text(length // 2, name_line, column.name, INK)]
-        for score, value in ticks(cloud.points[:, k], column.values, steps[0], steps[-1]):
-            at = round(length * (score - steps[0]) / (steps[-1] - steps[0]))
-            label = f"{value + 0:,.12g}".replace("-", "−")
+        marks = [
+            (round(length * (score - steps[0]) / (steps[-1] - steps[0])), value)
+            for score, value in ticks(cloud.points[:, k], column.values, steps[0], steps[-1])
+        ]
+        for at, middle, label in _spaced_labels(marks, length):
             parts.append(f'<line x1="{at}" x2="{at}" y2="{across}" stroke="{GRID}"/>')
-            parts.append(_text(min(at, length - 11 * len(label)), tick_line, label, MUTED))
+            parts.append(_text(middle, tick_line, label, MUTED))
         turn = f' transform="translate(0 {_HEIGHT}) rotate(-90)"' if k else ""
         groups.append(f"<g{turn}>{''.join(parts)}</g>")
     return (
@@ -113,6 +118,32 @@ def _axes(cloud: PointCloud) -> str:
         f' stroke-width="3"><rect width="{_WIDTH}" height="{_HEIGHT}" rx="14" fill="{PLAIN}"'
         f' fill-opacity=".08"/>{"".join(groups)}</g>'
     )
+
+
+def _spaced_labels(marks: list[tuple[int, float]], length: int) -> list[tuple[int, int, str]]:
+    """Every tick, or every second or third..., that has room: its place, its label's, its label."""
+    labels = []
+    for at, value in marks:
+        label = _tick_label(value)
+        half = _LETTER * len(label) // 2
+        labels.append((at, min(max(at, half), length - half), label))
+    choices = (labels[first::every] for every in range(1, len(labels)) for first in range(every))
+    return next(filter(_have_room, choices), labels[:1])
+
+
+def _have_room(labels: list[tuple[int, int, str]]) -> bool:
+    return all(
+        right - left >= _LETTER * (len(one) + len(other) + 2) / 2
+        for (_, left, one), (_, right, other) in pairwise(labels)
+    )
+
+
+def _tick_label(value: float) -> str:
+    """In full or, where that is long and an exponent much shorter, as 2e9 or 3e−7."""
+    plain = np.format_float_positional(float(f"{value + 0:.12g}"), trim="-")
+    plain = f"{float(plain):,.{len(plain.partition('.')[2])}f}"
+    short = re.sub(r"\.?0*e\+?(-?)0*(?=\d)", r"e\1", f"{value:.11e}")
+    return (short if len(plain) > max(7, len(short) + 1) else plain).replace("-", "−")
 
 
 def _text(x: int, y: int, words: str, colour: str) -> str:

@@ -42,6 +42,8 @@ def cloud_note(cloud: PointCloud, without_cells: int) -> str:
         notes.append(f"Left out for lack of a value: {counted(without_cells)}.")
     if len(cloud.points) < cloud.total:
         notes.append(f"This is a random sample of {len(cloud.points):,} of {cloud.total:,} rows.")
+    if cloud.most_copies > max(1, len(cloud.points) / 100):
+        notes.append("Equal rows share a mark and a verdict, so the shares flagged may differ.")
     if far := int(cloud.far.sum()):
         notes.append(f"Beyond the picture, and marked at its edge: {counted(far)}.")
     return " ".join(notes)
@@ -52,7 +54,7 @@ def duration(seconds: float) -> str:
 
 
 def cell_finding(flags: Flags) -> str:
-    if flags.caught is None:
+    if flags.caught is None or not flags.count:
         return f"flags {counted(flags.count)}"
     precision, recall = flags.caught / flags.count, flags.caught / flags.outliers
     return f"precision {precision:.0%}, recall {recall:.0%}"
@@ -66,7 +68,9 @@ def row_finding(flags_of: Mapping[str, Flags]) -> str:
     first = next(iter(flags_of.values()))
     if not caught:
         agreed = int(np.all([d.flagged for d in flags_of.values()], axis=0).sum())
-        return f"Each flags {counted(first.count)}, and all agree on {agreed or 'none'} of them."
+        least, most = (extreme(d.count for d in flags_of.values()) for extreme in (min, max))
+        each = f"{least:,} to " * (least < most) + counted(most)
+        return f"Each flags {each}, and all agree on {agreed or 'none'} of them."
     best = max(caught.values())
     winners = [DETECTORS[name] for name, each in caught.items() if each == best]
     score = f"{best or 'none'} of {counted(first.outliers, 'true outlier')}"

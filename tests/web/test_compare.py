@@ -4,6 +4,7 @@ import json
 import re
 from base64 import b64decode
 from functools import cache
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -76,6 +77,44 @@ def test_the_boundary_agrees_with_the_flags(name):
         made = flags(shape, name)
         surface = RegularGridInterpolator(made.cloud.grid, made.detection.surface.T)
         assert np.mean((surface(made.cloud.points) > made.cutoff) == made.flagged) > 0.95
+
+
+@pytest.mark.parametrize("kind", ["ratings", "halves", "one rating", "many zeros"])
+def test_where_rows_repeat_the_boundary_still_agrees_with_the_flags(kind):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(400, 1)) + 0.7 * rng.normal(size=(400, 2))
+    points = {
+        "ratings": points.round().clip(-2, 2),
+        "halves": (2 * points).round(),
+        "one rating": np.column_stack([points[:, 0].round(), points[:, 1].round(1)]),
+        "many zeros": points * (rng.random((400, 1)) > 0.3),
+    }[kind]
+    cloud = table_cloud(points, None)
+    places = np.unique(points, axis=0, return_inverse=True)[1]
+    for name in DETECTORS:
+        made = flag_share(cloud, detect(name, cloud), 0.1)
+        surface = RegularGridInterpolator(cloud.grid, made.detection.surface.T)
+        assert np.mean((surface(cloud.points) > made.cutoff) == made.flagged) > 0.97, name
+        assert not set(places[made.flagged]) & set(places[~made.flagged]), name
+        assert 20 <= made.count <= 60, name
+
+
+@pytest.mark.parametrize(
+    ("centre", "spread"), [(0, 1), (1e9, 1e8), (1e9, 30), (3e-7, 1e-7), (-2e-4, 1e-9), (0, 1e15)]
+)
+def test_tick_labels_are_true_and_have_room(centre, spread):
+    points = np.random.default_rng(0).normal(centre, spread, (200, 2))
+    cloud = table_cloud(
+        points, None, [Column(name, v) for name, v in zip("xy", points.T, strict=True)]
+    )
+    picture = boundary_svg(flag_share(cloud, detect("classical", cloud), 0.1), "classical")
+    for values, axis in zip(points.T, ElementTree.fromstring(picture)[0][1:], strict=True):
+        labels = [(int(text.get("x")), text.text) for text in axis if text.text][1:]
+        assert len(labels) >= 2
+        for (left, one), (right, other) in pairwise(labels):
+            assert right - left > 0.64 * 33 * (len(one) + len(other)) / 2  # in the widest font
+        numbers = [float(text.replace(",", "").replace("−", "-")) for _, text in labels]
+        assert values.min() <= numbers[0] < numbers[-1] <= values.max()
 
 
 def test_flags_precision_and_recall_are_those_of_scikit_learn():
