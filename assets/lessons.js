@@ -5,17 +5,22 @@
   const { editing, actions } = mahaviz;
   const edited = new Map(); // path of a step -> the query that holds its edited points
   let timer = null;
+  let shownPath = null;
   let table = ""; // the query of the last page that was no lesson
   let pressedPlot = false; // whether the last press of a pointer was in a lesson's plot
 
   const linked = (key) => new URLSearchParams(location.search).get(key);
   document.addEventListener("pointerdown", ({ target }) => (pressedPlot = Boolean(target.closest("#lesson-plots"))));
 
-  // After a button of the editor, or a click that added a point, the arrows move the ringed point.
-  function keyPadFor(target) {
-    const added = pressedPlot && /\*a[^*]*$/.test(linked("edits"));
-    return (added || target.closest("#editor")) && document.querySelector(".lesson [data-moves=point]");
-  }
+  // After a click that added a point, the arrows move it.
+  const keyPad = () => pressedPlot && /\*a[^*]*$/.test(linked("edits")) && document.querySelector(".lesson [data-moves=point]");
+
+  // A new step takes the keyboard to its title, one Tab before its control. Next keeps the focus.
+  document.addEventListener("mahaviz-frame", () => {
+    if (shownPath === location.pathname) return;
+    shownPath = location.pathname;
+    if (!document.activeElement.closest("#turn")) document.querySelector(".lesson h1")?.focus({ preventScroll: true });
+  });
 
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
@@ -25,7 +30,7 @@
     }
     if (!key?.startsWith("Arrow") || event.altKey || event.ctrlKey || event.metaKey) return;
     if (target.closest("input, select, textarea, [data-moves], .scroller")) return;
-    const pad = keyPadFor(target);
+    const pad = keyPad();
     if (pad) {
       event.preventDefault();
       pad.focus({ preventScroll: true });

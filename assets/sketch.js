@@ -50,7 +50,7 @@
     Object.assign(pen, { fillStyle: textfont.color, strokeStyle: "white", lineWidth: 6 });
     for (const [k, [x, y]] of places.entries()) {
       const words = text[k].includes("&") ? unescaped(text[k]) : text[k];
-      pen.strokeText(words, x, y + drop);
+      if (textfont.shadow) pen.strokeText(words, x, y + drop);
       pen.fillText(words, x, y + drop);
     }
   }

@@ -23,7 +23,7 @@ def _layout(step: LessonStep) -> html.Main:
     words = step_text(step.name)
     story = [
         html.P(_place(step), className="place"),
-        html.H1(words.title),
+        html.H1(words.title, tabIndex=-1),
         dcc.Markdown(id="introduction"),
         html.Div([Controls("control"), *step.tools()], className="touch"),
         html.Div(dcc.Markdown(id="now"), className="now", **aria(live="polite")),

@@ -27,13 +27,14 @@ class Slider:
     words: Callable[[float], str] = "{:g}".format
 
     def allows(self, value: Any) -> bool:
-        return value is not None and bool(self.stops[0] <= value <= self.stops[-1])
+        return value is not None and bool(min(self.stops) <= value <= max(self.stops))
 
     def describe(self) -> str:
-        return f"from {self.stops[0]:g} to {self.stops[-1]:g} in this lesson"
+        return f"from {min(self.stops):g} to {max(self.stops):g} in this lesson"
 
     def field(self, value: Any) -> Field:
-        return slider(self.key, self.label, "", self.stops, value, self.words)
+        falling = self.stops[0] > self.stops[-1]
+        return slider(self.key, self.label, "", self.stops, value, self.words, falling=falling)
 
 
 @dataclass(frozen=True)

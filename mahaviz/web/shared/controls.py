@@ -4,7 +4,6 @@ assets/controls.js draws them as the browser's own inputs, which need no callbac
 work by keyboard, touch and screen reader.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -56,11 +55,12 @@ def slider(
     value: float,
     words: Callable[[float], str] = "{:g}".format,
     also: Patch | None = None,
+    falling: bool = False,
 ) -> Field:
-    """A slider over rising stops. A value from the link that is not a stop becomes one."""
-    values = sorted({*stops, value})
+    """A slider over stops in order. A value from the link that is not a stop becomes one."""
+    values = sorted({*stops, value}, reverse=falling)
     options = [(words(each), {**(also or {}), key: each}) for each in values]
-    return pick("slider", key, label, help, options, bisect_left(values, value))
+    return pick("slider", key, label, help, options, values.index(value))
 
 
 def search(key: str, label: str, hint: str, value: str, also: Patch | None = None) -> Field:

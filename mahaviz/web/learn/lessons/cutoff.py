@@ -43,7 +43,8 @@ CUTOFF = LessonStep(
     "cut-off",
     {"n": 500, "contamination": 0.08, "distance": 4},
     _cutoff,
-    Slider("alpha", "Accept", _ALPHAS, partial(threshold_words, "calibrated")),
+    # A rarer false alarm puts the line further right, and so the slider too.
+    Slider("alpha", "Accept", _ALPHAS[::-1], partial(threshold_words, "calibrated")),
     tools=lambda: [html.Div(id="editor", hidden=True)],
     continues_in="Threshold",
 )
