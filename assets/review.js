@@ -33,7 +33,7 @@
   // leads to. After a failure the waiting ones are dropped, as they were meant for other cells.
   function inTurn(task) {
     const caughtUp = () => shown?.query === location.search && !(shown.query === saved.query && shown.step < saved.step);
-    const gone = () => !byId("desk")?.offsetParent || document.querySelector(".unreachable");
+    const gone = () => !byId("desk")?.offsetParent || document.querySelector(".stale");
     waiting++;
     tasks = tasks
       .then(async (failed) => {

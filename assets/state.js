@@ -8,7 +8,9 @@
   let nextDrag = null; // the newest query of a drag, while an older one is on its way
   let anchor = location.hash.slice(1); // the element to scroll to once the page is shown
   let restTimer = null;
-  let unreachable = false;
+  let checking = false; // whether the server is there
+  let lastGood = null; // the address of the last view that worked
+  let offered = null; // the message that a change failed
 
   const path = () => location.pathname.slice(mahaviz.root.length - 1) || "/";
 
@@ -93,6 +95,10 @@
     }
     if (reply.busy) return retry(main, reply.busy);
     main.pending = null;
+    document.body.classList.remove("stale");
+    if (offered?.isConnected) mahaviz.say();
+    if (!reply.failed && !request.only) lastGood = location.href;
+    if (reply.failed === "fault") offerWayOut();
     document.title = `${reply.title} · mahaviz`;
     // Asking first lets the server work on the next update while this one is painted.
     if (nextDrag !== null) ask(nextDrag, request.only ?? mahaviz.updates.onScreen());
@@ -145,33 +151,45 @@
     mahaviz.updates.cancelled();
   };
 
-  // Dash calls this after every callback.
-  mahaviz.resolved = (result) => {
-    if (!result.error || unreachable) return;
-    unreachable = true;
+  const answers = () =>
+    fetch(`${mahaviz.root}healthz`, { signal: AbortSignal.timeout(8000) }).then((health) => health.ok, () => false);
+
+  function offerWayOut() {
+    const back = lastGood && lastGood !== location.href && lastGood;
+    const offer = back ? ["Back to the last view that worked", () => mahaviz.go(back)] : ["Try again", () => ask()];
+    mahaviz.say("This change failed on the server.", { error: true, offer });
+    offered = document.getElementById("status").firstChild;
+  }
+
+  // A request got no reply. If the server is there, it is that change which failed, and to ask
+  // again would fail again. Otherwise the page waits for the server.
+  async function lost() {
+    if (checking) return;
+    checking = true;
+    const { serial } = main;
     main.pending = slow.pending = null;
     mahaviz.updates.waiting(false);
-    document.body.classList.add("unreachable");
-    mahaviz.say("The server is not answering. This page will carry on when it is back.", {
-      error: true,
-    });
-    const timer = setInterval(async () => {
-      const health = await fetch(`${mahaviz.root}healthz`).catch(() => null);
-      if (!health?.ok || !unreachable) return;
-      clearInterval(timer);
-      unreachable = false;
-      document.body.classList.remove("unreachable");
-      mahaviz.say();
-      ask();
-    }, 2000);
-  };
+    mahaviz.updates.progress(1);
+    document.body.classList.add("stale");
+    if (await answers()) {
+      checking = false;
+      return serial === main.serial && offerWayOut();
+    }
+    mahaviz.say("The server is not answering. This page will carry on when it is back.", { error: true });
+    do await new Promise((later) => setTimeout(later, 2000));
+    while (!(await answers()));
+    checking = false;
+    mahaviz.say();
+    ask();
+  }
+
+  // Dash calls this after every callback.
+  mahaviz.resolved = (result) => result.error && lost();
 
   // A server that hangs gives no error, so a long wait asks whether it is still there.
-  setInterval(() => {
-    if (!main.pending || performance.now() - main.sent < 5000) return;
-    fetch(`${mahaviz.root}healthz`, { signal: AbortSignal.timeout(8000) }).catch(
-      (error) => main.pending && mahaviz.resolved({ error }),
-    );
+  setInterval(async () => {
+    const overdue = main.pending && performance.now() - main.sent > 5000;
+    if (overdue && !(await answers()) && main.pending) lost();
   }, 5000);
 
   window.dash_clientside = { ...window.dash_clientside, mahaviz: { main: onMain, slow: onSlow } };

@@ -126,7 +126,9 @@
     say("Preparing the file", { progress: null });
     const response = await call(link.href);
     if (!response) return;
-    const href = URL.createObjectURL(await response.blob());
+    const file = await response.blob().catch(() => null);
+    if (!file) return fail("The download broke off, so nothing was saved.", ["Try again", () => actions.download(link)]);
+    const href = URL.createObjectURL(file);
     const download = decodeURIComponent(response.headers.get("X-File-Name"));
     Object.assign(document.createElement("a"), { href, download }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
-from mahaviz.notices.phrases import LISTED, listed, shortened
+from mahaviz.notices.phrases import LISTED, Rest, in_parts, listed, shortened
 
 # Gives the labels of the rows at some positions; "" for a row that has none.
 Labeller = Callable[[Sequence[int]], Sequence[str]]
@@ -40,7 +40,7 @@ class RowList:
         ]
 
     def __str__(self) -> str:
-        return f"row{'s' * (len(self) > 1)} {listed(self.names(LISTED), len(self))}"
+        return f"row{'s' * (len(self) > 1)} {listed(self.names(LISTED), len(self), source=self)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +62,18 @@ class Notice(ABC):
     @property
     def parameters(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "remedies"}
+
+    @property
+    def parts(self) -> list[str | tuple[str, Rest]]:
+        """The message in pieces: words, and the rest of each list with its parameter's name."""
+        lists = {k: v for k, v in self.parameters.items() if isinstance(v, RowList | tuple)}
+
+        def named(rest: Rest) -> str | tuple[str, Rest]:
+            keys = [key for key, items in lists.items() if len(items) == rest.count]
+            keys = [key for key in keys if lists[key] is rest.source] or keys
+            return (keys[0], rest) if keys else str(rest)
+
+        return [p if isinstance(p, str) else named(p) for p in in_parts(lambda: self.message)]
 
     def labelled(self, labeller: Labeller) -> Self:
         """A copy that names its rows by their labels."""

@@ -1,12 +1,41 @@
 """Names, lists and numbers as a sentence wants them."""
 
 import math
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
+from contextvars import ContextVar
+from dataclasses import dataclass
 from itertools import islice
 
 LISTED = 5  # a longer list is cut short
 _MOST_CHOICES = 40
 _LONGEST = 40
+_PLACE = "\ud800"  # of a `Rest` in a sentence. No text that can be encoded holds it.
+
+
+@dataclass(frozen=True, eq=False)
+class Rest:
+    """The end of a list that was cut short. `source` is the whole list, where that is known."""
+
+    count: int
+    shown: int
+    source: object = None
+
+    def __str__(self) -> str:
+        return f"and {self.count - self.shown:,} more"
+
+
+_rests: ContextVar[list[Rest] | None] = ContextVar("rests", default=None)
+
+
+def in_parts(write: Callable[[], str]) -> list[str | Rest]:
+    """A sentence as its words and the ends of its lists, so that a page can open those."""
+    rests: list[Rest] = []
+    token = _rests.set(rests)
+    try:
+        pieces = write().split(_PLACE)
+    finally:
+        _rests.reset(token)
+    return [rests[int(piece)] if k % 2 else piece for k, piece in enumerate(pieces)]
 
 
 def shortened(text: str) -> str:
@@ -19,20 +48,29 @@ def quoted(text: str) -> str:
     return f'"{shortened(text)}"'
 
 
-def listed(items: Iterable[str], count: int | None = None, most: int = LISTED) -> str:
+def listed(
+    items: Iterable[str], count: int | None = None, most: int = LISTED, source: object = None
+) -> str:
     """'a, b and c', or 'a, b and 7 more'. `count` is for items that are cut short, or lazy."""
     if count is None:
         assert isinstance(items, Sized)
         count = len(items)
     shown = list(islice(items, most))
     if count > len(shown):
-        shown.append(f"{count - len(shown):,} more")
+        return f"{', '.join(shown)} {_ending(Rest(count, len(shown), source))}"
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def _ending(rest: Rest) -> str:
+    if (rests := _rests.get()) is None:
+        return str(rest)
+    rests.append(rest)
+    return f"{_PLACE}{len(rests) - 1}{_PLACE}"
 
 
 def names(texts: Sequence[str]) -> str:
     """The first few of some users' texts, each in quotes."""
-    return listed(map(quoted, texts), len(texts))
+    return listed(map(quoted, texts), len(texts), source=texts)
 
 
 def choices(texts: Sequence[str]) -> str:

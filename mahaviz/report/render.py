@@ -24,7 +24,6 @@ from mahaviz.findings.methods import methods_paragraph
 from mahaviz.findings.papers import references
 from mahaviz.findings.tables import rows_table
 from mahaviz.notices import Notice, RowList
-from mahaviz.notices.phrases import LISTED
 from mahaviz.report.alarm_section import alarms_section
 from mahaviz.report.command import command_words, python_call
 from mahaviz.report.evaluation import evaluation_section
@@ -130,11 +129,8 @@ def _comparison(analysis: Analysis, scene: Scene | None) -> tuple[dict[str, Char
 
 def _full_lists(notice: Notice) -> Iterator[tuple[str, str]]:
     """A heading and the items of each list that the notice's message cuts short."""
-    for items in notice.parameters.values():
-        if not isinstance(items, RowList | tuple) or len(items) <= LISTED:
-            continue
-        if f"and {len(items) - LISTED:,} more" not in notice.message:
-            continue
+    for key in dict.fromkeys(part[0] for part in notice.parts if not isinstance(part, str)):
+        items = notice.parameters[key]
         names = items.names(MOST_ROWS) if isinstance(items, RowList) else items[:MOST_ROWS]
         which = "All" if len(names) == len(items) else f"The first {len(names):,} of"
         yield f"{which} {len(items):,}", ", ".join(map(str, names))

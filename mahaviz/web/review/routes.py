@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
-from tempfile import TemporaryFile
 from typing import IO, Any
-from urllib.parse import quote
 
 import numpy as np
 import orjson
 import pandas as pd
-from flask import Blueprint, Response, abort, request, send_file
+from flask import Blueprint, Response, abort, request
 
 from mahaviz.analysis.decision_log import MOST_NOTE_LETTERS, read_log, write_log
 from mahaviz.analysis.decisions import (
@@ -28,6 +26,7 @@ from mahaviz.notices.phrases import capital, counted, quoted
 from mahaviz.spec.view import UPLOAD
 from mahaviz.web.review.reviewing import Cells, Review
 from mahaviz.web.shared import costs
+from mahaviz.web.shared.downloads import send_download
 from mahaviz.web.shared.placed_decisions import REOPEN, holder, ledger, record, store_of
 from mahaviz.web.shared.view import View
 from mahaviz.web.shared.workbench import Workbench
@@ -75,19 +74,13 @@ def add_review_routes(routes: Blueprint, bench: Workbench) -> None:
     @routes.get("/download/decisions.csv", defaults={"kind": "decisions.csv"})
     def download_review(kind: str) -> Response:
         view = asked()
-        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-        try:
-            bench.charge(costs.writing(view.table, kind))
+        bench.charge(costs.writing(view.table, kind))
+
+        def write(file: IO[bytes]) -> str:
             _write(view, kind, file)
-            file.seek(0)
-        except BaseException:
-            with suppress(OSError):  # a write that failed fails again on closing
-                file.close()
-            raise
-        name = _file_name(view, kind)
-        response = send_file(file, as_attachment=True, download_name=name)
-        response.headers["X-File-Name"] = quote(name)
-        return response
+            return _file_name(view, kind)
+
+        return send_download(write)
 
 
 def _file_name(view: View, kind: str) -> str:

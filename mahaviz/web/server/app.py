@@ -52,7 +52,8 @@ def build_app(bench: Workbench) -> Flask:
         add_log_handler=False,
     )
     server: Flask = app.server
-    server.config.update(COMPRESS_LEVEL=1)
+    # To compress a file as it is sent would take away its length.
+    server.config.update(COMPRESS_LEVEL=1, COMPRESS_STREAMS=False)
     add_routes(server, bench)
     app.layout = shell_layout()
     _add_callbacks(app, bench)

@@ -6,7 +6,7 @@ from typing import Any
 
 from mahaviz.errors import DataError
 from mahaviz.figures.style import Chart, to_json
-from mahaviz.web.server.shell import shell_update
+from mahaviz.web.server.shell import failed_shell, shell_update
 from mahaviz.web.shared.notice_boxes import error_note, notice_notes
 from mahaviz.web.shared.page import Page, Progress, Update
 from mahaviz.web.shared.queues import BusyError
@@ -14,9 +14,7 @@ from mahaviz.web.shared.uploads import GoneError
 from mahaviz.web.shared.view import View
 from mahaviz.web.shared.workbench import Workbench
 
-UNEXPECTED = (
-    "Something went wrong in mahaviz, and the server's log has the details. Try going back."
-)
+UNEXPECTED = "Something went wrong in mahaviz, and the server's log has the details."
 _REST_IN_A_CROWD = 3.0  # seconds, within which a user who is trying settings has moved on
 _log = logging.getLogger(__name__)
 
@@ -29,9 +27,10 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
     `request["only"]` lists the elements on the screen during a drag, and is None otherwise.
     `request["below"]` lists those below the screen. For a large table or on a crowded server they
     are left out, and the reply's `rest` says when to ask for them unless the user scrolls first.
+    The reply's `failed` is "refused" if these settings have no result, and "fault" after a bug.
     """
     view, only = _view(bench, request), request.get("only")
-    rest = None
+    rest = failed = None
     bench.experiments.leave(view.client)  # it has moved on from what it was waiting for
     try:
         with bench.scheduler.serving(view.client, quick=True):
@@ -45,20 +44,32 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
                     update = {name: part for name, part in update.items() if name not in below}
                 parts, error = _encode(update, only), None
             except DataError as refusal:
-                parts, error, view.refused = {}, refusal, True
+                parts, error, failed, view.refused = {}, refusal, "refused", True
             parts |= _encode(page.controls(view), only)
+            parts |= _encode(_surroundings(view, page, error), only)
     except BusyError as busy:
         return {"serial": request["serial"], "busy": busy.seconds}
     except FileNotFoundError:  # another visitor deleted the upload meanwhile
-        parts, error = {}, GoneError()
+        error, failed = GoneError(), "refused"
+        parts = _encode(_failure(view, page, error), only)
     except Exception:
         _log.exception("Could not draw %s", page.path)
-        parts, error = {}, DataError(UNEXPECTED)
-    problems = notice_notes(view.link_notices) + ([error_note(error, view)] if error else [])
-    parts |= _encode(shell_update(view, page, failed=bool(error)) | {"problems": problems}, only)
-    slow = page.slow is not None and not error
-    reply = {"serial": request["serial"], "parts": parts, "title": page.title, "slow": slow}
+        error, failed = DataError(UNEXPECTED), "fault"
+        parts = _encode(_failure(view, page, error), only)
+    reply = {"serial": request["serial"], "parts": parts, "title": page.title, "failed": failed}
+    reply["slow"] = page.slow is not None and not error
     return reply if rest is None or error else reply | {"rest": rest}
+
+
+def _surroundings(view: View, page: Page, error: DataError | None) -> Update:
+    update = shell_update(view, page, failed=bool(error))
+    problems = notice_notes(view.link_notices) + ([error_note(error, view)] if error else [])
+    return update | {"problems": problems}
+
+
+def _failure(view: View, page: Page, error: DataError) -> Update:
+    """What is shown after an exception. It reads no table, since that may be what raised it."""
+    return failed_shell(view, page) | {"problems": [error_note(error)]}
 
 
 def _wait_for_rest(bench: Workbench) -> float | None:
@@ -79,7 +90,7 @@ def slow_reply(bench: Workbench, page: Page, request: Json) -> Json:
         parts = _encode({"slow-problem": [error_note(refusal, view)]})
     except Exception:
         _log.exception("Could not finish %s", page.path)
-        parts = _encode({"slow-problem": [error_note(DataError(UNEXPECTED), view)]})
+        parts = _encode({"slow-problem": [error_note(DataError(UNEXPECTED))]})
     return {"serial": request["serial"], "parts": parts, "share": share}
 
 

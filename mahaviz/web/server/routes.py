@@ -5,12 +5,12 @@ import logging
 import secrets
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import PurePosixPath
-from tempfile import TemporaryFile
 from typing import IO
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
-from flask import Blueprint, Flask, Response, abort, g, request, send_file
+from flask import Blueprint, Flask, Response, abort, g, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from mahaviz.data.table import ReadError
@@ -21,7 +21,7 @@ from mahaviz.web.review.report_section import review_sections
 from mahaviz.web.review.routes import add_review_routes
 from mahaviz.web.server.replies import UNEXPECTED
 from mahaviz.web.shared import costs
-from mahaviz.web.shared.downloads import FILES, file_name, write_file
+from mahaviz.web.shared.downloads import FILES, file_name, send_download, write_file
 from mahaviz.web.shared.queues import BusyError
 from mahaviz.web.shared.uploads import GoneError, Upload, unstored
 from mahaviz.web.shared.view import View
@@ -108,17 +108,7 @@ def _download(
         abort(404, f"There is no such download. Choose one of {', '.join(kinds)}.")
     view = View.of(bench, _query())
     bench.charge(costs.writing(view.table, kind))
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    try:
-        name = write(view, kind, file)
-        file.seek(0)
-    except BaseException:
-        with suppress(OSError):  # a write that failed fails again on closing
-            file.close()
-        raise
-    response = send_file(file, as_attachment=True, download_name=name)
-    response.headers["X-File-Name"] = quote(name)  # for the page's script, which saves it
-    return response
+    return send_download(partial(write, view, kind))
 
 
 def _query() -> str:

@@ -32,7 +32,7 @@ def shell_layout() -> html.Div:
 
 
 def shell_update(view: View, page: Page, failed: bool) -> Update:
-    here = "/" + page.path.split("/")[1]
+    here = _section(page)
     states = {
         "failed": failed,
         "presenting": view.spec.threshold_page.present and here == "/threshold",
@@ -42,6 +42,14 @@ def shell_update(view: View, page: Page, failed: bool) -> Update:
         return update
     changes = [] if here == "/learn" else _changes(view)
     return update | {"pages": _links(view, here), "changes": changes}
+
+
+def failed_shell(view: View, page: Page) -> Update:
+    return {"shell": {"className": "failed"}, "pages": _links(view, _section(page)), "changes": []}
+
+
+def _section(page: Page) -> str:
+    return "/" + page.path.split("/")[1]
 
 
 def _links(view: View, here: str) -> list[html.A]:

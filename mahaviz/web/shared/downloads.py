@@ -1,13 +1,17 @@
 """The files that a view can be downloaded as."""
 
 import hashlib
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
+from urllib.parse import quote
 
 import pandas as pd
 from dash import html
+from flask import Response, send_file
 
 from mahaviz.analysis.export import result_columns
 from mahaviz.analysis.wide import is_wide
@@ -33,6 +37,26 @@ FILES = {
     "table.csv": "The table alone",
     "model.json": "The model, for new data",
 }
+
+
+def send_download(write: Callable[[IO[bytes]], str]) -> Response:
+    """The reply with a file. `write` fills it, and returns its name.
+
+    The file is finished first and its length is stated, so a client can tell if it is cut short.
+    """
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    try:
+        name = write(file)
+        length = file.seek(0, os.SEEK_END)
+        file.seek(0)
+    except BaseException:
+        with suppress(OSError):  # a write that failed fails again on closing
+            file.close()
+        raise
+    response = send_file(file, as_attachment=True, download_name=name)
+    response.content_length = length
+    response.headers["X-File-Name"] = quote(name)  # for the page's script, which saves it
+    return response
 
 
 def download_link(view: View, kind: str, words: str = "") -> html.A:

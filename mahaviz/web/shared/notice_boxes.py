@@ -1,6 +1,6 @@
 """Notices and refusals as boxes on a page, each with its remedies as buttons."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from dash import html
 
@@ -8,7 +8,7 @@ from mahaviz.analysis import Analysis
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.notices.notice import RowList
-from mahaviz.notices.phrases import LISTED
+from mahaviz.notices.phrases import Rest
 from mahaviz.spec import Spec
 from mahaviz.spec.view import ROW_FILTERS
 from mahaviz.web.shared.elements import action_button, aria, setting_button
@@ -58,7 +58,7 @@ def the_rest(items: RowList | Sequence[str], shown: int, href: str | None = None
     rest: list[str | html.A] = [", ".join(names) + ", …" * (len(items) > most) + " "]
     if href:
         rest.append(html.A(f"List all {len(items):,} in the table of rows", href=href))
-    button = action_button(_cut(len(items), shown), "disclose", **aria(expanded="false"))
+    button = action_button(str(Rest(len(items), shown)), "disclose", **aria(expanded="false"))
     return html.Span([button, html.Span(rest, tabIndex=0)], className="rest")
 
 
@@ -74,44 +74,34 @@ def rows_link(view: View, **filters: object) -> str:
     return view.link("/", spec) + "#rows"
 
 
-def _cut(count: int, shown: int) -> str:
-    return f"and {count - shown:,} more"
-
-
 def _opening_message(notice: Notice, view: View | None) -> list[str | html.Span]:
     """The message, in which each list that was cut short can be opened."""
-    parts: list[str | html.Span] = []
-    message = notice.message
-    lists = {
-        key: value
-        for key, value in notice.parameters.items()
-        if isinstance(value, RowList | tuple) and len(value) > LISTED
-    }
-    for key in sorted(lists, key=lambda key: message.find(_cut(len(lists[key]), LISTED))):
-        items = lists[key]
-        before, found, after = message.partition(_cut(len(items), LISTED))
-        if not found:
-            continue
-        if isinstance(items, RowList):
-            href = rows_link(view, about=row_list_name(notice, key)) if view else None
-            parts += [before, the_rest(items, LISTED, href)]
-        else:
-            parts += [before, the_rest([str(item) for item in items], LISTED)]
-        message = after
-    return [*parts, message]
+
+    def opening(key: str, rest: Rest) -> html.Span:
+        items = notice.parameters[key]
+        if not isinstance(items, RowList):
+            return the_rest([str(item) for item in items], rest.shown)
+        href = rows_link(view, about=row_list_name(notice, key)) if view else None
+        return the_rest(items, rest.shown, href)
+
+    return [part if isinstance(part, str) else opening(*part) for part in notice.parts]
 
 
-def error_note(error: DataError, view: View) -> html.Div:
-    buttons = []
-    if isinstance(error, GoneError):
-        buttons.append(action_button("Upload the file again", "upload"))
-    elif not view.load_error:
-        if view.spec.method.method != "fast":
-            buttons.append(setting_button("Use FastMCD", {"method": "fast"}))
-        if view.refused and view.spec.method.model != "adaptive":
-            buttons.append(setting_button("Try the adaptive model", {"model": "adaptive"}))
-    if view.spec.source.edits:
-        buttons.append(setting_button("Undo all edits", {"edits": None}))
-    if view.spec.selection.level is not None:
-        buttons.append(setting_button("Use all rows", {"level": None}))
+def error_note(error: DataError, view: View | None = None) -> html.Div:
+    """With a view, the note offers the changes of its settings that may help."""
+    gone = isinstance(error, GoneError)
+    buttons = [action_button("Upload the file again", "upload")] if gone else []
+    buttons += _ways_out(view) if view else []
     return html.Div([html.P(str(error)), *buttons], className="note error", role="alert")
+
+
+def _ways_out(view: View) -> Iterator[html.Button]:
+    if not view.load_error:
+        if view.spec.method.method != "fast":
+            yield setting_button("Use FastMCD", {"method": "fast"})
+        if view.refused and view.spec.method.model != "adaptive":
+            yield setting_button("Try the adaptive model", {"model": "adaptive"})
+    if view.spec.source.edits:
+        yield setting_button("Undo all edits", {"edits": None})
+    if view.spec.selection.level is not None:
+        yield setting_button("Use all rows", {"level": None})
