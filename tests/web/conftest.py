@@ -49,3 +49,9 @@ def start(tmp_path):
 @pytest.fixture
 def dashboard(start):
     return start()
+
+
+@pytest.fixture(scope="module")
+def shared_dashboard(tmp_path_factory):
+    """One application for a file's tests, whose fits are then made once."""
+    return Dashboard(upload_dir=tmp_path_factory.mktemp("uploads"))

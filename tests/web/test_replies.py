@@ -42,15 +42,24 @@ def test_awkward_tables_get_a_result_or_a_reason(dashboard, table):
     query = dashboard.upload(table) + "&repeats=5"
     for path in PATHS:
         frame = dashboard.frame(query, path, slow=True)
-        assert "Something went wrong" not in complaints(frame)
+        assert UNEXPECTED not in complaints(frame)
         assert "nan" not in json.dumps([p.get("chart", {}).get("title") for p in frame.values()])
     assert dashboard.http.get(f"/download/report.html{query}", buffered=True).status_code < 500
 
 
 @pytest.mark.slow
-def test_no_mixture_of_settings_breaks_a_page(dashboard):
+def test_no_mixture_of_settings_breaks_a_page(dashboard, hbk_path):
+    """Only a link with a setting from `unsuitable`, or with too few rows, may be refused."""
+    token = dashboard.upload(hbk_path).rpartition("=")[2]
+    unsuitable = {
+        "upload": ["gone"],
+        "method": ["exact"],
+        "columns": ["truth", "species"],
+        "truth": ["sex", "x1"],
+        "level": ["Adelie", "outlier"],
+    }
     choices = {
-        "dataset": ["generated", "generated", "penguins", "animals", "hbk", "upload", "?"],
+        "dataset": ["generated", "penguins", "animals", "hbk", "upload", "upload", "?"],
         "n": [10, 12, 50, 2500],
         "p": [1, 2, 3, 12],
         "contamination": [0, 0.6],
@@ -61,13 +70,13 @@ def test_no_mixture_of_settings_breaks_a_page(dashboard):
         "alpha": [1e-12, 0.5, 0.999],
         "cutoff": [0.001, 1e9],
         "support_fraction": [0.01, 0.9, 1],
-        "method": ["deterministic", "exact"],
+        "method": ["deterministic"],
         "assume_centered": [1],
         "axes": ["row", "pair", "components"],
         "row": [1, 4, 10**6],
         "sort": ["label", "row", "column"],
         "sort_column": ["x1", "species"],
-        "model": ["adaptive"],
+        "model": ["adaptive", "gaussian"],
         "find": ["1", "0", "a(", " "],
         "verdict": ["unscored", "masked"],
         "group_by": ["species", "x1"],
@@ -81,11 +90,9 @@ def test_no_mixture_of_settings_breaks_a_page(dashboard):
             "v0g_v9",
             "x",
         ],
-        "columns": ["x1", "truth", "species"],
+        "columns": ["x1", "X2"],
         "log": ["x1", "X3"],
-        "truth": ["sex", "x1"],
         "group": ["species", "truth"],
-        "level": ["Adelie", "outlier"],
         "unit": ["rows"],
         "pin_rule": ["chi2", "distance", "share"],
         "pin": [1e-12, 0.1, 50],
@@ -94,14 +101,19 @@ def test_no_mixture_of_settings_breaks_a_page(dashboard):
         key: [1]
         for key in ("overlay", "subset", "true_ellipse", "zoom", "straight", "reverse", "edit")
     }
-    rng = random.Random(0)
+    rng, answered = random.Random(0), 0
     for _ in range(150):
-        query = "?" + urlencode(
-            {k: rng.choice(v) for k, v in choices.items() if rng.random() < 0.3}
-        )
+        settings = {k: rng.choice(v) for k, v in choices.items() if rng.random() < 0.3}
+        risks = {k: rng.choice(v) for k, v in unsuitable.items() if rng.random() < 0.06}
+        query = "?" + urlencode({"upload": token} | settings | risks)
+        few_rows = settings.get("n", 200) <= settings.get("p", 2) + 1
         for path, slow in (("/", False), ("/threshold", rng.random() < 0.3)):
             frame = dashboard.frame(query, path, slow)
-            assert "Something went wrong" not in complaints(frame), path + query
+            assert UNEXPECTED not in complaints(frame), path + query
+            refused = "note error" in complaints(frame)
+            assert risks or few_rows or not refused, path + query
+            answered += not refused
+    assert answered > 225
 
 
 def test_curves_that_meet_an_exact_fit_have_gaps(dashboard):
@@ -158,6 +170,14 @@ def test_an_unexpected_error_is_brief_on_the_page_and_whole_in_the_log(
     assert UNEXPECTED in shown
     assert "private" not in shown
     assert "Traceback" in caplog.text
+
+
+def test_a_fault_in_loading_the_table_is_reported_like_any_other(dashboard, monkeypatch):
+    monkeypatch.setattr(workbench, "edit_table", lambda *_: [][0])
+    reply = dashboard.ask("main", "/", "?dataset=stars&edits=0_1*a4_4")
+    assert (reply["failed"], reply["slow"]) == ("fault", False)
+    assert dashboard.ask("main", "/", "?dataset=upload&upload=gone")["failed"] == "refused"
+    assert dashboard.ask("main", "/", "?dataset=stars")["failed"] is None
 
 
 def test_addresses(start):
