@@ -291,11 +291,17 @@ def test_a_bent_cloud_loses_its_outlier_and_its_ends(numbers):
 
 
 def test_no_cut_off_is_perfect(numbers):
-    stops = BY_NAME["cut-off"].control.stops
+    stops = sorted(BY_NAME["cut-off"].control.stops)
     shown = [numbers("cut-off", f"alpha={alpha}") for alpha in [*stops[::5], stops[-1]]]
     assert shown[0]["robust"] < 25 and shown[0]["alarms"] == 0
     assert shown[-1]["robust"] == 40 and shown[-1]["alarms"] > 50
     assert not any(each["robust"] == 40 and each["alarms"] == 0 for each in shown)
+
+
+def test_the_cut_offs_slider_runs_the_way_of_its_line(numbers):
+    options = BY_NAME["cut-off"].control.field(0.0123)["options"]
+    lines = [numbers("cut-off", f"alpha={patch['alpha']}")["cutoff"] for _, patch in options[::9]]
+    assert lines == sorted(set(lines))
 
 
 def test_the_gaussian_model_flags_the_rich_and_the_adaptive_one_the_odd(view, numbers):
