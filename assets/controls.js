@@ -66,22 +66,28 @@
     ];
   }
 
-  // The server's tables, and then this tab's uploads. `field.upload` is the one on show.
+  // The server's tables, and then this browser's. `field.upload` is the upload on show.
   function Tables({ field }) {
-    const { upload } = field;
+    const { upload, gone } = field;
+    const { recent } = mahaviz;
+    function remember() {
+      const { id, name, expires } = upload ?? {};
+      if (id && id === new URLSearchParams(location.search).get("upload")) recent.note(id, { name, expires: expires ?? undefined, query: location.search, gone: false });
+    }
     const listed = React.useMemo(() => {
-      if (upload) mahaviz.uploads.remember(upload);
-      const uploads = mahaviz.uploads.all();
-      const options = [...field.options, ...uploads.map(({ name, query }) => [name, query])];
-      const at = uploads.findIndex(({ id }) => id === upload?.id);
+      remember();
+      if (gone) recent.note(gone, { gone: true });
+      const entries = recent.all();
+      const options = [...field.options, ...entries.map((entry) => [recent.label(entry, entries), entry.query])];
+      const at = entries.findIndex(({ id }) => id === upload?.id);
       return { ...field, options, at: at < 0 ? field.at : field.options.length + at };
     }, [field]);
     function choose(choice) {
-      if (upload) mahaviz.uploads.remember(upload);
+      remember();
       if (typeof choice === "string") mahaviz.go(location.pathname + choice);
       else mahaviz.set(choice);
     }
-    return el(Select, { field: listed, choose });
+    return [el(Select, { key: 0, field: listed, choose }), el(recent.Reviews, { key: 1 })];
   }
 
   // The link follows the typing once it pauses. One search makes one entry in the history.

@@ -1,6 +1,6 @@
 // Tables in and results out: upload, paste, delete, download, and the link to this view.
 (() => {
-  const { root, say, actions } = mahaviz;
+  const { root, say, actions, recent } = mahaviz;
   const { maxMb, tableKeys } = document.documentElement.dataset;
   const chooser = document.getElementById("file");
   const dialog = document.getElementById("paste");
@@ -11,28 +11,15 @@
   const model = "adaptive"; // a table of one's own is seldom Gaussian
   let sending = null;
 
-  // This tab's uploads, oldest first, each with the settings that it was left with. They are not
-  // in the link, which would hand them to anyone who is sent a view of another table.
-  const MOST_REMEMBERED = 8;
-  const store = (uploads) => sessionStorage.setItem("mahaviz-uploads", JSON.stringify(uploads));
-  mahaviz.uploads = {
-    all: () => JSON.parse(sessionStorage.getItem("mahaviz-uploads")) ?? [],
-    forget: (id) => store(mahaviz.uploads.all().filter((each) => each.id !== id)),
-    remember({ id, name }) {
-      if (id !== uploadId()) return;
-      const uploads = mahaviz.uploads.all();
-      const at = uploads.findIndex((each) => each.id === id);
-      uploads[at < 0 ? uploads.length : at] = { id, name, query: location.search };
-      store(uploads.slice(-MOST_REMEMBERED));
-    },
-  };
-
-  function open(upload) {
+  function open(upload, name, digest) {
     if (!document.querySelector(".workspace")) history.pushState(null, "", root);
     mahaviz.set({ ...fresh, dataset: "upload", upload, model });
+    recent.note(upload, { name, digest, query: location.search });
+    recent.offerReview(upload, digest);
   }
 
-  // `search` goes with the file, and `then` is given the id under which the server keeps it.
+  // `search` goes with the file, and `then` is given the id under which the server keeps it, the
+  // file's name and its digest.
   function upload(file, { search = `?${new URLSearchParams({ page: mahaviz.path(), model })}`, then = open } = {}) {
     if (file.size > maxMb * 1e6) {
       return fail(
@@ -57,10 +44,10 @@
         return setTimeout(again, 1000 * request.getResponseHeader("Retry-After"));
       }
       if (request.status !== 200) return fail(refusal(request.status, request.getResponseHeader("Content-Type"), request.responseText));
-      const { id, problem } = JSON.parse(request.responseText);
-      if (problem) return fail(problem, ["Open it to change the settings", () => then(id)]);
+      const { id, problem, digest } = JSON.parse(request.responseText);
+      if (problem) return fail(problem, ["Open it to change the settings", () => then(id, file.name, digest)]);
       say();
-      then(id);
+      then(id, file.name, digest);
     };
     request.open("POST", `${root}uploads${search}`);
     request.send(form);
@@ -116,7 +103,7 @@
   actions.delete = async () => {
     if (!confirm("Delete this upload from the server? Links to it will stop working, and any decisions on it go too.")) return;
     if (!(await call(`${root}uploads/${encodeURIComponent(uploadId())}`, { method: "DELETE" }))) return;
-    mahaviz.uploads.forget(uploadId());
+    recent.forget(uploadId());
     mahaviz.set({ ...fresh, dataset: null });
     say("The upload is deleted.", { seconds: 5 });
   };
@@ -137,7 +124,7 @@
 
   actions["copy-link"] = async () => {
     const caveat = uploadId()
-      ? " It depends on an upload held by this server: it works until that expires, for anyone who has the link."
+      ? " It depends on an upload held by this server: it works until that is deleted or expires, for anyone who has the link."
       : "";
     try {
       await navigator.clipboard.writeText(location.href);

@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -23,6 +23,16 @@ def checked_target(output: str | PathLike[str], *sources: str | PathLike[str]) -
     if not target.parent.is_dir():
         raise DataError(f"There is no folder {target.parent}. Create it, or choose another name.")
     return target
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new name in a folder outlast a power cut, on the systems that allow it."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 @contextmanager

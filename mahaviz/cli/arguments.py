@@ -44,7 +44,6 @@ _HELP = {
     "port": ("PORT", "the port to listen on; 0 picks a free one"),
     "url_prefix": ("PATH", "the path under which a proxy serves the dashboard"),
     "upload_dir": ("FOLDER", "where uploads are kept (default: in the user's data folder)"),
-    "upload_hours": ("N", "how long an upload is kept"),
     "upload_disk_mb": ("N", "the disk space for uploads"),
     "cache_mb": ("N", "the memory for tables and fits"),
     "max_file_mb": ("N", "the size of a file"),

@@ -20,7 +20,16 @@ class ServerConfig:
     port: int = 8050
     url_prefix: str = "/"
     upload_dir: Path = field(default_factory=lambda: user_data_path("mahaviz") / "uploads")
-    upload_hours: int = 168
+    upload_hours: int | None = field(
+        default=None,
+        metadata={
+            "help": (
+                "N",
+                "how long an upload and its decisions are kept after the last change (default:"
+                " until deleted if it has decisions, and else a week)",
+            )
+        },
+    )
     upload_disk_mb: int = 2000
     cache_mb: int = 800
     workers: int = field(
@@ -47,7 +56,8 @@ class ServerConfig:
         """The environment's settings, except where an override is not None."""
         values: dict[str, Any] = {"limits": Limits.from_environment()}
         for name in ("port", "upload_hours", "upload_disk_mb", "cache_mb", "workers"):
-            values[name] = environment_number(name, getattr(cls, name))
+            if f"MAHAVIZ_{name.upper()}" in os.environ:
+                values[name] = environment_number(name, None)
         for name in ("host", "url_prefix", "upload_dir"):
             if text := os.environ.get(f"MAHAVIZ_{name.upper()}"):
                 values[name] = text

@@ -265,7 +265,16 @@ def test_a_damaged_store_costs_only_its_own_link(reviewer, dashboard, path):
     assert reviewer.decided() == [(21, "c", "missing")]
 
 
-def test_the_page_gives_the_day_on_which_decisions_expire(reviewer, dashboard):
+def test_explore_leads_to_the_same_row_after_a_refit(reviewer):
+    step = reviewer.decide("exclude", "2:a", "3:a")["step"]
+    shown = json.dumps(reviewer.under(f"cleaned={step}&row=7").page("/"))
+    assert "part 9" in shown
+    assert re.findall(r"/review\?[^\"]*cell=(\d+)", shown) == ["9"]
+
+
+def test_the_page_gives_the_day_on_which_decisions_expire(start, path):
+    dashboard = start(upload_hours=168)
+    reviewer = Reviewer(dashboard, dashboard.upload(path))
     reviewer.decide("keep", "5:a")
     later = time.time() + 3 * 86400
     os.utime(

@@ -184,6 +184,24 @@ def test_decisions_renew_an_upload_and_keep_it_from_the_disk_cap(tmp_path, monke
     assert store.open(reviewed).hours_left == pytest.approx(2900 / 3600)
 
 
+@pytest.mark.parametrize("name", [uploads.DECISIONS, "decisions.damaged"])
+def test_by_default_only_uploads_without_decisions_expire(tmp_path, monkeypatch, name):
+    store, now = uploads.UploadStore(tmp_path, None, 1000), time.time()
+    reviewed, damaged, plain = (keep(store, 300) for _ in range(3))
+    for token in (reviewed, damaged):
+        (tmp_path / token / name).write_bytes(b"x")
+    (tmp_path / damaged / "about.json").write_text("{}")
+    monkeypatch.setattr(time, "time", lambda: now + 6 * 86400)
+    assert store.open(plain).hours_left == pytest.approx(24, abs=0.1)
+    monkeypatch.setattr(time, "time", lambda: now + 3650 * 86400)
+    store.sweep()
+    assert {path.name for path in tmp_path.iterdir()} == {reviewed, damaged}
+    with pytest.raises(DataError, match="--upload-disk-mb"):
+        keep(store, 500)
+    store.delete(reviewed)
+    assert store.open(keep(store, 500)).size == 500
+
+
 def test_a_reserved_entry_is_made_once(tmp_path):
     store = uploads.UploadStore(tmp_path, 1, 1000)
     assert store.reserve("c" * 32, "first") == store.reserve("c" * 32, "second")

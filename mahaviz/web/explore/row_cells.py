@@ -81,5 +81,7 @@ def _review_link(view: View, row: int) -> list[html.A]:
     """Review numbers the rows of the table as it came, and has nothing to say of an edited one."""
     if view.edited:
         return []
-    spec = view.spec.changed(cell=None if view.cleaning else str(row + 1))
+    if view.cleaning:
+        row = int(np.searchsorted(view.bench.load(view.spec).table.lines, view.table.lines[row]))
+    spec = view.spec.changed(cell=str(row + 1))
     return [html.A("Keep or correct it in Review", href=view.link("/review", spec))]

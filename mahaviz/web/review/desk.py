@@ -70,6 +70,8 @@ def _can_refit(review: Review) -> bool:
 def _expiry(review: Review) -> str:
     bench = review.view.bench
     hours = bench.config.upload_hours
+    if hours is None:
+        return "Decisions are saved at once, and kept until deleted."
     period = (
         counted(hours // 24, "day") if hours % 24 == 0 and hours > 24 else counted(hours, "hour")
     )

@@ -15,6 +15,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from mahaviz.data.table import ReadError
 from mahaviz.errors import DataError
+from mahaviz.report.render import file_digest
 from mahaviz.spec import ReadOptions, Selection, Spec
 from mahaviz.web.monitor import downloads as monitor_downloads
 from mahaviz.web.review.report_section import review_sections
@@ -59,7 +60,9 @@ def add_routes(server: Flask, bench: Workbench) -> None:
     @routes.post("/uploads")
     def upload() -> dict[str, str | None]:
         with bench.uploads.receive(_save_form_file) as kept:
-            return {"id": kept.id, "problem": _try_out(bench, kept)}
+            problem = _try_out(bench, kept)
+            # By the digest a browser knows a file that it has sent before.
+            return {"id": kept.id, "problem": problem, "digest": file_digest(kept.path)}
 
     @routes.delete("/uploads/<token>")
     def delete(token: str) -> tuple[str, int]:

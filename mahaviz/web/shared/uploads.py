@@ -6,6 +6,7 @@ Format 1: a folder named by the upload's id, holding `data` (the file's bytes) a
 
 import json
 import logging
+import math
 import re
 import secrets
 import shutil
@@ -19,9 +20,12 @@ from threading import Thread
 from typing import IO
 
 from mahaviz.errors import DataError
+from mahaviz.saving import sync_folder
 
 FORMAT = 1
 DECISIONS = "decisions.sqlite"
+UNREVIEWED_HOURS = 168
+_DECISION_FILES = (DECISIONS, "decisions.damaged")
 _ID = re.compile(r"[0-9a-f]{32}")
 _ABANDONED_AFTER = 3600
 _SWEEP_EVERY = 600
@@ -50,7 +54,7 @@ class Upload:
     id: str
     name: str
     path: Path
-    expires: float
+    expires: float  # infinite if it stays until it is deleted
     size: int  # of the file, in bytes
 
     @property
@@ -69,9 +73,12 @@ class _Entry:
 
 
 class UploadStore:
-    def __init__(self, folder: Path, hours: float, max_bytes: int) -> None:
+    """Without `hours`, an upload with decisions stays until it is deleted, and any other a week."""
+
+    def __init__(self, folder: Path, hours: float | None, max_bytes: int) -> None:
         self._folder = folder
-        self._seconds = hours * 3600
+        self._seconds = (hours or UNREVIEWED_HOURS) * 3600
+        self._reviewed_seconds = hours * 3600 if hours else math.inf
         self._max_bytes = max_bytes
 
     @contextmanager
@@ -93,7 +100,9 @@ class UploadStore:
             with _durable(partial / "about.json") as file:
                 file.write(json.dumps({"format": FORMAT, "name": name, "uploaded": now}).encode())
             yield Upload(token, name, partial / "data", now + self._seconds, size)
+            sync_folder(partial)
             partial.rename(self._folder / token)
+            sync_folder(self._folder)
         except OSError as error:
             raise DataError(unstored(error)) from error
         finally:
@@ -121,14 +130,20 @@ class UploadStore:
             name, uploaded = _read_about(folder / "about.json")
             size = (folder / "data").stat().st_size
             (folder / "data").open("rb").close()
+            expires = self._expiry(folder, uploaded)
         except OSError as error:
             raise (DamagedError() if folder.exists() else GoneError()) from error
-        with suppress(OSError):  # each decision renews the upload
-            uploaded = max(uploaded, (folder / DECISIONS).stat().st_mtime)
-        if uploaded + self._seconds < time.time():
+        if expires < time.time():
             self.delete(token)
             raise GoneError
-        return Upload(token, name, folder / "data", uploaded + self._seconds, size)
+        return Upload(token, name, folder / "data", expires, size)
+
+    def _expiry(self, folder: Path, uploaded: float) -> float:
+        """Each decision renews an upload. Damaged decisions count, as they may be repaired."""
+        for name in _DECISION_FILES:
+            with suppress(FileNotFoundError):
+                return max(uploaded, (folder / name).stat().st_mtime) + self._reviewed_seconds
+        return uploaded + self._seconds
 
     def delete(self, token: str) -> None:
         if _ID.fullmatch(token):
@@ -177,16 +192,19 @@ class UploadStore:
         return entries
 
     def _entry(self, folder: Path) -> _Entry:
-        files = {file.name: file.stat() for file in folder.iterdir()}
+        files = {}
+        for name in ("data", "about.json", *_DECISION_FILES):
+            with suppress(FileNotFoundError):
+                files[name] = (folder / name).stat()
         try:
             expires = self.open(folder.name).expires
         except DamagedError:  # kept for the usual time, as someone may yet repair it
             changes = [folder.stat().st_mtime, *(file.st_mtime for file in files.values())]
-            if (expires := max(changes) + self._seconds) < time.time():
+            if (expires := self._expiry(folder, max(changes))) < time.time():
                 self.delete(folder.name)
                 raise
-        size = sum(files[name].st_size for name in files.keys() & {"data", DECISIONS})
-        return _Entry(expires, folder.name, size, DECISIONS in files)
+        size = sum(files[name].st_size for name in files.keys() & {"data", *_DECISION_FILES})
+        return _Entry(expires, folder.name, size, not files.keys().isdisjoint(_DECISION_FILES))
 
     def _require_room(self, name: str, size: int) -> None:
         cap = f"the {self._max_bytes / 1e6:,.0f} MB that this server keeps for uploads"
@@ -197,7 +215,9 @@ class UploadStore:
         if size + sum(e.size for e in self._entries() if e.has_decisions) > self._max_bytes:
             raise DataError(
                 f"There is no room for {name}: tables under review take up {cap}."
-                " Delete one whose review is finished, or raise MAHAVIZ_UPLOAD_DISK_MB."
+                " To make room, open a finished review under Data, download its log, and choose"
+                " “Delete this upload”. Or start the server with a larger --upload-disk-mb"
+                " (MAHAVIZ_UPLOAD_DISK_MB)."
             )
 
     def _prepare_folder(self) -> None:

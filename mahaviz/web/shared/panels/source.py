@@ -1,5 +1,8 @@
 """Controls for where the table comes from."""
 
+import math
+from contextlib import suppress
+
 from dash import html
 
 from mahaviz.data.catalog import CATALOG
@@ -11,6 +14,7 @@ from mahaviz.spec.view import GENERATED, ROW_FILTERS, UPLOAD
 from mahaviz.web.shared.controls import Controls, Field, fields, pick, select, slider, steps, typed
 from mahaviz.web.shared.elements import action_button, fold
 from mahaviz.web.shared.page import Update
+from mahaviz.web.shared.uploads import GoneError, Upload
 from mahaviz.web.shared.view import View
 
 # Settings that outlast a table: how to draw any table, and what to check the next batch against.
@@ -55,36 +59,45 @@ def source_update(view: View, generated: bool = True) -> Update:
     names |= {name: d.title for name, d in CATALOG.items()}
     fresh = dict.fromkeys(TABLE_KEYS)
     options = [(title, fresh | {"dataset": name}) for name, title in names.items()]
-    upload = None
+    upload, kept = None, _stored(view)
     if current == UPLOAD and view.load_error:
         options.append(("Your upload", {}))
     elif current == UPLOAD:
-        upload = {"id": view.spec.source.upload, "name": view.table.name}
+        expires = 1000 * kept.expires if kept and math.isfinite(kept.expires) else None
+        upload = {"id": view.spec.source.upload, "name": view.table.name, "expires": expires}
+    gone = view.spec.source.upload if isinstance(view.load_error, GoneError) else None
     at = list(names).index(current) if current in names else len(names)
-    tables = pick("tables", "dataset", "Data", "", options, at) | {"upload": upload}
+    tables = pick("tables", "dataset", "Data", "", options, at) | {"upload": upload, "gone": gone}
     return {
         "dataset-controls": fields(tables),
-        "about-table": _about(view),
+        "about-table": _about(view, kept),
         "recipe-controls": fields(*_recipe_fields(view) if current == GENERATED else ()),
     }
 
 
-def _about(view: View) -> list[html.P | html.Details | html.Button]:
+def _stored(view: View) -> Upload | None:
+    with suppress(DataError):
+        return view.bench.uploads.open(view.spec.source.upload or "")
+    return None
+
+
+def _about(view: View, kept: Upload | None) -> list[html.P | html.Details | html.Button]:
     source = view.spec.source
     if source.dataset in CATALOG:
         dataset = CATALOG[source.dataset]
         return [html.P(dataset.notice), fold("Source", html.P(f"{dataset.source} {dataset.terms}"))]
     if source.dataset == GENERATED:
         return [html.P("Or drop your own file on this page.")]
-    try:
-        hours = view.bench.uploads.open(source.upload or "").hours_left
-    except DataError:
+    if kept is None:
         return []
-    left = (
-        counted(round(hours / 24), "day") if hours > 48 else counted(max(1, round(hours)), "hour")
-    )
+    if math.isinf(hours := kept.hours_left):
+        left = "until it is deleted"
+    elif hours > 48:
+        left = f"for {counted(round(hours / 24), 'day')}"
+    else:
+        left = f"for {counted(max(1, round(hours)), 'hour')}"
     return [
-        html.P(f"This server keeps it for {left}, for anyone with this link."),
+        html.P(f"This server keeps it {left}, for anyone with this link."),
         action_button("Delete this upload", "delete", className="quiet"),
     ]
 
