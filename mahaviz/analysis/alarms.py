@@ -105,8 +105,8 @@ def shifts(analysis: Analysis, rows: Rows) -> Floats:
             gaps = scored_table.inputs.values[rows[own]] - estimate.location
             found[own, :p] = gaps / estimate.spread.clip(min=1e-300)
         for j, (name, check) in enumerate(scored_table.model.checked.items(), p):
-            cells = scored_table.table.frame[name].to_numpy(dtype=float)[rows]
-            if log := scored_table.model.logs.get(name):
-                cells = log.forward(cells)
-            found[:, j] = BAND * (cells - check.centre) / check.reach
+            if ranges := check.ranges(scored_table.inputs.checked.of(rows)):
+                cells = scored_table.table.frame[name].to_numpy(dtype=float)[rows]
+                edge = np.where(cells > ranges.expected, ranges.high, ranges.low)
+                found[:, j] = BAND * (cells - ranges.expected) / np.abs(edge - ranges.expected)
     return found

@@ -1,26 +1,24 @@
 """Every cell of some rows beside what a model expects of it, in the table's own units."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mahaviz.analysis.explain import explaining_estimate
 from mahaviz.analysis.result import Analysis
 from mahaviz.data.cells import float_matrix
 from mahaviz.model import Model
-from mahaviz.model.exact_fit.estimate import strict_relations
-from mahaviz.model.exact_fit.relation import StrictRelation
-from mahaviz.model.transformations import Transformation
-from mahaviz.stats.cells import CELL_CUTOFF, predict_cells
+from mahaviz.model.components.ellipses import Part
+from mahaviz.model.exact_fit.estimate import ExactFitEstimate
+from mahaviz.model.parts import Check, CheckedRows
+from mahaviz.model.scoring import Inputs, own_checks
+from mahaviz.stats.cells import CELL_CUTOFF, CellPredictions, predict_cells
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.pca.estimate import PCAEstimate
 from mahaviz.stats.sampling import Rows
 
-Transformations = Mapping[str, Transformation]
-
-_ROUNDING = 1e-9  # of a sum, so that the value that it was meant to be lies within its range
+_LEAST_VARIANCE = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,120 +32,100 @@ class CellGrid:
     high: Floats
     residual: Floats  # in conditional standard deviations, on the model's scale
     suspect: Mask
+    mends: Mask  # the expected value is the one with which the row passes a check that it fails
 
 
 def cell_columns(model: Model) -> tuple[str, ...]:
-    """The columns of the estimates, then those that only a relation or a range check tests."""
-    varying = model.varying
-    dependent = (varying[each.relation.target] for each in model.dependent)
-    return tuple(dict.fromkeys([*model.columns, *dependent, *model.checked]))
+    """The columns of the ellipses, then those that only a check tests."""
+    return tuple(dict.fromkeys([*model.columns, *(check.reads[0] for check in model.checks)]))
 
 
 def cell_grid(analysis: Analysis, rows: ArrayLike) -> CellGrid:
     """Score the cells of the rows at these positions, gaps or not. Alpha plays no part."""
-    rows, model = np.asarray(rows, dtype=np.intp), analysis.scored_table.model
-    columns = cell_columns(model)
+    rows, scored = np.asarray(rows, dtype=np.intp), analysis.scored_table
+    model, inputs, columns = scored.model, scored.inputs, cell_columns(scored.model)
     value = float_matrix(analysis.table.frame, columns, rows)
     expected, low, high, residual = np.full((4, *value.shape), np.nan)
-    grid = CellGrid(columns, value, expected, low, high, residual, np.zeros(value.shape, bool))
-    judged = np.flatnonzero(
-        analysis.scored_table.inputs.wanted[rows] & ~np.isnan(value).all(axis=1)
-    )
-    for estimate, members in _estimates(analysis, rows, judged):
-        _fill_predicted(grid, members, estimate, model)
-        for strict in strict_relations(estimate):
-            _fill_relation(grid, members, strict, model.columns, model.transformations)
-    _fill_checked(grid, judged, model)
-    for strict in model.dependent:
-        _fill_relation(grid, judged, strict, model.varying, model.logs)
+    suspect, mends = np.zeros((2, *value.shape), bool)
+    grid = CellGrid(columns, value, expected, low, high, residual, suspect, mends)
+    judged = np.flatnonzero(inputs.wanted[rows] & ~np.isnan(value).all(axis=1))
+    for part, at in _parts(analysis, rows, judged):
+        _fill_predicted(grid, at, rows[at], part.estimate, inputs)
+        for check in own_checks(model, part):
+            _fill_checked(grid, at, check, inputs.checked.of(rows[at]))
+    # A check of several columns needs to know what is ordinary for each of them.
+    for check in sorted(model.checks, key=lambda check: len(check.reads) > 1):
+        _fill_checked(grid, judged, check, inputs.checked.of(rows[judged]))
     return grid
 
 
-def _estimates(analysis: Analysis, rows: Rows, judged: Rows) -> Iterator[tuple[Estimate, Rows]]:
-    """Each group's robust estimate, with its rows of the grid."""
-    grouping, groups = analysis.scored_table.model.grouping, analysis.scored_table.inputs.groups
-    if grouping is None or groups is None:
-        yield analysis.robust.estimate, judged
-        return
-    own = groups[rows[judged]]
-    for k in np.unique(own).tolist():
-        metrics = grouping.groups[k].metrics if k >= 0 else grouping.whole
-        yield metrics[analysis.reweighting.name].robust.estimate, judged[own == k]
+def explaining_estimate(estimate: Estimate) -> tuple[list[int], Estimate]:
+    """The columns to explain a distance by, and an invertible estimate of them.
+
+    A column under a strict relation is left out: given a total, each of its parts would be just
+    as expected. A chain of ties can leave the rest singular up to rounding.
+    """
+    used = list(range(len(estimate.location)))
+    if not isinstance(estimate, ExactFitEstimate):
+        return used, estimate
+    used = sorted(set(used) - {each.relation.target for each in estimate.strict})
+    estimate = estimate.marginal(used)
+    spread = estimate.spread
+    least = np.linalg.eigvalsh(estimate.covariance / np.outer(spread, spread)).min(initial=1)
+    ridge = max(_LEAST_VARIANCE - least, 0) * np.diag(spread**2)
+    return used, Estimate(estimate.location, estimate.covariance + ridge)
 
 
-def _fill_predicted(grid: CellGrid, rows: Rows, estimate: Estimate, model: Model) -> None:
+def cell_predictions(estimate: Estimate, cells: Floats) -> CellPredictions:
+    """What an estimate expects of each cell, given the others that are not suspect."""
+    if isinstance(estimate, PCAEstimate):
+        return estimate.predict_cells(cells)
+    return predict_cells(cells, estimate.location, estimate.covariance)
+
+
+def _parts(analysis: Analysis, rows: Rows, judged: Rows) -> Iterator[tuple[Part, Rows]]:
+    """Each group's robust estimate, with its lines of the grid."""
+    scored, every = analysis.scored_table, np.ones(len(judged), dtype=bool)
+    groups = None if scored.inputs.groups is None else scored.inputs.groups[rows[judged]]
+    for part in scored.model.ellipses.parts(every, groups, "robust", analysis.reweighting, False):
+        yield part, judged[part.rows]
+
+
+def _fill_predicted(
+    grid: CellGrid, at: Rows, rows: Rows, estimate: Estimate, inputs: Inputs
+) -> None:
     used, estimate = explaining_estimate(estimate)
     if not used:
         return
-    at, names = np.ix_(rows, np.array(used)), [grid.columns[j] for j in used]
-    cells = _forward(grid.value[at], names, model.transformations)
-    if isinstance(estimate, PCAEstimate):
-        found = estimate.predict_cells(cells)
-    else:
-        found = predict_cells(cells, estimate.location, estimate.covariance)
+    cells = np.column_stack(
+        [inputs.forward(grid.columns[j], grid.value[at, j], rows) for j in used]
+    )
+    found, block = cell_predictions(estimate, cells), np.ix_(at, np.array(used))
     with np.errstate(over="ignore"):
-        grid.residual[at] = (cells - found.expected) / found.deviation
-    grid.suspect[at] = found.suspect
+        grid.residual[block] = (cells - found.expected) / found.deviation
+    grid.suspect[block] = found.suspect
     for array, side in (grid.expected, 0), (grid.low, -1), (grid.high, 1):
         modelled = found.expected + side * CELL_CUTOFF * found.deviation
-        array[at] = _inverse(modelled, names, model.transformations)
+        for j, column in zip(used, modelled.T, strict=True):
+            array[at, j] = inputs.inverse(grid.columns[j], column, rows)
 
 
-def _fill_checked(grid: CellGrid, rows: Rows, model: Model) -> None:
-    """A column outside the ellipse has only its own usual range."""
-    for name, check in model.checked.items():
-        at = rows, grid.columns.index(name)
-        cells = _forward(grid.value[at][:, None], [name], model.logs)[:, 0]
-        usual = check.centre + np.array([[0], [-check.reach], [check.reach]])
-        grid.expected[at], grid.low[at], grid.high[at] = _inverse(usual, [name], model.logs)
-        grid.suspect[at] = gross = check.excess(cells) > 0
-        per_reach = np.where(gross, max(model.gross_distance, CELL_CUTOFF), CELL_CUTOFF)
-        grid.residual[at] = per_reach * (cells - check.centre) / check.reach
-
-
-def _fill_relation(
-    grid: CellGrid,
-    rows: Rows,
-    strict: StrictRelation,
-    names: Sequence[str],
-    transformations: Transformations,
-) -> None:
-    """A break is its target's, unless mending one of its suspect terms makes that ordinary."""
-    relation, places = strict.relation, {name: j for j, name in enumerate(grid.columns)}
-    cells = np.zeros((len(rows), len(names)))
-    for k in (relation.target, *relation.terms):
-        cells[:, k] = grid.value[rows, places[names[k]]]
-    cells = _forward(cells, names, transformations)
-    misses, sizes = relation.misses(cells), strict.distances(cells)
-    due = relation.expected(cells)
-
-    for k in relation.terms:
-        at = rows, places[names[k]]
-        mended = cells[:, [k]] + misses[:, None] / relation.slopes[k]
-        mended = _inverse(mended, [names[k]], transformations)[:, 0]
-        fits = (grid.low[at] <= mended) & (mended <= grid.high[at])
-        blamed = (sizes > 0) & grid.suspect[at] & fits
-        grid.expected[rows[blamed], at[1]] = mended[blamed]
-        sizes[blamed], due[blamed] = 0, cells[blamed, relation.target]
-
-    at, target = (rows, places[names[relation.target]]), [names[relation.target]]
-    for array, side in (grid.expected, 0), (grid.low, -1), (grid.high, 1):
-        modelled = due[:, None] + side * (relation.tolerance + _ROUNDING * np.abs(due[:, None]))
-        array[at] = _inverse(modelled, target, transformations)[:, 0]
-    grid.suspect[at], grid.residual[at] = sizes > 0, np.sign(misses) * sizes
-
-
-def _forward(cells: Floats, names: Sequence[str], transformations: Transformations) -> Floats:
-    """In place."""
-    for j, name in enumerate(names):
-        if name in transformations:
-            cells[:, j] = transformations[name].forward(cells[:, j])
-    return cells
-
-
-def _inverse(cells: Floats, names: Sequence[str], transformations: Transformations) -> Floats:
-    """In place."""
-    for j, name in enumerate(names):
-        if name in transformations:
-            cells[:, j] = transformations[name].inverse(cells[:, j])
-    return cells
+def _fill_checked(grid: CellGrid, at: Rows, check: Check, rows: CheckedRows) -> None:
+    """A failure is its first column's, unless mending a suspect cell makes that cell ordinary."""
+    if (ranges := check.ranges(rows)) is None:
+        return
+    j, fails = grid.columns.index(check.reads[0]), np.abs(ranges.residual) > CELL_CUTOFF
+    own = fails | np.isnan(grid.expected[at, j])
+    grid.suspect[at[own], j], grid.residual[at[own], j] = fails[own], ranges.residual[own]
+    for name in "expected", "low", "high":
+        getattr(grid, name)[at[own], j] = getattr(ranges, name)[own]
+    for name, mended in check.mended(rows).items() if fails.any() else ():
+        k = grid.columns.index(name)
+        fits = (grid.low[at, k] <= mended) & (mended <= grid.high[at, k])
+        blamed = at[found := fails & grid.suspect[at, k] & fits]
+        grid.expected[blamed, k], grid.mends[blamed, k] = mended[found], True
+        fails &= ~found
+        shift = grid.value[blamed, j] - grid.expected[blamed, j]
+        for array in grid.expected, grid.low, grid.high:
+            array[blamed, j] += shift
+        grid.suspect[blamed, j], grid.residual[blamed, j] = False, 0

@@ -11,12 +11,10 @@ from mahaviz.analysis.shape import departures
 from mahaviz.analysis.subgroups import Groupings
 from mahaviz.errors import DataError
 from mahaviz.model import Training
-from mahaviz.model.model import axis_names
 from mahaviz.notices import Notice, Remedy, RowList
 from mahaviz.notices import fit as kinds
 from mahaviz.notices.adaptive import NoGroup, OutsideRange
 from mahaviz.notices.columns import leave_out, use_logs
-from mahaviz.notices.exact_fit import BrokenRelation, DependentColumn
 from mahaviz.spec import ESTIMATORS, METHODS, Threshold
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.estimates import Floats, Mask
@@ -69,12 +67,6 @@ def _as_applied(scored: ScoredTable) -> Iterator[Notice]:
         elif isinstance(notice, OutsideRange) and not notice.as_gaps:
             as_it_is = {"untransformed": (*model.selection.untransformed, notice.column)}
             yield replace(notice, remedies=(Remedy(f"Leave {notice.column} as it is", as_it_is),))
-    if model.tail:  # the Gaussian model's search has reported its own relations
-        broken = {each.relation.target: each.rows for each in inputs.breaks}
-        for strict in model.dependent:
-            equation = strict.relation.equation(axis_names(model.varying, model.logs))
-            rows, total = broken.get(strict.relation.target), int(np.count_nonzero(inputs.scored))
-            yield BrokenRelation(equation, total, rows) if rows else DependentColumn(equation)
 
 
 def _fit_checks(scored: ScoredTable, training: Training) -> list[Notice]:
@@ -96,7 +88,7 @@ def _fit_checks(scored: ScoredTable, training: Training) -> list[Notice]:
         serial_notice(scored),
         _shared_value(scored, replace(sample, values=scored.inputs.values[rows][:, training.free])),
     ]
-    if not model.tail and not model.grouping:  # these two would doubt a fit that was not made
+    if training.assumed_gaussian and not model.grouping:
         found += [_rival_fit(scored, sample), _not_gaussian(scored, sample)]
     return [notice for notice in found if notice]
 
@@ -107,18 +99,19 @@ def _few_rows(n: int, p: int) -> Notice | None:
 
 def _huge_distance(scored: ScoredTable, robust: Distances) -> Notice | None:
     huge = robust.distances > _HUGE
-    for rows in [b.rows for b in scored.inputs.breaks] + [g.rows for g in scored.inputs.gross]:
-        huge[rows.positions] = False
+    for violation in scored.inputs.violations:
+        huge[violation.rows.positions] = False
     if not huge.any():
         return None
-    worst, estimate = np.where(huge, robust.distances, 0).argmax(), robust.estimate
+    worst = np.where(huge, robust.distances, 0).argmax()
+    estimate = next(part.estimate for part in scored.parts("robust") if part.rows[worst])
     gaps = np.abs(scored.values[worst] - estimate.location) / estimate.spread
     start = RowList(np.flatnonzero(huge)), float(robust.distances[worst]), RowList([worst])
     if np.nanmax(gaps) <= 0.01 * robust.distances[worst]:
         return kinds.HugeDistance(*start, None, "")
     name, skewed = scored.model.columns[np.nanargmax(gaps)], scored.table.roles.skewed
     cell = scored.table.shown(name, [int(worst)])[0]
-    remedies = _use_logs(scored, skewed) if name in skewed and not scored.model.tail else ()
+    remedies = _use_logs(scored, skewed) if name in skewed and _assumed(scored) else ()
     return kinds.HugeDistance(*start, name, cell, remedies=remedies)
 
 
@@ -139,7 +132,7 @@ def _shared_value(scored: ScoredTable, sample: _Sample) -> Notice | None:
                 name,
                 cell,
                 RowList(rows),
-                remedies=leave_out([name], scored.model.inputs if scored.model.tail else columns),
+                remedies=leave_out([name], columns if _assumed(scored) else scored.model.inputs),
             )
     return None
 
@@ -181,6 +174,10 @@ def _not_gaussian(scored: ScoredTable, sample: _Sample) -> Notice | None:
     skewed, flat = (tuple(sample.axes[j] for j in each) for each in (shape.skewed, shape.flat))
     remedies = _use_logs(scored, [sample.columns[j] for j in shape.skewed_right])
     return kinds.NotGaussian(skewed, flat, shape.whole, remedies=remedies)
+
+
+def _assumed(scored: ScoredTable) -> bool:
+    return bool(scored.training and scored.training.assumed_gaussian)
 
 
 def _use_logs(scored: ScoredTable, skewed: Sequence[str]) -> tuple[Remedy, ...]:

@@ -1,20 +1,17 @@
 """Each row's verdict, and the reason for it in words."""
 
 from collections.abc import Iterator
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mahaviz.analysis.cell_grid import cell_grid, cell_predictions, explaining_estimate
 from mahaviz.analysis.result import Analysis
 from mahaviz.analysis.scored import ScoredTable
-from mahaviz.model.exact_fit.estimate import ExactFitEstimate
-from mahaviz.model.model import axis_names
-from mahaviz.model.scoring import Part
-from mahaviz.notices.phrases import listed, significant
-from mahaviz.stats.cells import CellPredictions, predict_cells
-from mahaviz.stats.estimates import Estimate, Floats, Mask
-from mahaviz.stats.pca.estimate import PCAEstimate
+from mahaviz.model.components.ellipses import Part
+from mahaviz.notices.phrases import listed
+from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
 
 _VERDICTS = np.array(
@@ -23,8 +20,6 @@ _VERDICTS = np.array(
 _NAMED = 3  # cells in a reason
 # In a row without suspect cells, another column is named if its part is this share of the largest.
 _ALSO = 0.5
-_LEAST_VARIANCE = 1e-13
-_LONGEST_CELL = 15  # characters; a longer decimal is what arithmetic left
 
 
 def verdicts(analysis: Analysis, rows: ArrayLike) -> list[str]:
@@ -44,7 +39,7 @@ def reasons(analysis: Analysis, rows: ArrayLike) -> list[str]:
         texts[own] = _far_cells(scored, rows[own], part)
     texts[~scored.scored[rows]] = _not_scored(scored, rows[~scored.scored[rows]])
     certain: dict[int, list[str]] = {}
-    for place, text in chain(_breaks(scored, rows), _gross_errors(scored, rows)):
+    for place, text in _violations(analysis, rows):
         certain.setdefault(place, []).append(text)
     for place, found in certain.items():
         texts[place] = ". Also ".join(found)
@@ -52,10 +47,10 @@ def reasons(analysis: Analysis, rows: ArrayLike) -> list[str]:
 
 
 def column_parts(analysis: Analysis, row: int) -> Floats:
-    """A row's Shapley values. What breaking a relation adds goes to the column under it or, if
-    that was left out as dependent, to the columns that it depends on.
+    """A row's Shapley values, which add up to its squared robust distance.
 
-    They add up to the squared distance, less what a gross error in a checked column adds.
+    What failing a check adds goes to the column that fails or, if that is outside the ellipse, to
+    the others that the check reads. Without any, it is left out: `outside_parts` has it.
     """
     scored, robust, columns = analysis.scored_table, analysis.robust, analysis.columns
     parts, row = np.zeros(len(columns)), range(len(scored.scored))[row]
@@ -66,34 +61,25 @@ def column_parts(analysis: Analysis, row: int) -> Floats:
     if used:
         parts[used] = estimate.contributions(scored.values[row, used])
     parts[np.isnan(scored.inputs.values[row])] = 0
-    breaks = np.zeros(len(parts))
-    for each in scored.inputs.breaks:
-        target, terms = each.columns[each.relation.target], each.relation.terms
-        charged = np.isin(columns, [target] if target in columns else np.array(each.columns)[terms])
-        breaks += charged * (each.distances[each.rows.positions == row] ** 2).sum()
-    gross = sum((e.distances[e.rows.positions == row] ** 2).sum() for e in scored.inputs.gross)
-    # Without a break, what is left comes from rounding, or from the common scale.
-    weights = breaks if breaks.any() else np.abs(parts)
-    if weights.any():
-        parts += (robust.distances[row] ** 2 - gross - parts.sum()) * (weights / weights.sum())
-    return parts
+    failed = np.zeros(len(parts))
+    for each in scored.inputs.violations:
+        reads = each.check.reads
+        charged = np.isin(columns, reads[:1] if reads[0] in columns else reads)
+        failed += charged * (each.distances[each.rows.positions == row] ** 2).sum()
+    rest = robust.distances[row] ** 2 - sum(outside_parts(analysis, row).values()) - parts.sum()
+    # If no check failed, the rest comes from rounding, or from the common scale.
+    weights = failed if failed.any() else np.abs(parts)
+    return parts + rest * (weights / weights.sum()) if weights.any() else parts
 
 
-def explaining_estimate(estimate: Estimate) -> tuple[list[int], Estimate]:
-    """The columns to explain a distance by, and an invertible estimate of them.
-
-    A column under a strict relation is left out: given a total, each of its parts would be just
-    as expected. A chain of ties can leave the rest singular up to rounding.
-    """
-    used = list(range(len(estimate.location)))
-    if not isinstance(estimate, ExactFitEstimate):
-        return used, estimate
-    used = sorted(set(used) - {each.relation.target for each in estimate.strict})
-    estimate = estimate.marginal(used)
-    spread = estimate.spread
-    least = np.linalg.eigvalsh(estimate.covariance / np.outer(spread, spread)).min(initial=1)
-    ridge = max(_LEAST_VARIANCE - least, 0) * np.diag(spread**2)
-    return used, Estimate(estimate.location, estimate.covariance + ridge)
+def outside_parts(analysis: Analysis, row: int) -> dict[str, float]:
+    """What the columns that are only checked add to a row's squared robust distance."""
+    return {
+        each.check.reads[0]: float(size) ** 2
+        for each in analysis.scored_table.inputs.violations
+        for size in each.distances[each.rows.positions == row]
+        if not set(each.check.reads) & set(analysis.columns)
+    }
 
 
 def _far_cells(scored: ScoredTable, rows: Rows, part: Part) -> list[str]:
@@ -123,72 +109,45 @@ def _far_cells(scored: ScoredTable, rows: Rows, part: Part) -> list[str]:
             at, name = np.flatnonzero(best == k), scored.selection.columns[used[k]]
             weights[at, k] = 0
             states = np.where(cells[at, k] > expected[at, k], " is high", " is low").astype(object)
-            said = (
-                f"{name} " + np.array(_quoted(scored, name, rows[at], narrow[k]), object) + states
-            )
+            said = f"{name} " + np.array(scored.table.shown(name, rows[at]), object) + states
             if rank:
                 texts[at] += ". Also " + said
                 continue
-            usual = np.array(_computed(scored, name, expected[at, k], narrow[k] / 2), object)
+            usual = _computed(scored, name, rows[at], expected[at, k], narrow[k] / 2)
+            context = np.array(scored.inputs.context(name, rows[at]), object)
             endings = np.where(odd[at, k], " expected given the other columns", f" {typical}")
-            texts[at] = said + "; about " + usual + endings.astype(object)
+            endings = np.where((context != "") & ~odd[at, k], " expected", endings).astype(object)
+            said += np.where(context != "", " " + context, "")
+            texts[at] = said + "; about " + np.array(usual, object) + endings
     more = np.flatnonzero((unnamed > 0) & found.suspect.any(axis=1))
     texts[more] += np.array([f", and {count:,} more" for count in unnamed[more].tolist()], object)
     return list(texts)
 
 
-def cell_predictions(estimate: Estimate, cells: Floats) -> CellPredictions:
-    """What an estimate expects of each cell, given the others that are not suspect."""
-    if isinstance(estimate, PCAEstimate):
-        return estimate.predict_cells(cells)
-    return predict_cells(cells, estimate.location, estimate.covariance)
-
-
-def _quoted(scored: ScoredTable, name: str, rows: Rows, spread: float) -> list[str]:
-    """Cells as they were written. A float that nobody typed keeps the digits that matter."""
-    texts = scored.table.written(name, rows)
-    long = [k for k, text in enumerate(texts) if len(text) > _LONGEST_CELL and "." in text]
-    if long:
-        cells = scored.inputs.values[rows[long], scored.model.columns.index(name)]
-        for k, text in zip(long, _computed(scored, name, cells, spread / 1000), strict=True):
-            texts[k] = text
-    return texts
-
-
-def _computed(scored: ScoredTable, name: str, values: Floats, resolution: float) -> list[str]:
+def _computed(
+    scored: ScoredTable, name: str, rows: Rows, values: Floats, resolution: float
+) -> list[str]:
     """Values of the model in the column's own units, with no digit finer than the resolution."""
-    steps = np.full(len(values), resolution)
-    if transformation := scored.model.transformations.get(name):
-        values, above = transformation.inverse(values), transformation.inverse(values + resolution)
-        steps = np.maximum(above - values, 1e-12 * np.abs(values) + 1e-300)
-    decimals = (-np.floor(np.log10(steps))).astype(int).tolist()
+    values, above = (scored.inputs.inverse(name, v, rows) for v in (values, values + resolution))
+    steps = np.maximum(above - values, 1e-12 * np.abs(values) + 1e-300)
+    decimals = (-np.floor(np.log10(steps) + 1e-9)).astype(int).tolist()
     rounded = map(round, values.tolist(), decimals)
     return [scored.table.as_written(name, value, 12) for value in rounded]
 
 
-def _breaks(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
-    """The places in `rows` that break a strict relation, each with its words."""
-    for each in scored.inputs.breaks:
-        relation, places = each.relation, np.flatnonzero(np.isin(rows, each.rows.positions))
-        cells = each.cells[np.searchsorted(each.rows.positions, rows[places])]
-        equation = relation.equation(axis_names(each.columns, scored.model.logs))
-        for place, cell, due in zip(
-            places, cells[:, relation.target], relation.expected(cells), strict=True
-        ):
-            digits = 10 if significant(cell) == significant(due) else 6
-            text = f"{equation.target} {significant(cell, 12)} breaks the rule {equation}"
-            gives = f", which gives {significant(due, digits)}" if equation.terms else ""
-            yield int(place), text + gives
-
-
-def _gross_errors(scored: ScoredTable, rows: Rows) -> Iterator[tuple[int, str]]:
-    """The places in `rows` that fail a column's range check, each with its words."""
-    for each in scored.inputs.gross:
-        places, name = np.flatnonzero(np.isin(rows, each.rows.positions)), each.column
-        centre = scored.model.checked[name].centre
-        usual = _computed(scored, name, np.array([centre]), 1e-4 * abs(centre) or 1)[0]
-        for place, cell in zip(places, scored.table.shown(name, rows[places]), strict=True):
-            yield int(place), f"{name} {cell} is far outside its usual values; {usual} is typical"
+def _violations(analysis: Analysis, rows: Rows) -> Iterator[tuple[int, str]]:
+    """The places in `rows` that fail a check, each with its words."""
+    inputs = analysis.scored_table.inputs
+    for each in inputs.violations:
+        places, check = np.flatnonzero(np.isin(rows, each.rows.positions)), each.check
+        blamed = np.full(len(places), check.reads[0], object)
+        if len(places) and check.reads[1:]:
+            grid = cell_grid(analysis, rows[places])
+            for name in set(check.reads[1:]) & set(grid.columns):
+                blamed[grid.mends[:, grid.columns.index(name)]] = name
+        for name in dict.fromkeys(blamed):
+            own = places[blamed == name]
+            yield from zip(own, check.reasons(inputs.checked.of(rows[own]), name), strict=True)
 
 
 def _not_scored(scored: ScoredTable, rows: Rows) -> list[str]:

@@ -100,13 +100,14 @@ class Watched:
         scored_table, name = self.analysis.scored_table, self.columns[column]
         rows, sides = self.timeline.order[places.start : places.stop], np.array([-1, 1])
         edges = np.full((len(rows), 2), np.nan)
-        if check := scored_table.model.checked.get(name):
-            edges[:] = check.centre + check.reach * sides
-            return log.inverse(edges) if (log := scored_table.model.logs.get(name)) else edges
-        transformation = scored_table.model.transformations.get(name)
+        inputs, check = scored_table.inputs, scored_table.model.checked.get(name)
+        if check and (ranges := check.ranges(inputs.checked.of(rows))):
+            return np.column_stack([ranges.low, ranges.high])
         for part in scored_table.parts("robust", self.analysis.reweighting):
             band = part.estimate.location[column] + BAND * part.estimate.spread[column] * sides
-            edges[part.rows[rows]] = transformation.inverse(band) if transformation else band
+            edges[part.rows[rows]] = band
+        for side in edges.T:
+            side[:] = inputs.inverse(name, side, rows)
         return edges
 
     def to_frame(self) -> pd.DataFrame:

@@ -113,7 +113,7 @@ class Analysis:
 
     @property
     def h(self) -> int:
-        return self.scored_table.model.h
+        return self.scored_table.model.ellipses.h
 
     @property
     def truth(self) -> Mask | None:

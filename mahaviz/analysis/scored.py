@@ -12,7 +12,8 @@ from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.model import Model, Training, fit_model
 from mahaviz.model.autocorrelation import calibrated_in_time
-from mahaviz.model.scoring import Inputs, Part, distances, model_inputs, parts
+from mahaviz.model.components.ellipses import Part
+from mahaviz.model.scoring import Inputs, distances, model_inputs, parts
 from mahaviz.model.selecting import cell_texts, check_rows, true_outliers
 from mahaviz.spec import ESTIMATORS, Limits, Method, Selection
 from mahaviz.stats.estimates import Estimate, Floats, Mask
@@ -51,16 +52,13 @@ class ScoredTable:
 
     def side(self, name: str, reweighting: Reweighting = CALIBRATED) -> Distances:
         """The "classical" or the "robust" distances."""
-        metric, key = getattr(self.model.metrics[reweighting.name], name), (reweighting.name, name)
-        found = self.remember(
-            key, lambda: distances(self.model, self.inputs, *key, bool(self.training))
-        )
-        law = metric.law if self.training else metric.new_row_law
-        return Distances(metric.estimate, law, found)
+        side, key = self.model.ellipses.side(name, reweighting), (name, reweighting)
+        found = self.remember(key, lambda: distances(self.model, self.inputs, *key))
+        return Distances(side.estimate, side.law if self.training else side.new_row_law, found)
 
     def parts(self, name: str, reweighting: Reweighting = CALIBRATED) -> list[Part]:
         """The groups, each with its "classical" or "robust" estimate; or else the whole table."""
-        return parts(self.model, self.inputs, reweighting.name, name, bool(self.training))
+        return parts(self.model, self.inputs, name, reweighting)
 
     @cached_property
     def selection(self) -> Selection:
@@ -78,7 +76,7 @@ class ScoredTable:
     @cached_property
     def gaps(self) -> Mask:
         """The scored rows that lack a cell in one of the model's columns."""
-        if self.model.gap_law is None:
+        if self.model.ellipses.gap_law is None:
             return np.zeros(len(self.scored), dtype=bool)
         return np.asarray(np.isnan(self.inputs.values.sum(axis=1)) & self.scored)
 
@@ -111,7 +109,7 @@ class ScoredTable:
         if self.training:
             rows = np.flatnonzero(self.training.counted)
             nearest = np.argsort(self.side("robust").distances[rows], kind="stable")
-            support[rows[nearest[: self.model.h]]] = True
+            support[rows[nearest[: self.model.ellipses.h]]] = True
         return support
 
     @cached_property
@@ -141,7 +139,7 @@ class ScoredTable:
         """Some rows of the columns that the estimator was given, with groups moved together."""
         cells = self.values[rows]
         if self.model.grouping:
-            pooled = self.model.metrics[CALIBRATED.name].robust.estimate.location
+            pooled = self.model.ellipses.side("robust").estimate.location
             for part in self.parts("robust"):
                 cells[part.rows[rows]] += pooled - part.estimate.location
         return cells[:, list(self.training.free)] if self.training else cells
@@ -165,7 +163,7 @@ def fit_table(
             raise DataError(f"{refusal} {hints[0]}") from None
         raise
     model = calibrated_in_time(model, table, limits)
-    return ScoredTable(table, model, model_inputs(model, table), training)
+    return ScoredTable(table, model, model_inputs(model, table, seen=True), training)
 
 
 def score_table(model: Model, table: Table, limits: Limits | None = None) -> ScoredTable:

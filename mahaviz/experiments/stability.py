@@ -51,7 +51,7 @@ class SupportPath:
         farthest = [largest(side.distances, DRAWN_ROWS) for side in sides.values()]
         rows = np.unique(np.concatenate([sample, *farthest]))
 
-        own = scored_table.model.h / int(np.count_nonzero(scored_table.training.counted))
+        own = scored_table.model.ellipses.h / int(np.count_nonzero(scored_table.training.counted))
         n = int(np.count_nonzero(scored_table.training.counted[sample]))
         least = support_size(n, p) if estimator.searches_rows else n // 2 + 1
         steps = 0 if not p or not n else _STEPS if p <= _WIDE else _STEPS_WHEN_WIDE

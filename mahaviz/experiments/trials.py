@@ -10,16 +10,16 @@ from mahaviz.data.generate import contaminate, draw_outliers
 from mahaviz.errors import DataError
 from mahaviz.experiments.population import Population
 from mahaviz.spec import ESTIMATORS, Method, Recipe, Threshold
+from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.classical import classical_estimate
 from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
 from mahaviz.stats.estimators import fit_robust
-from mahaviz.stats.estimators.base import classical_metric
+from mahaviz.stats.estimators.base import calibrated_classical
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import Reweighting, reweighting_for
 from mahaviz.stats.tails import fit_tail
-from mahaviz.stats.trimmed import SUPPORT, cloud_fitter
+from mahaviz.stats.trimmed import SUPPORT, trimmed_fitter
 
 # "robust" sets rows aside, and "cellwise" cells. "oracle" is the MLE of the clean rows.
 ESTIMATES = ("classical", "robust", "cellwise", "oracle")
@@ -111,7 +111,7 @@ class Experiment:
         """Each estimate that can be fitted to these rows, with its cut-off."""
         reweighting, centred = reweighting_for(self.threshold), self.method.assume_centered
         classical = classical_estimate(values, centred)
-        metrics = {"classical": classical_metric(classical, len(values), centred, reweighting)}
+        metrics = {"classical": calibrated_classical(classical, len(values), centred, reweighting)}
         for name, method in self.methods.items():
             try:
                 metrics[name] = _robust_metric(values, method, reweighting)
@@ -131,13 +131,13 @@ class Experiment:
         return ESTIMATORS[method.method].cost * fast
 
 
-def _robust_metric(values: Floats, method: Method, reweighting: Reweighting) -> Metric:
+def _robust_metric(values: Floats, method: Method, reweighting: Reweighting) -> CalibratedEstimate:
     """The model's robust estimate and law, for columns that are already transformed."""
     if method.model != "adaptive":
         return fit_robust(values, method).robust(reweighting)
-    cloud = cloud_fitter(values, {}, method).robust_cloud(values)
+    cloud = trimmed_fitter(values, {}, method).robust_fit(values)
     distances = cloud.left_out(values) / cloud.gaussian_law.scale
-    metric = cloud.metric(fit_tail(distances, values.shape[1], method.tails == "fitted"))
+    metric = cloud.calibrated(fit_tail(distances, values.shape[1], method.tails == "fitted"))
     return replace(metric, law=reweighting.law_or(metric.law))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mahaviz.analysis import Analysis
+from mahaviz.analysis.explain import outside_parts
 from mahaviz.figures.style import (
     MUTED,
     PLAIN,
@@ -24,11 +25,8 @@ _MOST_BARS = 14
 
 def contribution_bars(analysis: Analysis, row: int, shares: Floats) -> Chart:
     """`shares` are the analysed columns'. A gross error in a checked column gets a bar too."""
-    columns = list(analysis.columns)
-    for errors in analysis.scored_table.inputs.gross:
-        if (here := errors.rows.positions == row).any():
-            columns.append(errors.column)
-            shares = np.append(shares, errors.distances[here] ** 2)
+    outside = outside_parts(analysis, row)
+    columns, shares = [*analysis.columns, *outside], np.append(shares, list(outside.values()))
     order = np.argsort(-np.abs(shares))
     shown, rest = order[:_MOST_BARS], order[_MOST_BARS:]
     shown = shown[np.argsort(-shares[shown])]

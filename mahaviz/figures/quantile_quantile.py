@@ -34,7 +34,7 @@ def plotting_positions(ranks: Rows, analysis: Analysis, scores: Scores) -> Float
 
 
 def _has_own_tail(analysis: Analysis) -> bool:
-    return analysis.scored_table.model.tail is not None
+    return analysis.scored_table.model.ellipses.tail is not None
 
 
 def quantiles(analysis: Analysis, scores: Scores) -> Quantiles:

@@ -10,14 +10,12 @@ from mahaviz.analysis.wide import component_count, is_wide
 from mahaviz.findings.adaptive import adaptations
 from mahaviz.findings.threshold import cutoff_text
 from mahaviz.model.autocorrelation import is_calibrated_in_time
-from mahaviz.model.transformations import BoxCox, YeoJohnson
 from mahaviz.notices.phrases import counted, listed, percent
 from mahaviz.spec import ESTIMATORS
 from mahaviz.version import __version__
 
 _MOST_NAMES = 30
 _MOST_STEPS = 6
-_TRANSFORMATIONS = {BoxCox: "Box and Cox 1964", YeoJohnson: "Yeo and Johnson 2000"}
 _SEARCHES = {
     "fast": "FastMCD (Rousseeuw and Van Driessen 1999) followed by row exchanges, with seed {seed}",
     "deterministic": "DetMCD (Hubert, Rousseeuw and Verdonck 2012)",
@@ -48,8 +46,7 @@ def _data(analysis: Analysis) -> str:
 def _adaptations(analysis: Analysis) -> Iterator[str]:
     """What was done to the table. Many steps of one kind become one sentence."""
     model, steps = analysis.scored_table.model, adaptations(analysis.scored_table)
-    kinds = {type(each) for each in model.transformations.values()}
-    if papers := [paper for kind, paper in _TRANSFORMATIONS.items() if kind in kinds]:
+    if papers := sorted({each.paper for each in model.transformations.values() if each.paper}):
         yield f"Transformations for skew were chosen robustly ({'; '.join(papers)})."
     summaries = {
         "skew": f"In all, {counted(len(model.transformations), 'variable')} were transformed.",
@@ -88,7 +85,7 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
     else:
         model = analysis.scored_table.model
         subset = f"a subset of h = {analysis.h:,} rows"
-        if model.grouping or model.tail:
+        if model.grouping or model.ellipses.tail:
             subset = f"{analysis.h / model.row_count:.0%} of the rows"
             subset += " of each group" * bool(model.grouping)
         yield (
@@ -96,7 +93,7 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
             f" determinant (MCD; Rousseeuw 1984) on {subset}, found by"
             f" {_SEARCHES[method.method].format(seed=method.search_seed)}."
         )
-    if analysis.scored_table.gaps.any() and analysis.scored_table.model.tail:
+    if analysis.scored_table.gaps.any() and analysis.scored_table.model.ellipses.tail:
         yield "Rows with gaps entered the fit by the EM algorithm (Dempster, Laird and Rubin 1977)."
     if method.assume_centered:
         yield "The centre was fixed at zero."
@@ -133,9 +130,12 @@ def _software(analysis: Analysis) -> str:
 def _rule(analysis: Analysis) -> str:
     alpha = analysis.threshold.alpha
     basis = ""
-    if analysis.scored_table.model.tail and analysis.method.tails == "fitted":
+    if analysis.scored_table.model.ellipses.tail and analysis.method.tails == "fitted":
         basis = ": from a scaled F distribution fitted to the bulk of the distances"
-    elif ESTIMATORS[analysis.method.method].searches_rows and not analysis.scored_table.model.tail:
+    elif (
+        ESTIMATORS[analysis.method.method].searches_rows
+        and not analysis.scored_table.model.ellipses.tail
+    ):
         basis = ": after Hardin and Rocke 2005 and Cerioli 2010, corrected by simulation"
     return {
         "calibrated": f"the cut-off for a false-alarm rate of alpha = {alpha:g} per row"

@@ -25,8 +25,9 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
     """
     if model.selection.time is None:
         return model
-    timeline, inputs = timeline_of(table, model.selection.time), model_inputs(model, table)
-    regular = regular_rows(model, distances(model, inputs, CALIBRATED.name, "robust"))
+    timeline = timeline_of(table, model.selection.time)
+    inputs = model_inputs(model, table)
+    regular = regular_rows(model, distances(model, inputs, "robust"))
     tested = timeline.shuffled_ties()
     if dependence_in_time(inputs.values, tested[regular[tested]]) is None:
         return model
@@ -37,37 +38,37 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
         part = fit_model(table.take(training), selection, model.method, limits)[0]
         seen = model_inputs(part, table.take(held_out))
         return tuple(
-            _on_scale_of(model, part, side, distances(part, seen, CALIBRATED.name, side))
-            for side in _SIDES
+            _on_scale_of(model, part, side, distances(part, seen, side)) for side in _SIDES
         )
 
-    metrics = model.metrics[CALIBRATED.name]
+    pair = model.ellipses.pairs[CALIBRATED.name]
     robust, classical = blocked_laws(
         timeline.order[inputs.scored[timeline.order]],
-        (metrics.robust.new_row_law, metrics.classical.new_row_law),
+        (pair.robust.new_row_law, pair.classical.new_row_law),
         regular,
         refit,
     )
     widened = replace(
-        metrics,
-        robust=replace(metrics.robust, law=robust, new_row_law=robust),
-        classical=replace(metrics.classical, law=classical, new_row_law=classical),
+        pair,
+        robust=replace(pair.robust, law=robust, new_row_law=robust),
+        classical=replace(pair.classical, law=classical, new_row_law=classical),
     )
     if not isinstance(robust, BlockedLaw):  # no block could be fitted
         return model
-    return replace(model, metrics={**model.metrics, CALIBRATED.name: widened})
+    pairs = {**model.ellipses.pairs, CALIBRATED.name: widened}
+    return replace(model, ellipses=replace(model.ellipses, pairs=pairs))
 
 
 def regular_rows(model: Model, robust_distances: Floats) -> Mask:
     """The fitted rows that are not far out. A run of outliers is no sign of dependence."""
-    return robust_distances <= model.metrics[CALIBRATED.name].robust.law.cutoff(OUTLIER_RATE)
+    return robust_distances <= model.ellipses.side("robust").law.cutoff(OUTLIER_RATE)
 
 
 def is_calibrated_in_time(model: Model) -> bool:
-    return isinstance(model.metrics[CALIBRATED.name].robust.new_row_law, BlockedLaw)
+    return isinstance(model.ellipses.side("robust").new_row_law, BlockedLaw)
 
 
 def _on_scale_of(model: Model, part: Model, side: str, found: Floats) -> Floats:
     """Distances under `part`, which may have kept other columns or components than `model`."""
-    own, theirs = (getattr(m.metrics[CALIBRATED.name], side).new_row_law for m in (model, part))
+    own, theirs = (m.ellipses.side(side).new_row_law for m in (model, part))
     return found if own.p == theirs.p else found * np.divide(own.cutoff(0.5), theirs.cutoff(0.5))

@@ -1,19 +1,28 @@
-"""From a table to a model. This is the slow step, and no threshold enters it."""
+"""From a table to a model. This is the slow step, and no threshold enters it.
+
+There is one pipeline. Under the adaptive model each part is taken where the table gives evidence
+for it; under the Gaussian model, only where the user asks for it.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from mahaviz.data.table import Table
-from mahaviz.model.adaptive.fitting import fit_adaptive
-from mahaviz.model.gaussian import fit_gaussian
+from mahaviz.model.components.ellipses import Ellipses
+from mahaviz.model.components.outside import set_aside
+from mahaviz.model.components.textbook import textbook_ellipses
+from mahaviz.model.components.trimmed import trimmed_ellipses
+from mahaviz.model.draft import Draft
 from mahaviz.model.groups import FEWEST_MEMBERS, Membership, membership
 from mahaviz.model.model import Model
 from mahaviz.model.selecting import resolved, wanted_rows
+from mahaviz.model.steps.skew import skew_step
+from mahaviz.model.steps.transformed import Transformed
 from mahaviz.model.surveys import uniform_answers
 from mahaviz.model.training import Training, within
 from mahaviz.model.transformations import Logarithm
-from mahaviz.model.usable import usable_part
+from mahaviz.model.usable import Usable, usable_part
 from mahaviz.notices import Notice, Remedy, RowList
 from mahaviz.notices.adaptive import TooWideForMCD
 from mahaviz.notices.reading_values import StraightLining
@@ -26,9 +35,45 @@ _WIDE_MEMBERS = 20  # a wide table's groups cannot borrow, so each needs this ma
 def fit_model(
     table: Table, selection: Selection, method: Method, limits: Limits | None = None
 ) -> tuple[Model, Training]:
-    """Choose the rows and columns, and fit the classical and the robust estimate to them."""
+    """Choose the rows and columns, take the steps, and fit the ellipses and the checks."""
     limits = limits or Limits.from_environment()
-    requested, selection = selection, resolved(table, selection, method, limits)
+    draft, usable = _draft(table, resolved(table, selection, method, limits), method, limits)
+    on_evidence = method.model == "adaptive" and not ESTIMATORS[draft.method.method].wide
+    outside = set_aside(draft, on_evidence)
+    ellipses, training = _adaptive_ellipses(draft) if on_evidence else _assumed_ellipses(draft)
+    outside.add_checks(draft, ellipses.side("robust").new_row_law)
+    model = Model(
+        selection=replace(draft.selection, columns=tuple(draft.columns)),
+        method=draft.method,
+        inputs=usable.inputs,
+        constants=usable.constants,
+        missing_codes=table.missing_codes or {},
+        steps=tuple(draft.steps),
+        ellipses=ellipses,
+        checks=tuple(draft.checks),
+        row_count=len(draft.values),
+    )
+    notices = (*usable.notices, *draft.notices)
+    return model, replace(training, notices=notices, requested=selection)
+
+
+def _assumed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
+    ellipses, training = textbook_ellipses(draft)
+    log = tuple(name for name in draft.selection.log if name in draft.columns)
+    draft.selection = replace(draft.selection, log=log)
+    return ellipses, replace(training, assumed_gaussian=True)
+
+
+def _adaptive_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
+    if step := skew_step(draft):
+        draft.take(step)
+    return trimmed_ellipses(draft)
+
+
+def _draft(
+    table: Table, selection: Selection, method: Method, limits: Limits
+) -> tuple[Draft, Usable]:
+    """The usable rows and columns in their groups, with no step but the user's logarithms."""
     wanted, adaptive = wanted_rows(table, selection), method.model == "adaptive"
     shape = int(np.count_nonzero(wanted)), len(selection.columns)
     notices: list[Notice] = []
@@ -50,22 +95,12 @@ def fit_model(
     if selection.group is not None and selection.level is None:
         fewest = _WIDE_MEMBERS if estimator.wide else FEWEST_MEMBERS
         groups = membership(table.frame[selection.group][rows], fewest)
-    blank = Model(
-        selection=replace(selection, columns=usable.columns),
-        method=method,
-        inputs=usable.inputs,
-        constants=usable.constants,
-        missing_codes=table.missing_codes or {},
-        transformations={n: t for n, t in logs.items() if n in usable.inputs},
-        dependent=(),
-        metrics={},
-        row_count=len(values),
-        h=0,
-    )
-    fit = fit_adaptive if adaptive and not estimator.wide else fit_gaussian
-    model, training = fit(blank, values, rows, groups, gaps)
-    every = (*usable.notices, *notices, *training.notices)
-    return model, replace(training, notices=every, requested=requested)
+    logs = {name: log for name, log in logs.items() if name in usable.inputs}
+    draft = Draft(table, selection, method, list(usable.columns), rows, values, groups, logs, gaps)
+    draft.steps += [Transformed(logs)] * bool(logs)
+    draft.notices += notices
+    # The draft alone keeps the values, so that they are freed when it takes columns out.
+    return draft, replace(usable, values=values[:0].copy())
 
 
 def _too_wide(n: int, p: int, method: Method, limits: Limits) -> bool:

@@ -19,7 +19,8 @@ class Training:
     support: Mask | None  # the raw estimate's rows; None if no single search decided the fit
     raw: Estimate | None  # of the free columns
     kept: Mapping[str, Mask]  # the final estimate's rows, by the name of a reweighting
-    notices: tuple[Notice, ...]
+    notices: tuple[Notice, ...] = ()
+    assumed_gaussian: bool = False  # the bulk was taken to be Gaussian, without a test
     requested: Selection = Selection()  # noqa: RUF009 (as it was given, for fitting again)
 
 

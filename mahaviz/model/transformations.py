@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,20 @@ class Transformation(ABC):
     def axis_name(self, column: str) -> str:
         """What to call the transformed column."""
 
+    @property
+    @abstractmethod
+    def words(self) -> str:
+        """How a column is then measured, such as "on a log scale"."""
+
+    @property
+    def paper(self) -> str | None:
+        """What a methods paragraph cites, if the model chose it."""
+        return None
+
+    @property
+    def shortens_lower_tail(self) -> bool:
+        return False
+
     def outside(self, values: Floats) -> Mask:
         """The values for which its formula does not hold."""
         return np.zeros(np.shape(values), dtype=bool)
@@ -42,6 +57,10 @@ class Logarithm(Transformation):
 
     def axis_name(self, column: str) -> str:
         return f"log {column}"
+
+    @property
+    def words(self) -> str:
+        return "on a log scale"
 
     def outside(self, values: Floats) -> Mask:
         return np.asarray(values <= 0)
@@ -77,6 +96,17 @@ class BoxCox(Transformation):
             return f"{name}({column} + {significant(self.shift, 3)})"
         return f"{name} {column}"
 
+    @property
+    def words(self) -> str:
+        words = "by its square root" if self.power else "on a log scale"
+        return words + f", after adding {significant(self.shift, 3)} for its zeros" * bool(
+            self.shift
+        )
+
+    @property
+    def paper(self) -> str:
+        return "Box and Cox 1964"
+
     def outside(self, values: Floats) -> Mask:
         return np.asarray(values < 0 if self.power or self.shift else values <= 0)
 
@@ -109,8 +139,25 @@ class YeoJohnson(Transformation):
     def axis_name(self, column: str) -> str:
         return f"Yeo-Johnson {column}"
 
+    @property
+    def words(self) -> str:
+        return f"after a Yeo-Johnson transformation with power {self.power:g}"
+
+    @property
+    def paper(self) -> str:
+        return "Yeo and Johnson 2000"
+
+    @property
+    def shortens_lower_tail(self) -> bool:
+        return self.power > 1
+
     def _each_side(self, values: Floats, curve: np.ufunc) -> Floats:
         standard = np.clip((values - self.centre) / self.scale, -_FARTHEST, _FARTHEST)
         powers = np.where(standard < 0, 2 - self.power, self.power)
         sizes = np.minimum(curve(np.abs(standard), powers), _FARTHEST)
         return np.asarray(self.centre + self.scale * np.copysign(sizes, standard))
+
+
+def axis_names(columns: Sequence[str], transformations: Mapping[str, Transformation]) -> list[str]:
+    """The columns' names after their transformations, such as "log price"."""
+    return [transformations[n].axis_name(n) if n in transformations else n for n in columns]

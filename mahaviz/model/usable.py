@@ -23,18 +23,11 @@ _FEWEST_WIDE_ROWS = 3
 
 @dataclass(frozen=True, eq=False)
 class UsableRows:
-    """Transformed columns, the rows that have a value in each, and why the others have none."""
+    """The rows that can be scored, and why the others cannot."""
 
-    columns: dict[str, Floats]
+    columns: dict[str, Floats]  # with a gap for each value that its transformation cannot take
     scored: Mask
     notices: tuple[Notice, ...]
-
-    def matrix(self, names: Sequence[str]) -> Floats:
-        """A copy of the scored rows of some columns."""
-        values = np.empty((np.count_nonzero(self.scored), len(names)), order="F")
-        for j, name in enumerate(names):
-            values[:, j] = _among(self.columns[name], self.scored)
-        return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +57,10 @@ def usable_rows(
     for name in filter(columns.__contains__, transformations):
         transformation = transformations[name]
         outside = np.flatnonzero(transformation.outside(columns[name]) & scored)
-        columns[name] = transformation.forward(columns[name])
         if not len(outside):
             continue
-        lost = bool(np.isnan(columns[name][outside[0]]))
+        if lost := bool(np.isnan(transformation.forward(columns[name][outside[:1]]))[0]):
+            columns[name] = np.where(transformation.outside(columns[name]), np.nan, columns[name])
         if lost and not gaps:
             logged = [n for n, each in transformations.items() if each == transformation]
             undo = kinds.no_log(name, logged)
@@ -93,21 +86,15 @@ def usable_part(
     notices += rows.notices
     if not np.array_equal(rows.scored, wanted) or (gaps and transformations):
         _need_rows(rows.scored, len(varying), estimator, notices)
-        varying, more, found = _varying(_logged(varying, rows), rows.scored)
+        varying, more, found = _varying(rows.columns, rows.scored)
         constants, notices = constants | more, notices + found
     _need_rows(rows.scored, len(varying), estimator, notices)
-    values = rows.matrix(list(varying))
-    for name, column in zip(varying, values.T, strict=True):
-        _check_size(name, column)
+    values = np.empty((np.count_nonzero(rows.scored), len(varying)), order="F")
+    for j, (name, column) in enumerate(varying.items()):
+        cells = _among(column, rows.scored)
+        values[:, j] = transformations[name].forward(cells) if name in transformations else cells
+        _check_size(name, values[:, j])
     return Usable(values, tuple(varying), inputs, constants, rows.scored, tuple(notices))
-
-
-def _logged(columns: Mapping[str, Floats], rows: UsableRows) -> dict[str, Floats]:
-    """The columns in their own units, without the cells that a logarithm could not take."""
-    return {
-        name: column if rows.columns[name] is column else column + 0 * rows.columns[name]
-        for name, column in columns.items()
-    }
 
 
 def _among(column: Floats, rows: Mask) -> Floats:

@@ -4,6 +4,7 @@ Each kind of notice is a class here: its code, its parameters as fields, and its
 elsewhere gives and reads parameters, never sentences.
 """
 
+from mahaviz.notices.adaptation import Adaptation
 from mahaviz.notices.notice import Notice, Remedy, RowList
 
-__all__ = ["Notice", "Remedy", "RowList"]
+__all__ = ["Adaptation", "Notice", "Remedy", "RowList"]

@@ -8,6 +8,7 @@ from scipy import special
 
 from mahaviz.errors import DataError
 from mahaviz.spec import ESTIMATORS, Method
+from mahaviz.spec.fields import SEED
 from mahaviz.stats.design import Design
 from mahaviz.stats.estimates import Estimate, Floats, Mask, Scatter, consistency_factor
 from mahaviz.stats.search.deterministic import deterministic_search
@@ -152,10 +153,9 @@ def warm_up() -> None:
 
 
 def _settings(method: str, fraction: float | None, centred: bool, seed: int) -> Method:
-    try:
-        settings = Method(method, fraction, centred, seed)
-    except DataError as error:
-        raise DataError(str(error).replace("search_seed", "seed")) from None
+    if not SEED.allows(seed):
+        raise DataError(f"seed must be {SEED.describe()}, not {seed!r}.")
+    settings = Method(method, fraction, centred, seed)
     if not ESTIMATORS[method].searches_rows:
         raise DataError(f"Method {method!r} is no search for h rows. Use it through analyze().")
     return settings

@@ -11,6 +11,10 @@ Rows = NDArray[np.intp]
 
 SAMPLE_ROWS = 2000
 _GAUSSIAN_MEDIAN_GAP = 0.6745
+_GOLDEN = (5**0.5 - 1) / 2
+_HASH_FACTOR = 1e3 * np.pi
+_SAME_KEY = 1e-9  # more than rounding, and less than the gaps between the keys of other rows
+_OUTERMOST = 3  # values at each end of a column
 
 
 def sample_rows(n: int, most: int = SAMPLE_ROWS) -> Rows:
@@ -23,6 +27,40 @@ def sample_rows(n: int, most: int = SAMPLE_ROWS) -> Rows:
 def sample_among(chosen: Mask, most: int = SAMPLE_ROWS) -> Rows:
     rows = np.flatnonzero(chosen)
     return rows[sample_rows(len(rows), most)]
+
+
+def stable_shuffle(values: Floats) -> Rows:
+    """The rows in a random-looking order, by a hash of each row's place within the columns' ranges.
+
+    So the order hardly changes with that of the rows or columns, with units, or with a row dropped.
+    """
+    n, key = len(values), np.zeros(len(values))
+    for column in values.T:
+        ends = _inner_ends(column)
+        place = (column - ends[0]) / ((ends[1] - ends[0]) or 1)
+        np.clip(place, -1e3, 1e3, out=place)
+        place *= place + np.e
+        key += np.fmax(place, -np.pi, out=place)  # a gap counts as a value of its own
+    key *= _HASH_FACTOR
+    key -= np.floor(key + _GOLDEN) - _GOLDEN
+    order: Rows = np.argsort(key)
+    key = key[order]
+    if (repeats := np.diff(key, prepend=-1) < _SAME_KEY).mean() > 0.01:  # spread the copies out
+        places = np.arange(n)
+        key += (places - np.maximum.accumulate(np.where(repeats, 0, places))) * _GOLDEN
+        order = order[np.argsort(key % 1)]
+    return order
+
+
+def _inner_ends(column: Floats) -> Floats:
+    """A column's range, but for a few gross errors at either end."""
+    if len(column) > SAMPLE_ROWS:  # only the outer values need sorting
+        outer = np.sort(column[:: len(column) // SAMPLE_ROWS])
+        if len(outer := outer[~np.isnan(outer)]) > 4 * _OUTERMOST:
+            column = column[(column <= outer[_OUTERMOST]) | (column >= outer[-1 - _OUTERMOST])]
+    ordered = np.sort(column[~np.isnan(column)])
+    k = _OUTERMOST if len(ordered) > 2 * _OUTERMOST + 1 else 0
+    return ordered[[k, -1 - k]] if len(ordered) else np.zeros(2)
 
 
 def largest(distances: Floats, count: int) -> Rows:

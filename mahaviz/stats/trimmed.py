@@ -11,13 +11,13 @@ import numpy as np
 from scipy import special
 
 from mahaviz.spec import ESTIMATORS, Method
+from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.coarseness import column_medians, noise_levels, robust_spread
 from mahaviz.stats.estimates import Estimate, Floats, Mask, consistency_factor
 from mahaviz.stats.estimators import fit_robust
 from mahaviz.stats.gaps import filled, moments, observed_distances
 from mahaviz.stats.laws import ScaledFLaw, StretchedLaw
-from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import CALIBRATED
 from mahaviz.stats.sampling import Rows, sample_rows
 from mahaviz.stats.tails import GAUSSIAN_FREEDOM, in_bulk
@@ -60,7 +60,7 @@ class TrimmedFit:
         distances[self.kept] = lever * np.sqrt(squared * (self.freedom - 1) / spare)
         return distances
 
-    def metric(self, tail: ScaledFLaw | None = None) -> Metric:
+    def calibrated(self, tail: ScaledFLaw | None = None) -> CalibratedEstimate:
         """With the laws for Gaussian rows or, given one, for rows with that tail."""
         law = self.gaussian_law
         if tail:
@@ -72,11 +72,11 @@ class TrimmedFit:
         sources, targets = np.log(sources).tolist(), (np.log(squared) / 2).tolist()
         jump = [sources[-1] + 1e-3] if np.isfinite(self.limit) else []
         own = StretchedLaw(law.p, law, (*sources, *jump), (*targets, *jump))
-        return Metric(self.estimate, own, law)
+        return CalibratedEstimate(self.estimate, own, law)
 
 
 @dataclass(frozen=True, eq=False)
-class CloudFitter:
+class TrimmedFitter:
     """`noise` is added to each column's deviation, so that no tie or relation is singular."""
 
     noise: Floats
@@ -85,14 +85,14 @@ class CloudFitter:
     def robust_groups(
         self, rows: Floats, members: Mapping[int, Rows]
     ) -> tuple[TrimmedFit, dict[int, TrimmedFit]]:
-        """The cloud of the groups' rows about their own centres, and each group's."""
+        """The fit of the groups' rows about their own centres, and each group's."""
         moved = about_centres(rows, members, self.method.assume_centered)
-        pooled = self.robust_cloud(moved, groups=len(members))
+        pooled = self.robust_fit(moved, groups=len(members))
         sizes = [len(own) for own in members.values()]
         pooled = replace(pooled, strength=_strength(pooled, moved, sizes))
-        return pooled, {k: self.robust_cloud(rows[own], pooled) for k, own in members.items()}
+        return pooled, {k: self.robust_fit(rows[own], pooled) for k, own in members.items()}
 
-    def robust_cloud(
+    def robust_fit(
         self, rows: Floats, prior: TrimmedFit | None = None, groups: int = 0
     ) -> TrimmedFit:
         """The rows' estimate. `groups` counts the centres that were already taken from them."""
@@ -110,21 +110,21 @@ class CloudFitter:
             estimate = Estimate(location, np.diag(spread**2))
             kept = self._search((rows - location) / spread, self.noise / spread)
         present = ~np.isnan(rows).all(axis=1)
-        cloud = self.plain_cloud(rows, kept & present, estimate, prior, groups)
+        fit = self.plain_fit(rows, kept & present, estimate, prior, groups)
         for _ in range(_REVIEWS):
-            distances, law = cloud.left_out(rows), cloud.gaussian_law
+            distances, law = fit.left_out(rows), fit.gaussian_law
             # A small group's median distance says little, so the borrowed rows count here too.
             weight = n / (n + prior.strength) if prior else 1
             median = np.median(distances[present]) if present.any() else 0
             limit = max(median / law.cutoff(0.5), 1) ** weight * law.cutoff(_TRIMMING)
             kept = present & (distances <= max(limit, median))
-            if not np.array_equal(kept, cloud.kept):
-                cloud = self.plain_cloud(rows, kept, cloud.estimate, prior, groups)
-            cloud = replace(cloud, limit=float(limit))
-        covariance = cloud.estimate.covariance * consistency_factor(p, 1 - _TRIMMING)
-        return replace(cloud, estimate=Estimate(cloud.estimate.location, covariance))
+            if not np.array_equal(kept, fit.kept):
+                fit = self.plain_fit(rows, kept, fit.estimate, prior, groups)
+            fit = replace(fit, limit=float(limit))
+        covariance = fit.estimate.covariance * consistency_factor(p, 1 - _TRIMMING)
+        return replace(fit, estimate=Estimate(fit.estimate.location, covariance))
 
-    def plain_cloud(
+    def plain_fit(
         self,
         rows: Floats,
         kept: Mask,
@@ -180,10 +180,10 @@ class CloudFitter:
         return TrimmedFit(plain, kept, np.inf if self.method.assume_centered else n, n - 1, limit)
 
 
-def cloud_fitter(rows: Floats, members: Mapping[int, Rows], method: Method) -> CloudFitter:
+def trimmed_fitter(rows: Floats, members: Mapping[int, Rows], method: Method) -> TrimmedFitter:
     """A fitter with the noise that suits these rows and groups."""
     moved = about_centres(rows, members, centred=False) if members else rows
-    return CloudFitter(noise_levels(rows, robust_spread(moved - column_medians(moved))), method)
+    return TrimmedFitter(noise_levels(rows, robust_spread(moved - column_medians(moved))), method)
 
 
 def about_centres(

@@ -15,10 +15,11 @@ def test_every_one_of_many_sums_is_found_with_its_terms(decimals):
     table = np.column_stack([base, *(base[:, pick].sum(axis=1) for pick in picks)])
     model = analyze(table.round(decimals)).model
     assert model.columns == [f"x{j + 1}" for j in range(15)]
-    found = {each.relation.target - 15: each.relation for each in model.dependent}
+    found = {check.reads[0]: check for check in model.checks}
     for j, pick in enumerate(picks):
-        assert found[j].slopes[found[j].terms] == pytest.approx(1)
-        assert list(found[j].terms) == list(pick)
+        check = found[f"x{j + 16}"]
+        assert [slope for slope, _ in check.equation.terms] == pytest.approx([1, 1, 1])
+        assert list(check.reads[1:]) == [f"x{k + 1}" for k in pick]
 
 
 @pytest.mark.parametrize("step", [1, 3])

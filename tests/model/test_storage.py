@@ -64,8 +64,8 @@ def test_the_file_does_not_grow_with_the_reference(tmp_path, model):
         (lambda text: text[:200], "not valid JSON"),
         (lambda text: "", "not valid JSON"),
         (lambda text: "[]", "not a saved model"),
-        (lambda text: text.replace('"format":1', '"format":2'), "later mahaviz"),
-        (lambda text: text.replace('"format":1,', ""), "damaged"),
+        (lambda text: text.replace('"format":2', '"format":3'), "later mahaviz"),
+        (lambda text: text.replace('"format":2,', ""), "damaged"),
         (lambda text: text.replace('"X1"', '"X9"', 1), "damaged"),
     ],
 )
@@ -83,7 +83,7 @@ def test_another_layout_of_the_same_json_loads(saved):
 @pytest.mark.parametrize("part", [{"type": "Path"}, {"type": "mapping", "items": [["a", 1]]}, 3])
 def test_a_matching_digest_lets_no_other_class_or_shape_in(saved, part):
     record = json.loads(saved.read_text())
-    record["model"]["metrics"] = part
+    record["model"]["ellipses"] = part
     saved.write_text(json.dumps(record | {"sha256": storage._digest(record["model"])}))
     with pytest.raises(DataError, match="damaged"):
         mahaviz.load(saved)

@@ -9,7 +9,7 @@ from mahaviz.stats.estimates import Estimate
 from mahaviz.stats.gaps import moments, observed_distances
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.tails import fit_tail, in_bulk
-from mahaviz.stats.trimmed import CloudFitter
+from mahaviz.stats.trimmed import TrimmedFitter
 
 COVARIANCE = np.array([[4, 1.5, 0.5], [1.5, 1, 0.3], [0.5, 0.3, 2]])
 
@@ -34,12 +34,12 @@ def test_em_gives_andersons_closed_form_for_one_incomplete_column():
 def test_left_out_distances_are_those_from_the_other_rows():
     rows = np.random.default_rng(0).multivariate_normal([0, 0, 0], COVARIANCE, 15)
     start = Estimate(np.zeros(3), np.eye(3))
-    cloud = CloudFitter(np.zeros(3), Method()).plain_cloud(rows, np.ones(15, bool), start)
+    cloud = TrimmedFitter(np.zeros(3), Method()).plain_fit(rows, np.ones(15, bool), start)
     others = rows[1:]
     expected = Estimate(others.mean(axis=0), np.cov(others.T)).distances(rows[:1])[0]
     assert cloud.left_out(rows)[0] == pytest.approx(expected)
     exact = stats.beta.sf(cloud.estimate.distances(rows) ** 2 * 15 / 14**2, 3 / 2, 11 / 2)
-    own = cloud.metric().law.p_values(cloud.estimate.distances(rows))
+    own = cloud.calibrated().law.p_values(cloud.estimate.distances(rows))
     np.testing.assert_allclose(own, exact, atol=0.04)
 
 

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from mahaviz.model.exact_fit.relation import Relation, StrictRelation
 from mahaviz.model.exact_fit.structure import Structure
+from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.classical import classical_estimate
 from mahaviz.stats.estimates import Estimate, Floats
-from mahaviz.stats.estimators.base import classical_metric
+from mahaviz.stats.estimators.base import calibrated_classical
 from mahaviz.stats.laws import Law
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import Reweighting
 from mahaviz.stats.sampling import sample_among, typical_gap
 
@@ -52,23 +52,24 @@ def strict_relations(estimate: Estimate) -> tuple[StrictRelation, ...]:
     return estimate.strict if isinstance(estimate, ExactFitEstimate) else ()
 
 
-def unbroken(relation: Relation, law: Law) -> StrictRelation:
-    """How to score a break of a relation that every fitted row obeyed."""
-    least = _least_break(law)
+def unbroken(relation: Relation, least: float) -> StrictRelation:
+    """How to score a break of a relation, if the smallest adds the distance `least`."""
     small = max(relation.tolerance, _SMALL_BREAK * relation.spread[relation.target])
     return StrictRelation(relation, float(small / least), least)
 
 
-def classical_of(structure: Structure, reweighting: Reweighting, centred: bool) -> Metric:
-    """The classical metric of all rows and all kept columns."""
+def classical_of(
+    structure: Structure, reweighting: Reweighting, centred: bool
+) -> CalibratedEstimate:
+    """The classical estimate of all rows and all kept columns."""
     if structure.fit and not structure.relations and not structure.copies:
         return structure.fit.classical(reweighting)
     estimate = classical_estimate(structure.values, centred)
-    return classical_metric(estimate, len(structure.values), centred, reweighting)
+    return calibrated_classical(estimate, len(structure.values), centred, reweighting)
 
 
-def robust_of(structure: Structure, reweighting: Reweighting, centred: bool) -> Metric:
-    """The robust metric of the kept columns."""
+def robust_of(structure: Structure, reweighting: Reweighting, centred: bool) -> CalibratedEstimate:
+    """The robust estimate of the kept columns."""
     values, fit, free = structure.values, structure.fit, structure.free
     if fit and not structure.relations:
         return fit.robust(reweighting)
@@ -84,18 +85,18 @@ def robust_of(structure: Structure, reweighting: Reweighting, centred: bool) -> 
     if ties:
         terms = _terms(values[sample_among(structure.counted, _TIE_ROWS)], free, ties)
         core = _around_ties(terms, core, law.cutoff(_TIE_ALPHA), centred)
-    least = _least_break(law)
+    least = least_break(law)
     strict = tuple(
         StrictRelation(relation, np.abs(relation.misses(values[off])).min() / least, least)
         for relation, off in ((f.relation, f.off) for f in structure.relations if f.strict)
     )
     location, covariance = _in_own_columns(core, free, ties, strict)
-    return Metric(
+    return CalibratedEstimate(
         ExactFitEstimate(location, covariance, free, ties, strict, core), law, new_row_law
     )
 
 
-def _least_break(law: Law) -> float:
+def least_break(law: Law) -> float:
     return float(np.clip(1.01 * law.cutoff(1e-12), *_BREAK_DISTANCE))
 
 

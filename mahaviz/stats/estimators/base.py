@@ -4,15 +4,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from mahaviz.caching import cached_property
+from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.classical import classical_estimate
 from mahaviz.stats.estimates import Estimate, Floats, Mask
-from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import Reweighting
 
 
 @dataclass(frozen=True, eq=False)
 class RobustFit(ABC):
-    """An estimator's result on some rows. A model keeps its metrics, which hold no rows."""
+    """An estimator's result on some rows. A model keeps its estimates, which hold no rows."""
 
     values: Floats
     centred: bool
@@ -21,23 +21,27 @@ class RobustFit(ABC):
     raw: Estimate
 
     @abstractmethod
-    def robust(self, reweighting: Reweighting) -> Metric:
+    def robust(self, reweighting: Reweighting) -> CalibratedEstimate:
         """The final estimate and its laws."""
 
     def kept(self, reweighting: Reweighting) -> Mask:
         """The rows on which the final estimate rests."""
         return self.support
 
-    def classical(self, reweighting: Reweighting) -> Metric:
+    def classical(self, reweighting: Reweighting) -> CalibratedEstimate:
         """The estimate that trusts every row, to compare with."""
-        return classical_metric(self._classical, len(self.values), self.centred, reweighting)
+        return calibrated_classical(self._classical, len(self.values), self.centred, reweighting)
 
     @cached_property
     def _classical(self) -> Estimate:
         return classical_estimate(self.values, self.centred)
 
 
-def classical_metric(estimate: Estimate, n: int, centred: bool, reweighting: Reweighting) -> Metric:
+def calibrated_classical(
+    estimate: Estimate, n: int, centred: bool, reweighting: Reweighting
+) -> CalibratedEstimate:
     """The classical estimate of n rows, with its laws."""
     shape = n, len(estimate.location), centred
-    return Metric(estimate, reweighting.classical_law(*shape), reweighting.new_row_law(*shape))
+    return CalibratedEstimate(
+        estimate, reweighting.classical_law(*shape), reweighting.new_row_law(*shape)
+    )

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mahaviz.spec import Method
+from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.cellmcd import REWEIGHTING_ALPHA, CellMCDFit, fit_cellmcd
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.estimators.base import RobustFit
 from mahaviz.stats.laws import InSampleLaw, Law, OutOfSampleLaw, StretchedLaw
-from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import TEXTBOOK, Reweighting
 
 _BODY_KNOTS = 8
@@ -22,14 +22,14 @@ class CellwiseFit(RobustFit):
 
     found: CellMCDFit
 
-    def robust(self, reweighting: Reweighting) -> Metric:
+    def robust(self, reweighting: Reweighting) -> CalibratedEstimate:
         p = self.values.shape[1]
         n, rows = len(self.values), max(self.found.effective_rows, p + 2)
         law = _fitted_law(n, p, self.centred)
         if n < enough_rows(p):  # EM then overfits; half the spare rows errs toward too few flags
             rows = p + 1 + (rows - p) // 2
             law = OutOfSampleLaw(p, n - 1, self.centred)
-        return Metric(
+        return CalibratedEstimate(
             self.found.rescaled if reweighting is TEXTBOOK else self.found.reweighted,
             reweighting.law_or(law),
             reweighting.new_row_law(rows, p, self.centred),

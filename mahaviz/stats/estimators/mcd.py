@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mahaviz.spec import Method
+from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.design import Design
 from mahaviz.stats.estimates import Estimate, Floats, Mask, Scatter
 from mahaviz.stats.estimators.base import RobustFit
 from mahaviz.stats.mcd import find_subset, raw_estimate
-from mahaviz.stats.metric import Metric
 from mahaviz.stats.reweighting import Reweighting
 
 
@@ -19,9 +19,9 @@ class SubsetFit(RobustFit):
 
     _final: dict[Reweighting, tuple[Estimate, Mask]] = field(default_factory=dict, init=False)
 
-    def robust(self, reweighting: Reweighting) -> Metric:
+    def robust(self, reweighting: Reweighting) -> CalibratedEstimate:
         (n, p), (estimate, kept) = self.values.shape, self._reweighted(reweighting)
-        return Metric(
+        return CalibratedEstimate(
             estimate,
             reweighting.robust_law(n, p, self.h, self.centred),
             reweighting.new_row_law(int(np.count_nonzero(kept)), p, self.centred),

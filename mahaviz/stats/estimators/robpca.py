@@ -8,11 +8,11 @@ from scipy import special
 from mahaviz.caching import cached_property
 from mahaviz.errors import DataError
 from mahaviz.spec import Method
+from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.cells import CELL_ALPHA, CELL_CUTOFF
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.estimators.base import RobustFit
 from mahaviz.stats.laws import Law, OutOfSampleLaw, StretchedLaw
-from mahaviz.stats.metric import Metric
 from mahaviz.stats.pca.estimate import PCAEstimate
 from mahaviz.stats.pca.law import LargerDistanceLaw, OrthogonalLaw, Rescaling
 from mahaviz.stats.pca.search import LEFT_OUT, HeldOut, Search
@@ -32,18 +32,18 @@ class PCAFit(RobustFit):
     held: HeldOut
     orthogonal: OrthogonalLaw
 
-    def robust(self, reweighting: Reweighting) -> Metric:
+    def robust(self, reweighting: Reweighting) -> CalibratedEstimate:
         k, size = len(self.held.subspace.variances), self.held.subspace.rows
         scores = reweighting.new_row_law(size, k, self.centred)
         estimate = _estimate(self.search, self.held, Rescaling.matching(self.orthogonal, scores))
         law = LargerDistanceLaw(k, scores, self.orthogonal, estimate.rescaling)
         fitted = _with_body(law, estimate.distances(self.values[self.rows]))
-        return Metric(estimate, reweighting.law_or(fitted), reweighting.law_or(law))
+        return CalibratedEstimate(estimate, reweighting.law_or(fitted), reweighting.law_or(law))
 
     def kept(self, reweighting: Reweighting) -> Mask:
         return self.rows
 
-    def classical(self, reweighting: Reweighting) -> Metric:
+    def classical(self, reweighting: Reweighting) -> CalibratedEstimate:
         held, n = self._all_rows, len(self.values)
         subspace, k = held.subspace, len(held.subspace.variances)
         own, unseen = (
@@ -56,7 +56,7 @@ class PCAFit(RobustFit):
         scores = reweighting.classical_law(n, k, self.centred)
         rescaling = Rescaling.matching(own, scores)
         new = reweighting.new_row_law(n, k, self.centred), unseen
-        return Metric(
+        return CalibratedEstimate(
             _estimate(self.search, held, rescaling),
             reweighting.law_or(LargerDistanceLaw(k, scores, own, rescaling)),
             reweighting.law_or(LargerDistanceLaw(k, *new, rescaling)),

@@ -4,7 +4,8 @@ import numpy as np
 from dash import html
 
 from mahaviz.analysis import ScoredTable
-from mahaviz.findings.adaptive import Adaptation, adaptations
+from mahaviz.findings.adaptive import adaptations
+from mahaviz.notices import Adaptation
 from mahaviz.spec.view import GENERATED
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import sample_among

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
+from mahaviz.model.draft import Draft
+from mahaviz.model.steps.transformed import Transformed
 from mahaviz.model.transformations import BoxCox, Transformation, YeoJohnson
 from mahaviz.spec import Method
 from mahaviz.stats.binned import grid_maxima, quantile_bins
@@ -13,7 +15,7 @@ from mahaviz.stats.coarseness import robust_spread
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.gaps import filled
 from mahaviz.stats.sampling import Rows
-from mahaviz.stats.trimmed import cloud_fitter
+from mahaviz.stats.trimmed import trimmed_fitter
 from mahaviz.stats.valleys import upper_valley
 
 Candidates = Sequence[Transformation | None]  # the first is None: the column as it is
@@ -29,6 +31,15 @@ _GAIN = 0.05  # by how much a row's log-likelihood must rise for a choice to be 
 _REVISIONS = 2
 _MOST_REGRESSORS = 60
 _EXACT = 1e-4  # a residual with this share of its column's variance cannot become more exact
+
+
+def skew_step(draft: Draft) -> Transformed | None:
+    selection, few = draft.selection, draft.sample[:4000]
+    fixed = {*selection.untransformed, *selection.log, *draft.coarse}
+    movable = [name not in fixed and not draft.method.assume_centered for name in draft.columns]
+    members = draft.groups.of(few).members
+    shapes = choose_transformations(draft.values[few], movable, members, draft.method)
+    return Transformed({draft.columns[j]: t for j, t in shapes.items()}) if shapes else None
 
 
 def choose_transformations(
@@ -52,9 +63,9 @@ def _regular_rows(
     """The rows that a robust fit keeps, with gaps filled; which cells are real; and the groups."""
     cells = np.column_stack([transformed(c, t) for c, t in zip(rows.T, shapes, strict=True)])
     parts = {k: own for k, own in members.items() if len(own)}
-    fitter = cloud_fitter(cells, parts, replace(method, method="fast"))
+    fitter = trimmed_fitter(cells, parts, replace(method, method="fast"))
     codes = np.full(len(rows), -1)
-    clouds = fitter.robust_groups(cells, parts)[1] if parts else {0: fitter.robust_cloud(cells)}
+    clouds = fitter.robust_groups(cells, parts)[1] if parts else {0: fitter.robust_fit(cells)}
     for k, cloud in clouds.items():
         own = parts.get(k, np.arange(len(rows)))
         cells[own], codes[own[cloud.kept]] = filled(cells[own], cloud.estimate), k

@@ -1,6 +1,6 @@
 """Which columns are measurements, and so belong in the ellipse."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,13 +37,24 @@ def column_kinds(columns: Mapping[str, Floats], selection: Selection) -> ColumnK
         ellipse += items
     elif not measured:
         ellipse += [n for n in coarse if _top(columns[n]) < _LOPSIDED] or coarse or free
-    if not ellipse:
-        raise DataError("Every column is set to be checked only. Put at least one in the ellipse.")
+    _need_some(ellipse)
     return ColumnKinds(
         tuple(name for name in columns if name in ellipse),
         {n: (n in free and causes[n]) or "chosen" for n in columns if n not in ellipse},
         tuple(name for name in coarse if name in ellipse),
     )
+
+
+def chosen_kinds(columns: Mapping[str, Floats], selection: Selection) -> ColumnKinds:
+    """Every column is a measurement, but those that the user set aside."""
+    ellipse = tuple(name for name in columns if name not in selection.checked_only)
+    _need_some(ellipse)
+    return ColumnKinds(ellipse, {name: "chosen" for name in columns if name not in ellipse}, ())
+
+
+def _need_some(ellipse: Sequence[str]) -> None:
+    if not ellipse:
+        raise DataError("Every column is set to be checked only. Put at least one in the ellipse.")
 
 
 def _cause(column: Floats, p: int) -> str | None:

@@ -7,7 +7,7 @@ from mahaviz.stats.laws import Law
 
 
 @dataclass(frozen=True, eq=False)
-class Metric:
+class CalibratedEstimate:
     """How to measure a row, and how far out clean rows lie by that measure."""
 
     estimate: Estimate

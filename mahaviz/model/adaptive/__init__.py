@@ -1,1 +1,0 @@
-"""The adaptive model: it allows for skew, heavy tails, gaps, and columns that measure nothing."""

@@ -1,0 +1,1 @@
+"""Components: the ellipses that measure rows, and the checks beside them."""

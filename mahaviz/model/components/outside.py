@@ -1,0 +1,68 @@
+"""Take the columns that measure nothing out of the ellipse, and check them instead."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mahaviz.model.components.kinds import chosen_kinds, column_kinds
+from mahaviz.model.components.range_check import RangeCheck, ordinary_range
+from mahaviz.model.components.relation_check import RelationCheck, exact_relations
+from mahaviz.model.draft import Draft
+from mahaviz.model.exact_fit.estimate import unbroken
+from mahaviz.model.exact_fit.relation import Relation
+from mahaviz.model.parts import CheckedRows
+from mahaviz.notices import Notice, RowList
+from mahaviz.notices.exact_fit import BrokenRelation, DependentColumn
+from mahaviz.stats.laws import Law
+
+# A gross error, or a break of a relation, is at least this far out, and at least this rare.
+_GROSS_DISTANCE, _GROSS_RATE = 10.0, 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Outside:
+    """Columns that were taken out. What failing their checks adds depends on the ellipses' law."""
+
+    ranges: Mapping[str, tuple[str, float, float]]  # each column's cause, centre and reach
+    relations: Sequence[tuple[Sequence[str], Relation]]
+
+    def add_checks(self, draft: Draft, law: Law) -> None:
+        least = gross_distance(law)
+        for columns, relation in self.relations:
+            check = RelationCheck.among(columns, unbroken(relation, least), draft.logs)
+            draft.checks.append(check)
+            draft.notices += _relation_notice(draft, check)
+        draft.checks += [RangeCheck(name, *each, least) for name, each in self.ranges.items()]
+
+
+def gross_distance(law: Law) -> float:
+    return max(_GROSS_DISTANCE, 1.01 * law.cutoff(_GROSS_RATE))
+
+
+def set_aside(draft: Draft, on_evidence: bool) -> Outside:
+    """Those that the user named and, `on_evidence`, counts, codes, years, ties and sums."""
+    selection = draft.selection
+    if not on_evidence and not selection.checked_only:
+        return Outside({}, ())
+    sample = dict(zip(draft.columns, draft.values[draft.sample].T, strict=True))
+    kinds = (column_kinds if on_evidence else chosen_kinds)(sample, selection)
+    relations = []
+    if on_evidence and (fine := [name for name in kinds.ellipse if name not in kinds.coarse]):
+        relations = [
+            (columns, relation)
+            for columns, relation in exact_relations(np.array([sample[n] for n in fine]).T, fine)
+            if columns[relation.target] not in selection.in_ellipse
+        ]
+    targets = {columns[relation.target] for columns, relation in relations}
+    draft.keep([name for name in kinds.ellipse if name not in targets])
+    draft.coarse = kinds.coarse
+    ranges = {name: (cause, *ordinary_range(sample[name])) for name, cause in kinds.checked.items()}
+    return Outside(ranges, relations)
+
+
+def _relation_notice(draft: Draft, check: RelationCheck) -> Iterator[Notice]:
+    broken = check.distances(CheckedRows(draft.table, draft.logs, seen=True)) * draft.rows
+    rows = RowList(np.flatnonzero(broken))
+    total = len(draft.values)
+    yield BrokenRelation(check.equation, total, rows) if rows else DependentColumn(check.equation)

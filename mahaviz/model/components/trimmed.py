@@ -1,0 +1,57 @@
+"""The ellipses for a bulk that is not Gaussian: a trimmed fit, with a fitted tail."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mahaviz.model.components.ellipses import Ellipses, Grouping, Pairs, paired
+from mahaviz.model.components.pooled import classical_estimates, group_estimates, under_each_rule
+from mahaviz.model.draft import Draft
+from mahaviz.model.training import Training, within
+from mahaviz.spec import Method
+from mahaviz.stats.estimates import Floats
+from mahaviz.stats.laws import ScaledFLaw
+from mahaviz.stats.mcd import support_size
+from mahaviz.stats.reweighting import REWEIGHTINGS
+from mahaviz.stats.tails import fit_tail
+from mahaviz.stats.trimmed import SUPPORT, TrimmedFit, trimmed_fitter
+
+
+def trimmed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
+    values, chosen, method = draft.values, draft.sample, draft.method
+    sample, members = values[chosen], draft.groups.of(chosen).members
+    fitter = trimmed_fitter(sample, {}, method)
+    whole = fitter.robust_fit(sample)
+    tail, grouping = _tail([(whole, sample)], method), None
+    classical = classical_estimates(fitter, values, whole.estimate)
+    pairs: Pairs = paired(classical, under_each_rule(whole.calibrated(tail)))
+    kept = np.zeros(len(values), dtype=bool)
+    kept[chosen] = whole.kept
+    if members:
+        fitter = trimmed_fitter(sample, members, method)
+        pooled, fits = fitter.robust_groups(sample, members)
+        tail = _tail([(fits[k], sample[own]) for k, own in members.items()], method)
+        common, found = group_estimates(fitter, values, draft.groups, (pooled, fits), tail)
+        pairs, grouping = common, Grouping(found, pairs, common)
+        for k, own in members.items():
+            kept[chosen[own]] = fits[k].kept
+    h = support_size(len(values), len(draft.columns), method.support_fraction or SUPPORT)
+    coarse = tuple(name for name in draft.coarse if name not in draft.selection.in_ellipse)
+    masks = {each.name: within(draft.rows, kept) for each in REWEIGHTINGS}
+    return (
+        Ellipses(pairs, h, tail if draft.gaps else None, tail, grouping, coarse),
+        Training(draft.rows, tuple(range(len(draft.columns))), None, None, masks),
+    )
+
+
+def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], method: Method) -> ScaledFLaw:
+    """One law for the rows of all fits, each measured against the other rows of its own."""
+    tail = None
+    for _ in range(1 + any(np.isnan(rows).any() for _, rows in parts)):
+        # The common scale of rows with gaps depends on the tail, hence the second pass.
+        distances = np.concatenate(
+            [fit.left_out(rows, tail) / fit.gaussian_law.scale for fit, rows in parts]
+        )
+        tail = fit_tail(distances[distances > 0], parts[0][1].shape[1], method.tails == "fitted")
+    assert tail
+    return tail

@@ -1,0 +1,291 @@
+"""The schema of a saved model, in the current format.
+
+Each record stands for one class of the model, and has the fields that the class is built from. The
+names of records and fields are the format: a new field needs a default, and any other change a new
+format with a migration. The same holds for the groups of settings, which are stored as they are.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec import Struct
+
+from mahaviz.model import model, transformations
+from mahaviz.model.components import ellipses, range_check, relation_check
+from mahaviz.model.exact_fit import estimate as exact_fit
+from mahaviz.model.exact_fit import relation
+from mahaviz.model.steps import transformed
+from mahaviz.spec import Method, Selection, Threshold
+from mahaviz.stats import autocorrelation, calibrated, classical, estimates, laws
+from mahaviz.stats.pca import estimate as pca
+from mahaviz.stats.pca import law as pca_law
+from mahaviz.stats.pca import subspace
+
+
+class Record(Struct, tag_field="type", forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+R = TypeVar("R", bound=type[Record])
+RECORDS: dict[type, type[Record]] = {}
+
+
+def stores(kind: type) -> Callable[[R], R]:
+    """Declare the class of the model that a record stands for."""
+
+    def register(record: R) -> R:
+        RECORDS[kind] = record
+        return record
+
+    return register
+
+
+class Array(Record):
+    shape: tuple[int, ...]
+    cells: list[float]
+    whole: bool = False
+
+
+# Laws
+
+
+@stores(laws.ChiSquareLaw)
+class ChiSquareLaw(Record):
+    p: int
+
+
+@stores(laws.InSampleLaw)
+class InSampleLaw(Record):
+    p: int
+    n: int
+    centred: bool
+
+
+@stores(laws.OutOfSampleLaw)
+class OutOfSampleLaw(InSampleLaw):
+    pass
+
+
+@stores(laws.ScaledFLaw)
+class ScaledFLaw(Record):
+    p: int
+    freedom: float
+    scale: float
+
+
+@stores(laws.StretchedLaw)
+class StretchedLaw(Record):
+    p: int
+    base: "Law"
+    sources: tuple[float, ...]
+    targets: tuple[float, ...]
+
+
+@stores(autocorrelation.BlockedLaw)
+class BlockedLaw(StretchedLaw):
+    pass
+
+
+@stores(pca_law.OrthogonalLaw)
+class OrthogonalLaw(Record):
+    floor: float
+    centre: float
+    spread: float
+    freedom: float
+
+
+@stores(pca_law.Rescaling)
+class Rescaling(Record):
+    floor: float
+    offset: float
+    slope: float
+
+
+@stores(pca_law.LargerDistanceLaw)
+class LargerDistanceLaw(Record):
+    p: int
+    scores: "Law"
+    orthogonal: OrthogonalLaw
+    rescaling: Rescaling
+
+
+Law = (
+    ChiSquareLaw
+    | InSampleLaw
+    | OutOfSampleLaw
+    | ScaledFLaw
+    | StretchedLaw
+    | BlockedLaw
+    | LargerDistanceLaw
+)
+
+# Estimates
+
+
+@stores(relation.Relation)
+class Relation(Record):
+    target: int
+    slopes: Array
+    constant: float
+    centre: Array
+    spread: Array
+    tolerance: float
+    tolerance_per_spread: float
+    rounded: bool
+
+
+@stores(relation.StrictRelation)
+class StrictRelation(Record):
+    relation: Relation
+    unit: float
+    least: float
+
+
+@stores(estimates.Estimate)
+class Estimate(Record):
+    location: Array
+    covariance: Array
+
+
+@stores(classical.FactoredEstimate)
+class FactoredEstimate(Estimate):
+    origin: Array
+    scale: Array
+    centred: bool
+    triangle: Array
+    pivots: Array
+
+
+@stores(exact_fit.ExactFitEstimate)
+class ExactFitEstimate(Estimate):
+    free: tuple[int, ...]
+    ties: tuple[Relation, ...]
+    strict: tuple[StrictRelation, ...]
+    core: "AnyEstimate"
+
+
+@stores(subspace.Subspace)
+class Subspace(Record):
+    centre: Array
+    scale: Array
+    loadings: Array
+    variances: Array
+    rows: int
+    spike: float
+    floor: float
+
+
+@stores(pca.PCAEstimate)
+class PCAEstimate(Record):
+    location: Array
+    subspace: Subspace
+    noise: Array
+    rescaling: Rescaling
+
+
+AnyEstimate = Estimate | FactoredEstimate | ExactFitEstimate | PCAEstimate
+
+# Ellipses
+
+
+@stores(calibrated.CalibratedEstimate)
+class CalibratedEstimate(Record):
+    estimate: AnyEstimate
+    law: Law
+    new_row_law: Law
+
+
+@stores(ellipses.EstimatePair)
+class EstimatePair(Record):
+    classical: CalibratedEstimate
+    robust: CalibratedEstimate
+
+
+@stores(ellipses.Group)
+class Group(Record):
+    level: str
+    row_count: int
+    pairs: dict[str, EstimatePair]
+
+
+@stores(ellipses.Grouping)
+class Grouping(Record):
+    groups: tuple[Group, ...]
+    whole: dict[str, EstimatePair]
+    common: dict[str, EstimatePair]
+
+
+@stores(ellipses.Ellipses)
+class Ellipses(Record):
+    pairs: dict[str, EstimatePair]
+    h: int
+    gap_law: ScaledFLaw | None
+    tail: ScaledFLaw | None
+    grouping: Grouping | None
+    coarse: tuple[str, ...]
+
+
+# Steps
+
+
+@stores(transformations.Logarithm)
+class Logarithm(Record):
+    pass
+
+
+@stores(transformations.BoxCox)
+class BoxCox(Record):
+    power: float
+    floor: float
+    shift: float
+
+
+@stores(transformations.YeoJohnson)
+class YeoJohnson(Record):
+    power: float
+    centre: float
+    scale: float
+
+
+@stores(transformed.Transformed)
+class Transformed(Record):
+    by_column: dict[str, Logarithm | BoxCox | YeoJohnson]
+
+
+Step = Transformed
+
+# Checks
+
+
+@stores(range_check.RangeCheck)
+class RangeCheck(Record):
+    column: str
+    cause: str
+    centre: float
+    reach: float
+    least: float
+
+
+@stores(relation_check.RelationCheck)
+class RelationCheck(Record):
+    columns: tuple[str, ...]
+    axes: tuple[str, ...]
+    strict: StrictRelation
+
+
+Check = RangeCheck | RelationCheck
+
+
+@stores(model.Model)
+class Model(Record):
+    selection: Selection
+    method: Method
+    inputs: tuple[str, ...]
+    constants: dict[str, float]
+    missing_codes: dict[str, tuple[float, ...]]
+    steps: tuple[Step, ...]
+    ellipses: Ellipses
+    checks: tuple[Check, ...]
+    row_count: int
+    threshold: Threshold
+    share_cutoffs: tuple[float, float] | None
