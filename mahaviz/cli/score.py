@@ -38,8 +38,8 @@ def score(flags: Namespace) -> int:
     source = "-" if str(flags.file) == "-" else flags.file
     with ExitStack() as files:
         totals = _Totals(flags.run, files if flags.format == "json" else None)
-        for table in read_batches(source, settings_from(flags, ReadOptions), limits):
-            batch = judge(score_table(model, table, limits), threshold)
+        for read in read_batches(source, settings_from(flags, ReadOptions), limits):
+            batch = judge(score_table(model, read.table, limits), threshold)
             if flags.format == "csv":
                 output.print_csv(batch, flags.own_dialect, header=not totals.rows)
             totals.add(batch)

@@ -1,6 +1,5 @@
 """The steps from a grid, or from a file's typed columns, to a table. Each is taken once."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mahaviz.data.cells import cells_of
-from mahaviz.data.columns import Column, assemble, type_columns
+from mahaviz.data.cells import cells_of, float_matrix
 from mahaviz.data.grid import Grid, transposed, with_preview
 from mahaviz.data.layout import Layout, Top, find_body, find_top
 from mahaviz.data.layout.likeness import serial_pattern
 from mahaviz.data.layout.totals import summary_rows
+from mahaviz.data.names import Hint
 from mahaviz.data.origin import Origin, ReadError, Reading, SkippedLines
+from mahaviz.data.schema.infer import Untyped
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
@@ -22,34 +23,43 @@ from mahaviz.notices import reading_layout as say
 from mahaviz.spec import Limits, ReadOptions
 
 
-def grid_table(grid: Grid, name: str, options: ReadOptions, limits: Limits) -> Table:
+def grid_table(
+    grid: Grid, name: str, options: ReadOptions, limits: Limits, schema: Schema | None
+) -> Table:
     """A refusal carries the reading so far, so that the user can see and correct it."""
     if options.transpose:
         grid = transposed(grid, limits)
-    top = find_top(grid, options)
+    top = find_top(grid, options, schema)
     try:
-        layout = find_body(grid, top, options, limits)
-        columns = type_columns(layout.columns, options)
-        check_numbers(columns, top)
+        layout = find_body(grid, top, options, limits, schema)
+        table = layout_table(top, layout, name, options, schema)
+        check_numbers(table, top, schema)
     except DataError as error:
         raise ReadError(str(error), top.reading) from None
-    table = layout_table(top, layout, columns, name, options)
-    if options.transpose or not _looks_transposed(table):
+    if options.transpose or schema or not _looks_transposed(table):
         return table
     return replace(table, notices=(say.transposed(*table.frame.shape), *table.notices))
 
 
 def layout_table(
-    top: Top, layout: Layout, columns: Mapping[str, Column], name: str, options: ReadOptions
+    top: Top, layout: Layout, name: str, options: ReadOptions, schema: Schema | None
 ) -> Table:
-    frame, origin, notices = assemble(columns, layout.origin, options)
-    reading = replace(top.reading, decimal=layout.marks.table)
-    return Table(frame, name, (*layout.notices, *notices), reading, origin, options)
+    marks, separator = layout.marks, top.reading.separator
+    shown = marks.table if marks.shown else None
+    given = Untyped(layout.columns, layout.origin, layout.notices, separator, shown)
+    return Table.of(given, name, replace(top.reading, decimal=marks.table), options, schema)
 
 
-def check_numbers(columns: Mapping[str, Column], top: Top) -> None:
-    """Refuse a table in which no column holds numbers."""
-    if any(c.notation or (c.is_numeric and c.series.count()) for c in columns.values()):
+def check_numbers(table: Table, top: Top, schema: Schema | None) -> None:
+    """Refuse a table in which no column holds numbers. Under a schema, any row is one of data."""
+    frame, columns = table.frame, table.schema.columns.values()
+    if schema and len(frame) and schema.columns.keys() & set(frame):
+        return
+    if any(
+        frame[c.name].count()
+        and (c.type == "number" or c.role in ("id", "date", "category", "row_number"))
+        for c in columns
+    ):
         return
     if sum(map(any, top.reading.preview)) == 1:
         raise DataError("It has a header but no rows of data. Save the table with its rows.")
@@ -107,16 +117,11 @@ def chosen_rows(
 
 
 def typed_table(
-    columns: Mapping[str, Column],
-    origin: Origin,
-    notices: list[Notice],
-    kind: str,
-    name: str,
-    options: ReadOptions,
+    given: Untyped, kind: str, name: str, options: ReadOptions, schema: Schema | None
 ) -> Table:
     """The table of a file whose columns come with names and types."""
-    frame, origin, found = assemble(columns, origin, options)
-    table = Table(frame, name, (*notices, *found), None, origin, options)
+    table = Table.of(given, name, None, options, schema)
+    frame = table.frame
     first = range(min(len(frame), 20))
     rows = list(zip(*(table.written(column, first) for column in frame.columns[:30]), strict=True))
     lines = [0, *table.lines[: len(rows)].tolist()]
@@ -126,6 +131,8 @@ def typed_table(
 def _looks_transposed(table: Table) -> bool:
     """Whether a few named rows run across many columns, as variables across samples do."""
     count, width = table.frame.shape
+    if width > 5 and count > 20 and _runs_along_a_spectrum(table):
+        return True
     if count < 2 or width < max(10, count + 2):
         return False
     first = table.frame.iloc[:, 0]
@@ -133,3 +140,22 @@ def _looks_transposed(table: Table) -> bool:
         return False
     numbered_columns = serial_pattern(table.frame.columns) or width > 3 * count
     return bool(numbered_columns) and (count < 10 or not serial_pattern(first.dropna()))
+
+
+def _runs_along_a_spectrum(table: Table) -> bool:
+    """Whether the first column is an axis, such as wavelengths, down which the others are smooth."""
+    first, *others = map(str, table.frame.columns)
+    numeric = [name for name in others if name in table.roles.measurements][:20]
+    if first not in table.roles.numeric or 2 * len(numeric) < min(len(others), 20):
+        return False
+    named = Hint.SPECTRAL.fits(first)
+    if not named and (
+        table.roles.kinds[first] == "date" or Hint.ELAPSED.fits(first) or not serial_pattern(others)
+    ):
+        return False
+    axis, *columns = float_matrix(table.frame, [first, *numeric], slice(5000)).T
+    if abs(np.sign(np.diff(axis)).sum()) != len(axis) - 1:
+        return False
+    with np.errstate(invalid="ignore"):
+        smooth = np.mean([np.diff(c).var() < 0.1 * c.var() for c in columns]) > 0.8
+    return named or bool(smooth and axis.min() > 100)

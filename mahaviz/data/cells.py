@@ -126,6 +126,8 @@ def cells_of(column: pd.Series) -> Cells:
         values = column.to_numpy(dtype=width, na_value=np.nan)
         return Cells.of_numbers(values)
     if pd.api.types.is_object_dtype(column):
+        if pd.api.types.infer_dtype(column) == "string":
+            return Cells(pa.chunked_array([pa.array(column, pa.string()).fill_null("")]))
         return cells_from(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = pa.array(list(map(cell_text, column.cat.categories)), pa.string())

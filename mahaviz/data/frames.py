@@ -1,4 +1,4 @@
-"""Type the columns of a table that is already in memory. It keeps every row, in its order."""
+"""The columns of a table that is already in memory. It keeps every row, in its order."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from mahaviz.data.cells import EXACT_INTEGERS, Cells, cell_text, cells_of
-from mahaviz.data.columns import Column, number_column, type_columns
+from mahaviz.data.cells import Cells, cell_text, cells_of
 from mahaviz.data.names import unique_names
+from mahaviz.data.origin import Origin
 from mahaviz.data.schema.decimal_mark import decide_marks
-from mahaviz.data.schema.parsed import parse_columns
+from mahaviz.data.schema.infer import Untyped
+from mahaviz.data.schema.parsed import ParsedCells, parse_columns
+from mahaviz.data.schema.ratings import is_rating
+from mahaviz.data.schema.records import Schema
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice
 from mahaviz.spec import ReadOptions
 
 
@@ -58,36 +60,34 @@ def finite_floats(frame: pd.DataFrame) -> pd.DataFrame | None:
 
 
 def frame_columns(
-    frame: pd.DataFrame, options: ReadOptions, like: Mapping[str, Column] | None = None
-) -> tuple[dict[str, Column], list[Notice]]:
-    """The index, if it names the rows, and the columns, as finite numbers or as text."""
+    frame: pd.DataFrame, origin: Origin, options: ReadOptions, schema: Schema | None
+) -> Untyped:
+    """The index, if it names the rows, and the columns. Only text is still to be parsed."""
     labels = _index_columns(frame.index)
     given = _names(frame)
     names = unique_names([*given, *(name for name, _ in labels)])
-    columns = {n: _text(c) for n, (_, c) in zip(names[len(given) :], labels, strict=True)}
+    columns: dict[str, ParsedCells | pd.Series] = {
+        name: c if c.dtype.kind == "M" else c.astype(str).where(c.notna())
+        for name, (_, c) in zip(names[len(given) :], labels, strict=True)
+    }
     undecided: dict[str, Cells] = {}
-    categories = set()
     for name, (_, column) in zip(names, frame.reset_index(drop=True).items(), strict=False):
         if types.is_complex_dtype(column):
             raise DataError(f"Column {name!r} holds complex numbers. Split it into real columns.")
-        if types.is_any_real_numeric_dtype(column):
-            columns[name] = _numbers(name, column)
-        elif column.dtype.kind in "bM":
-            columns[name] = _text(column)
-        elif isinstance(column.dtype, pd.CategoricalDtype):
-            columns[name] = _text(column)
-            undecided[name] = cells_of(column)
-            categories.add(name)
-        else:
-            columns[name] = Column(column)
+        columns[name] = column
+        if column.dtype.kind not in "iufbM" and not _is_category(column):
             undecided[name] = cells_of(column)
     texts = [cells.texts for cells in undecided.values()]
-    marks = decide_marks(list(undecided), texts, None, options.decimal)
+    marks = decide_marks(list(undecided), texts, None, options.decimal, schema)
     parsed = parse_columns(list(undecided.values()), marks.columns)
-    typed = type_columns(dict(zip(undecided, parsed, strict=True)), options, like)
-    # A category stays one, even of numbers, unless its levels are rating words.
-    columns |= {name: c for name, c in typed.items() if name not in categories or c.scale}
-    return columns, list(marks.notices)
+    columns |= dict(zip(undecided, parsed, strict=True))
+    return Untyped(columns, origin, marks.notices, None, marks.table if marks.shown else None)
+
+
+def _is_category(column: pd.Series) -> bool:
+    """A category stays one, even of numbers, unless its levels are rating words."""
+    declared = isinstance(column.dtype, pd.CategoricalDtype)
+    return declared and not any(is_rating(str(level)) for level in column.cat.categories[:30])
 
 
 def _names(frame: pd.DataFrame) -> list[str]:
@@ -111,18 +111,3 @@ def _index_columns(index: pd.Index) -> list[tuple[str, pd.Series]]:
         (cell_text(name) or "index", pd.Series(index.get_level_values(level)))
         for level, name in enumerate(index.names)
     ]
-
-
-def _numbers(name: str, column: pd.Series) -> Column:
-    if types.is_integer_dtype(column) and not column.hasnans:
-        return Column(pd.Series(column.to_numpy()))
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    if types.is_integer_dtype(column) and np.any(np.abs(values) >= EXACT_INTEGERS):
-        return Column(column.astype("string").astype(str).where(column.notna()), notation="id")
-    return number_column(name, values, cells_of(column) if column.dtype == np.float32 else None)
-
-
-def _text(column: pd.Series) -> Column:
-    cells = cells_of(column) if column.dtype.kind in "bM" else None
-    texts = column.astype(str) if cells is None else cells.texts.to_pandas()
-    return Column(texts.where(column.notna()), cells)

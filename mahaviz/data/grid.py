@@ -25,6 +25,7 @@ class Grid:
     widths: NDArray[np.int32]  # of each row, in cells
     # (row, column) of a cell that is merged across columns -> the last of these columns
     spans: Mapping[tuple[int, int], int] = field(default_factory=dict)
+    percentages: frozenset[int] = frozenset()  # the places of fractions that are shown as such
     ends_midline: bool = False
     notices: tuple[Notice, ...] = ()
     skipped: tuple[SkippedLines, ...] = ()
@@ -74,6 +75,7 @@ def transposed(grid: Grid, limits: Limits) -> Grid:
         places=grid.lines[kept].tolist(),
         widths=np.full(len(starts), len(kept), dtype=np.int32),
         spans={},
+        percentages=frozenset(),
         ends_midline=False,
         skipped=(*grid.skip("title", above), *grid.skip("note", below)),
     )

@@ -12,6 +12,11 @@ _THINGS = (
     "|transaction|tracking|reference|ref|part|item|article|card|badge|accession|booking|contract"
     "|document|user|run"
 )
+# Their numbers are ids even where they repeat.
+_PARTIES = (
+    "vendor|vend|supplier|merchant|merch|payee|customer|cust|client|kunden|lieferanten|account|acct"
+    "|card|employee|patient|subject|member|invoice|inv|order|part|item|product|artikel|personal"
+)
 _RESULTS = r"(mahaviz_)*((classical|robust)_(distance|p_value)|(?P<text>verdict|reason))( \(\d+\))?"
 
 
@@ -19,8 +24,9 @@ class Hint(Enum):
     """Patterns for the words of a name, in lower case with single spaces."""
 
     ALWAYS_ID = (
-        r"^id |(\b(id|zip|zipcode|postcode|phone|barcode|ean|upc|gtin|isbn|sku|mrn|ssn|imei)"
-        r"|(?<!lines of )\bcode|코드)$"
+        rf"^id |(zip ?(code|\d)?|\b({_PARTIES}) ?(id|no|nr|num|number|nummer)"
+        r"|\b(id|plz|postcode|postal|postleitzahl|phone|barcode|ean|upc|gtin|isbn|sku|mrn|ssn|imei)"
+        r"|(?<!lines of )\bcode|코드|우편번호)$"
     )
     ID_IF_DISTINCT = (
         r"(\b(idx|key)|nummer|번호|순번|연번|학번|사번)$"
@@ -37,16 +43,21 @@ class Hint(Enum):
     )
     DATE = r"\b(?<!to )(date|datetime|timestamp|datum)\b|날짜|일자|일시"
     TIME = r"\b(time|epoch|ts|at|created|updated|zeit)$|시각|시간$"
+    TIME_ALONE = (
+        r"^((local|utc|log|sample|record) )?(time|zeit|heure|hora|시간|時刻|时间)( \w{2,4})*$"
+    )
+    HOURS = r"\b(hours?|hrs?|h|hh? mm(?! ss)|stunden|std|heures|horas|sleep|overtime|shift)\b|arbeitszeit|근무"
     CLOCK = (
         r"\b(clock|at|timestamp|time of day|uhrzeit)$"
         r"|^(start|end|arrival|departure)( time)?$|시각"
     )
     ELAPSED = r"^(t|time|step|tick|cycle|hours?|minutes?|seconds?|days?|weeks?|elapsed)\b|시간$"
+    SPECTRAL = r"\b(wave ?(length|number)s?|lambda|λ|raman shift|2 ?theta|m z|wellenlänge)\b|^(nm|cm 1|ppm)$|파장"
     YEAR = r"\b(year|yr|jahr|année|año)\b|연도|년도"
     CATEGORY = (
         r"\b(class|group|cluster|category|type|label|target|species|cultivar|variety|batch|site"
         r"|region|treatment|machine|line|operator|shift|lot|plant|factory|arm|cohort|ward|station"
-        r"|store|branch|team|supplier|maschine|gruppe)( (no|nr|number))?$|그룹|설비|호기|라인"
+        r"|version|store|branch|team|supplier|maschine|gruppe)( (no|nr|number))?$|그룹|설비|호기|라인"
     )
     TRUTH = r"truth|outlier|anomal|fraud|defect|fault|이상"
     COMMENT = r"\b(comments?|notes?|remarks?|description|memo|bemerkung|kommentar)\b|비고|메모"

@@ -1,8 +1,8 @@
 """Where a table's rows, columns and cells stand in their file, and what was left out of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,17 @@ from numpy.typing import NDArray
 from mahaviz.data.cells import Cells
 from mahaviz.errors import DataError
 
-# How a column is written, if not as plain numbers or text.
-Notation = Literal["suffix", "duration", "rating", "limit", "id", "clock", "side_note"]
+# The ways to write a number that take an assumption.
+Notation = Literal["unit", "suffix", "duration", "rating", "limit", "mark"]
+
+
+@dataclass(frozen=True)
+class Assumed:
+    """How many cells of a column are in a notation, and the first of them with its value."""
+
+    count: int
+    text: str
+    value: float
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,8 @@ class Reading:
     preview_lines: tuple[int, ...] = ()  # the line in which each of them starts
     line_end: str = "\n"
     byte_order_mark: bool = False
+    quote: str = '"'
+    padded: bool = False  # a run of spaces and tabs is one separator
 
 
 class ReadError(DataError):
@@ -62,8 +73,31 @@ class Origin:
     cells: Mapping[str, Cells] = field(default_factory=dict)
     headings: Mapping[str, str] = field(default_factory=dict)  # the name as written
     descriptions: Mapping[str, str] = field(default_factory=dict)  # a unit, question or label
-    notations: Mapping[str, Notation] = field(default_factory=dict)
+    assumed: Mapping[str, Mapping[Notation, Assumed]] = field(default_factory=dict)
+    coded: Mapping[str, Mapping[float, int]] = field(default_factory=dict)  # cells of missing codes
+    # The lines that the file makes missing in a column: by a declaration, or by too many cells.
+    gaps: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)
+    side_notes: frozenset[str] = frozenset()  # nameless columns with only a few cells
+    percentages: frozenset[str] = frozenset()  # fractions that a workbook shows as percentages
     codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # behind value labels
     decimal_commas: frozenset[str] = frozenset()
     skipped: tuple[SkippedLines, ...] = ()
     bare: bool = False  # an array without names, whose columns are all measurements
+
+    def gaps_in(self, column: str) -> NDArray[np.intp]:
+        """The rows of `gaps`."""
+        if column not in self.gaps or self.lines is None:
+            return np.arange(0)
+        return np.flatnonzero(np.isin(self.lines, self.gaps[column]))
+
+    def renamed(self, names: Mapping[str, str]) -> "Origin":
+        """With other names for some columns. Their headings stay as they were written."""
+        if all(old == new for old, new in names.items()):
+            return self
+        changes: dict[str, Any] = {}
+        for key, part in vars(self).items():
+            if isinstance(part, frozenset):
+                changes[key] = frozenset(names.get(name, name) for name in part)
+            elif isinstance(part, Mapping):
+                changes[key] = {names.get(name, name): value for name, value in part.items()}
+        return replace(self, **changes)

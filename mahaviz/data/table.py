@@ -1,31 +1,40 @@
 """A table: its values, its cells as they were written, and the record of how it was read."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from mahaviz.caching import cached_property
-from mahaviz.data.cells import Cells, cell_text, cells_of, duration_text
-from mahaviz.data.columns import assemble
+from mahaviz.data.cells import Cells, cell_text, cells_of
 from mahaviz.data.frames import as_frame, finite_floats, frame_columns, is_bare
 from mahaviz.data.origin import Origin, ReadError, Reading
+from mahaviz.data.schema.apply import as_parsed, read_column, read_texts, read_values
 from mahaviz.data.schema.conversion import as_numbers
-from mahaviz.data.schema.missing_codes import Codes, code_notice, find_codes
-from mahaviz.data.schema.numbers import parse_numbers
+from mahaviz.data.schema.infer import (
+    Untyped,
+    apply_schema,
+    as_labels,
+    infer_schema,
+    reapply_schema,
+    with_roles,
+)
+from mahaviz.data.schema.notations import written_duration
+from mahaviz.data.schema.records import ColumnSchema, DurationForm, Role, Schema
 from mahaviz.data.schema.roles import Roles, column_roles
-from mahaviz.data.schema.times import read_times
+from mahaviz.data.schema.time_columns import chosen_time
+from mahaviz.data.schema.times import Times
+from mahaviz.data.schema.typed import Typed, stored
+from mahaviz.data.schema.units import FRACTION
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.phrases import LISTED, significant
-from mahaviz.notices.reading_values import ConvertedColumn, TwoValuedColumns
-from mahaviz.spec import ReadOptions
+from mahaviz.spec import ReadOptions, Selection
 
-__all__ = ["Changes", "ReadError", "Reading", "Table", "table_from"]
+__all__ = ["Changes", "Levels", "ReadError", "Reading", "Table", "table_from"]
 
 Rows = Sequence[int] | NDArray[np.integer[Any]]
 # (row from 0, column name) -> a number, a text as typed, or None for an empty cell
@@ -35,9 +44,20 @@ _DETECT = ReadOptions()
 _LONG_DECIMALS = re.compile(r"-?(?=[\d.,]{14})\d+[.,]\d{7,}([eE][-+]?\d+)?")
 
 
+_CONTEXT: tuple[Role, ...] = ("text", "category", "two_values", "id")
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column as labels: each row's index among the distinct ones, or -1 for an empty cell."""
+
+    codes: NDArray[np.intp]
+    names: tuple[str, ...]  # as written, in the order of their first rows
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A frame with unique names and a RangeIndex. Columns hold numbers (NaN: missing) or text.
+    """A frame with unique names and a RangeIndex. Columns hold numbers, text or stored times.
 
     Change rows and cells with `take` and `with_cells`, which keep the written cells in step.
     """
@@ -48,12 +68,64 @@ class Table:
     reading: Reading | None = None
     origin: Origin = field(default_factory=Origin)
     options: ReadOptions = _DETECT
-    # The codes that count as missing, by column. None until `for_model` has decided.
-    missing_codes: Codes | None = None
+    read_by: Schema | None = None  # None for a frame that was made, and not read
+    _times: dict[str, Times] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        given: Untyped,
+        name: str,
+        reading: Reading | None,
+        options: ReadOptions,
+        schema: Schema | None,
+    ) -> "Table":
+        """The table of some columns, read under a schema, or else under one inferred from them."""
+        if schema:
+            return cls._of_typed(apply_schema(given, schema, options), None, name, reading, options)
+        return cls._of_typed(*infer_schema(given, options), name, reading, options)
+
+    @classmethod
+    def _of_typed(
+        cls,
+        typed: Typed,
+        roles: Roles | None,
+        name: str,
+        reading: Reading | None,
+        options: ReadOptions,
+    ) -> "Table":
+        table = cls(typed.frame, name, typed.notices, reading, typed.origin, options, typed.schema)
+        if roles:
+            vars(table)["roles"] = roles  # spares finding them again
+        return table
+
+    @cached_property
+    def schema(self) -> Schema:
+        """How each column is read."""
+        if self.read_by:
+            return self.read_by
+        as_they_are = replace(self.options, missing_codes="numbers")
+        return with_roles(stored(self.frame, self.origin), as_they_are)[0].schema
 
     @cached_property
     def roles(self) -> Roles:
-        return column_roles(self.frame, self.origin)
+        columns = self.read_by.columns if self.read_by else {}
+        return column_roles(self.frame, self.origin, {n: c.role for n, c in columns.items()})
+
+    @cached_property
+    def context(self) -> dict[str, Role]:
+        """The columns that may sort the rows into kinds: text, codes, yes or no, and ids."""
+        columns = self.schema.columns.items()
+        return {name: own.role for name, own in columns if own.role in _CONTEXT}
+
+    def levels(self, column: str) -> Levels:
+        """Any column as labels, in which 1.10 is not 1.1, and NA is a label like another."""
+        own, labels = self.schema.columns[column], self.frame[column]
+        if own.type in ("number", "text") and column in self.origin.cells:
+            gaps = self.origin.gaps_in(column)
+            labels = read_column(self.origin.cells[column], as_labels(own), gaps).series
+        codes, values = pd.factorize(labels)
+        return Levels(codes, tuple(map(cell_text, values.tolist())))
 
     @cached_property
     def lines(self) -> NDArray[np.intp]:
@@ -102,14 +174,57 @@ class Table:
 
     def as_written(self, column: str, value: float, digits: int = 4) -> str:
         """A computed value, such as an expected one, in the notation of a column."""
-        if self.origin.notations.get(column) == "duration":
-            return duration_text(round(value, 0 if abs(value) >= 600 else 2))
+        if form := self._duration(column):
+            return written_duration(
+                round(value, 0 if abs(value) >= 600 or form == "h:mm" else 2), form
+            )
         text = significant(value, digits)
         return text.replace(".", ",") if column in self.origin.decimal_commas else text
 
+    def unit(self, column: str) -> str:
+        """The unit of a column's numbers, such as "kg", "%" or "$"; "" if none is known."""
+        unit = self.schema.columns[column].unit
+        return unit if unit and unit != FRACTION else ""
+
+    def value_of(self, column: str, text: str) -> float:
+        """A text as a cell of a column: 3100 for "3.1 kg" among grams. NaN if it does not fit."""
+        return float(read_texts([text], self.schema.columns[column])[0])
+
+    def unreadable(self, column: str) -> NDArray[np.intp]:
+        """The rows in which a column of numbers has a word, or a unit that cannot be converted."""
+        rows, values, words = self._gaps(column)
+        return rows[words | np.isinf(values)]
+
+    def coded(self, column: str) -> NDArray[np.intp]:
+        """The rows in which a column has a code for missing, such as -99."""
+        rows, values, _ = self._gaps(column)
+        return rows[np.isin(values, self.schema.columns[column].missing_codes)]
+
+    def _gaps(self, column: str) -> tuple[NDArray[np.intp], NDArray[np.float64], NDArray[np.bool_]]:
+        """The rows without a number, what their cells read as, and which of them are words."""
+        own, rows = self.schema.columns[column], np.arange(0)
+        if own.type == "number" and column in self.origin.cells:
+            rows = np.setdiff1d(
+                np.flatnonzero(self.frame[column].isna()), self.origin.gaps_in(column)
+            )
+        read = read_values(as_parsed(self.cells(column, rows), own.decimal), own).parsed
+        return rows, read.values, read.words
+
     def times(self, column: str) -> NDArray[Any]:
-        """A column as datetime64 (NaT: missing) if it holds dates or Unix times, else as floats."""
-        return read_times(self.frame[column])
+        """Each row's time on its writer's clock: datetime64 (NaT: missing), or plain floats.
+
+        Any of the columns that make up a time, such as a date and a time of day, gives all of it.
+        """
+        return self._read_times(column).local
+
+    def instants(self, column: str) -> NDArray[Any]:
+        """As `times`, but to sort by: they run on where the zone changes or the clocks go back."""
+        return self._read_times(column).instants
+
+    def _read_times(self, column: str) -> Times:
+        if column not in self._times:
+            self._times[column] = chosen_time(self._typed, column, self.options.date_order)[1]
+        return self._times[column]
 
     def take(self, rows: Rows) -> "Table":
         """The table of some rows, by position. -1 stands for a new, empty row."""
@@ -145,7 +260,7 @@ class Table:
         frame, cells = self.frame.copy(deep=False), dict(self.origin.cells)
         for name, values in by_column.items():
             old = self.cells(name)
-            stores = old.stored is not None and self.origin.notations.get(name) != "duration"
+            stores = old.stored is not None and not self._duration(name)
             cells[name] = old.replaced(
                 {row: v if stores else self._text(name, row, v) for row, v in values.items()}
             )
@@ -158,31 +273,55 @@ class Table:
             frame[name] = column
         return replace(self, frame=frame, origin=replace(self.origin, cells=cells))
 
-    def for_model(self, model: str) -> "Table":
-        """The table as a model takes it, with a notice that names codes for missing such as -99.
-
-        The option `missing_codes` says whether they count as missing. Without it they do under
-        the adaptive model, and stay numbers under the Gaussian one.
-        """
-        if self.missing_codes is not None or not (self._codes or self._two_valued):
+    def under(self, schema: Schema) -> "Table":
+        """The table as another one's schema reads it, with that schema's names for its columns."""
+        if schema is self.read_by:
             return self
-        asked = self.options.missing_codes
-        taken = asked == "missing" if asked else model == "adaptive"
-        return self._with_codes_missing if taken else self._with_codes_kept
+        return self._with(reapply_schema(self._typed, schema, self.options))
+
+    def for_selection(self, selection: Selection) -> "Table":
+        """The table with its columns read as their chosen roles need, and a schema that says so."""
+        numbers = {*selection.columns, selection.time}
+        labels = [name for name in (selection.label, selection.group) if name not in numbers]
+        table = self.with_numbers(selection.columns).with_labels(list(filter(None, labels)))
+        return table.with_time(selection.time)
 
     def with_numbers(self, columns: Sequence[str]) -> "Table":
         """The table with those of some text columns that can be numbers made so: ids, dates..."""
-        texts = [c for c in columns if c in self.frame and self.frame[c].dtype.kind not in "iuf"]
-        found = {name: made for name in texts if (made := self._as_numbers(name, slice(None)))}
-        if not found:
+        known = self.schema.columns
+        texts = [name for name in columns if name in known and known[name].type != "number"]
+        return self._read_as(filter(None, (self._as_numbers(name, slice(None)) for name in texts)))
+
+    def with_labels(self, columns: Sequence[str]) -> "Table":
+        """The table with some columns as they were written, whatever they looked like."""
+        known = self.schema.columns
+        return self._read_as(as_labels(known[name]) for name in columns if name in known)
+
+    def with_time(self, column: str | None) -> "Table":
+        """The table with notices of the cells of a time column that are in doubt or unreadable."""
+        if column not in self.frame:
             return self
-        cells = {**self.origin.cells, **{name: self.cells(name) for name in found}}
-        return replace(
-            self,
-            frame=self.frame.assign(**{name: values for name, (values, _) in found.items()}),
-            notices=(*self.notices, *(ConvertedColumn(n, how) for n, (_, how) in found.items())),
-            origin=replace(self.origin, cells=cells),
+        typed, times = chosen_time(self._typed, str(column), self.options.date_order)
+        table = self._with(typed)
+        table._times[str(column)] = times
+        return table
+
+    def with_codes(self, codes: Mapping[str, tuple[float, ...]]) -> "Table":
+        """The table in which the given codes, and no others, count as missing."""
+        columns = self.schema.columns.items()
+        wanted = ((own, codes.get(name, ())) for name, own in columns if own.type == "number")
+        return self._read_as(
+            replace(own, missing_codes=c) for own, c in wanted if c != own.missing_codes
         )
+
+    @property
+    def missing_codes(self) -> dict[str, tuple[float, ...]]:
+        return {n: c.missing_codes for n, c in self.schema.columns.items() if c.missing_codes}
+
+    def for_model(self, model: str) -> "Table":
+        return self
+
+    without_codes = with_codes
 
     def can_be_numbers(self, column: str) -> bool:
         """Whether a column is numbers, or `with_numbers` can make it so, by its first rows."""
@@ -190,50 +329,34 @@ class Table:
             return self.roles.kinds[column] != "empty"
         return self._as_numbers(column, slice(500)) is not None
 
-    def _as_numbers(self, column: str, rows: slice) -> tuple[NDArray[np.float64], str] | None:
-        decimal = (self.reading and self.reading.decimal) or "point"
-        is_date, codes = self.roles.kinds[column] == "date", self.origin.codes.get(column, {})
-        return as_numbers(self.frame[column].iloc[rows], is_date, decimal, codes)
+    def _as_numbers(self, column: str, rows: slice) -> ColumnSchema | None:
+        own, cells = self.schema.columns[column], self.frame[column].iloc[rows]
+        if cells.dtype.kind in "iuf":
+            return replace(own, type="number")
+        return as_numbers(cells, own, self.origin.codes.get(column, {}))
 
-    def without_codes(self, codes: Codes) -> "Table":
-        """A copy in which the given codes, and no others, count as missing."""
-        numeric = {
-            c: v for c, v in codes.items() if c in self.frame and self.frame[c].dtype.kind in "iuf"
-        }
-        frame, cells = self.frame.copy(deep=False), dict(self.origin.cells)
-        for name, values in numeric.items():
-            cells[name] = self.cells(name)
-            frame[name] = frame[name].mask(frame[name].isin(values))
-        notices = (*self.notices, *code_notice(self.frame, numeric, taken=True))
-        origin = replace(self.origin, cells=cells)
-        return replace(self, frame=frame, notices=notices, origin=origin, missing_codes=codes)
+    @property
+    def _typed(self) -> Typed:
+        return Typed(self.frame, self.schema, self.origin, self.notices)
 
-    @cached_property
-    def _codes(self) -> Codes:
-        return find_codes(self.frame, self.roles.measurements)
+    def _read_as(self, schemas: Iterable[ColumnSchema]) -> "Table":
+        return self._with(self._typed.read_as(wanted)) if (wanted := list(schemas)) else self
 
-    @cached_property
-    def _with_codes_missing(self) -> "Table":
-        table = self.without_codes(self._codes)
-        return replace(table, notices=(*table.notices, *self._two_valued))
+    def _with(self, typed: Typed) -> "Table":
+        roles = vars(self).get("roles") if typed.frame is self.frame else None
+        if roles and any(typed.schema.columns[n].role != role for n, role in roles.kinds.items()):
+            roles = None
+        return self._of_typed(typed, roles, self.name, self.reading, self.options)
 
-    @cached_property
-    def _with_codes_kept(self) -> "Table":
-        notices = (*self.notices, *code_notice(self.frame, self._codes, taken=False))
-        return replace(self, notices=(*notices, *self._two_valued), missing_codes={})
-
-    @cached_property
-    def _two_valued(self) -> list[Notice]:
-        """One or two such columns are likely a group or the truth. More are likely items."""
-        names = tuple(name for name, kind in self.roles.kinds.items() if kind == "two_values")
-        return [TwoValuedColumns(names)] if len(names) > 2 else []
+    def _duration(self, column: str) -> DurationForm | None:
+        return self.read_by.columns[column].duration if self.read_by else None
 
     def _text(self, column: str, row: int, value: float | str) -> str:
         """A new value as text, with the decimal mark and the unit of the cell that it replaces."""
         if isinstance(value, str) or np.isnan(value):
             return cell_text(value)
-        if self.origin.notations.get(column) == "duration":
-            return duration_text(value)
+        if form := self._duration(column):
+            return written_duration(value, form)
         text = cell_text(value)
         text = text.replace(".", ",") if column in self.origin.decimal_commas else text
         units = re.fullmatch(r"([^-+\d.,]*)[-+\d.,]+(\D*)", self.written(column, [row])[0])
@@ -243,19 +366,21 @@ class Table:
         return text
 
     def _number(self, column: str, value: float | str) -> float:
-        if not isinstance(value, str):
-            return value
-        mark = "comma" if column in self.origin.decimal_commas else "point"
-        return float(parse_numbers(pa.chunked_array([[value]]), mark).values[0])
+        return self.value_of(column, value) if isinstance(value, str) else value
 
 
-def table_from(data: Any, options: ReadOptions = _DETECT) -> Table:
+def table_from(data: Any, options: ReadOptions = _DETECT, schema: Schema | None = None) -> Table:
     """The table in a DataFrame, a Series, an array or a nested list."""
     given = as_frame(data)
     origin = Origin(bare=is_bare(data))
-    if (frame := finite_floats(given)) is not None:
-        return Table(frame, "the table", (), None, origin, options)
-    columns, marks = frame_columns(given, options)
-    frame, origin, notices = assemble(columns, origin, options)
-    frame = frame if columns else pd.DataFrame(index=pd.RangeIndex(len(given)))
-    return Table(frame, "the table", (*marks, *notices), None, origin, options)
+    if (frame := finite_floats(given)) is None:
+        return Table.of(
+            frame_columns(given, origin, options, schema), "the table", None, options, schema
+        )
+    typed = stored(frame, origin)
+    if schema and len(schema.matched(frame.columns)) == len(frame.columns):
+        return Table._of_typed(
+            reapply_schema(typed, schema, options), None, "the table", None, options
+        )
+    table = Table._of_typed(*with_roles(typed, options), "the table", None, options)
+    return table.under(schema) if schema else table

@@ -201,6 +201,20 @@ class LongRows(Notice):
 
 
 @dataclass(frozen=True)
+class LongComments(Notice):
+    code = "ragged_rows"
+    rows: RowList
+    width: int
+
+    @property
+    def message(self) -> str:
+        return (
+            f"There are more than {counted(self.width, 'cell')} in {self.rows}. The numbers are in "
+            "their places, so the rest was taken for more text of the last cell, and left out."
+        )
+
+
+@dataclass(frozen=True)
 class ShortRows(Notice):
     code = "ragged_rows"
     rows: RowList

@@ -13,7 +13,6 @@ class MissingCodes(Notice):
 
     code = "missing_codes"
     found: Mapping[str, Mapping[str, int]]  # for each code, its number of cells in each column
-    taken: bool  # as missing
 
     @property
     def message(self) -> str:
@@ -23,9 +22,12 @@ class MissingCodes(Notice):
         )
         codes, one = listed(parts, len(self.found)), len(self.found) == 1
         look = f"{codes} {'looks like a code' if one else 'look like codes'} for a missing value"
-        if self.taken:
-            return f"{look}, so those cells count as missing."
-        return f"{look}. Those cells were analysed as numbers all the same."
+        return f"{look}, so those cells count as missing."
+
+
+def missing_codes(found: Mapping[str, Mapping[str, int]]) -> Notice:
+    remedy = Remedy("Keep them as numbers", {"missing_codes": "numbers"})
+    return MissingCodes(found, remedies=(remedy,))
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class _WordsAmongNumbers(Notice):
     def cells(self) -> str:
         pairs = zip(self.texts, self.rows.names(len(self.texts)), strict=True)
         cells = listed((f"{quoted(text)} in row {row}" for text, row in pairs), len(self.rows))
-        plain = all(map(str.isascii, self.texts))
+        plain = all(map(str.isascii, self.texts)) or self.code == "mixed_units"
         return cells if plain else f"{cells} (if that looks garbled, set the encoding)"
 
 
@@ -118,6 +120,55 @@ class StrayText(_WordsAmongNumbers):
             f"Column {quoted(self.column)} has {counted(len(self.rows), 'cell')} that could not be "
             f"read as a number, now counted as missing: {self.cells}."
         )
+
+
+@dataclass(frozen=True)
+class ForeignUnits(_WordsAmongNumbers):
+    code = "mixed_units"
+    unit: str
+
+    @property
+    def message(self) -> str:
+        return (
+            f"Column {quoted(self.column)} is in {quoted(self.unit)}. It has "
+            f"{counted(len(self.rows), 'cell')} in a unit that cannot be converted to that, now "
+            f"counted as missing: {self.cells}."
+        )
+
+
+@dataclass(frozen=True)
+class UnreadTimes(_WordsAmongNumbers):
+    code = "unread_times"
+
+    @property
+    def message(self) -> str:
+        return (
+            f"Column {quoted(self.column)} has {counted(len(self.rows), 'cell')} that could not be "
+            f"read as a time: {self.cells}. Such a row keeps its place after the row above it."
+        )
+
+
+@dataclass(frozen=True)
+class DateOrderDoubt(Notice):
+    code = "date_order"
+    column: str
+    text: str
+    order: str  # the one that was taken
+
+    @property
+    def message(self) -> str:
+        first, other = ("day", "month") if self.order == "day_first" else ("month", "day")
+        return (
+            f"No date in column {quoted(self.column)} shows whether the day or the month comes "
+            f"first, so {quoted(self.text)} was read with the {first} first. If that is wrong, set "
+            f"the date order to {other}_first."
+        )
+
+
+def date_order_doubt(column: str, text: str, order: str) -> Notice:
+    other = "month" if order == "day_first" else "day"
+    remedy = Remedy(f"Read the {other} first", {"date_order": f"{other}_first"})
+    return DateOrderDoubt(column, text, order, remedies=(remedy,))
 
 
 @dataclass(frozen=True)
@@ -195,6 +246,42 @@ class Durations(_Assumption):
 
 
 @dataclass(frozen=True)
+class HoursAndMinutes(_Assumption):
+    code = "durations"
+
+    @property
+    def message(self) -> str:
+        return (
+            f"In {names(self.columns)}, times were read as hours and minutes: "
+            f"{self.example} minutes."
+        )
+
+
+@dataclass(frozen=True)
+class ConvertedUnits(_Assumption):
+    code = "converted_units"
+
+    @property
+    def message(self) -> str:
+        return (
+            f"In {names(self.columns)}, {counted(self.count, 'cell')} had another unit than the "
+            f"column, and {'was' if self.count == 1 else 'were'} converted: {self.example}."
+        )
+
+
+@dataclass(frozen=True)
+class MarkedNumbers(_Assumption):
+    code = "marked_numbers"
+
+    @property
+    def message(self) -> str:
+        return (
+            f"In {names(self.columns)}, a letter or sign after a number was taken for a footnote "
+            f"mark in {counted(self.count, 'cell')}: {self.example}."
+        )
+
+
+@dataclass(frozen=True)
 class RatingWords(_Assumption):
     code = "rating_words"
     steps: tuple[tuple[str, float], ...]  # of the first column, rising
@@ -222,23 +309,23 @@ class DetectionLimits(_Assumption):
 
 def assumption(
     notation: str,
-    columns: tuple[str, ...],
-    count: int,
-    example: tuple[str, str],
+    facts: tuple[tuple[str, ...], int, str, str],
     steps: tuple[tuple[str, float], ...],
     halved: bool,
 ) -> Notice:
-    """The notice of one of the notations "suffix", "duration", "rating" and "limit"."""
-    facts = (columns, count, *example)
+    """The notice of a notation, given its columns, its number of cells, and one with its value."""
+    if notation in ("unit", "mark"):
+        return (ConvertedUnits if notation == "unit" else MarkedNumbers)(*facts)
     if notation == "limit":
         remedies = [Remedy("Treat them as missing", {"detection_limits": "missing"})]
         remedies += [Remedy("Use the limits", {"detection_limits": "limit"})] * halved
         return DetectionLimits(*facts, halved, remedies=tuple(remedies))
-    key = {"suffix": "suffixes", "duration": "durations", "rating": "ratings"}[notation]
+    key = {"suffix": "suffixes", "rating": "ratings"}.get(notation, "durations")
     undo = (Remedy("Keep them as text", {key: "text"}),)
     if notation == "rating":
         return RatingWords(*facts, steps, remedies=undo)
-    return (SuffixedNumbers if notation == "suffix" else Durations)(*facts, remedies=undo)
+    kind = {"suffix": SuffixedNumbers, "hours": HoursAndMinutes}.get(notation, Durations)
+    return kind(*facts, remedies=undo)
 
 
 @dataclass(frozen=True)
@@ -311,3 +398,8 @@ class ConvertedColumn(Notice):
     def message(self) -> str:
         how = CONVERSIONS[self.conversion]
         return f"Column {quoted(self.column)} is text, and was analysed {how}."
+
+
+# The notices that a new reading of some columns replaces.
+ABOUT_A_COLUMN = (StrayText, ForeignUnits, TextColumn, InfiniteValues, MixedUnits, ConvertedColumn)
+ABOUT_THE_TABLE = (_Assumption, MissingCodes)

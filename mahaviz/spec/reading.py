@@ -51,5 +51,10 @@ class ReadOptions(Settings):
     missing_codes: str | None = setting(
         None,
         Choice(("missing", "numbers")),
-        "what codes such as -99 and 999 are (default: missing under the adaptive model only)",
+        "what codes such as -99 and 999 are (default: missing)",
+    )
+    date_order: str | None = setting(
+        None,
+        Choice(("day_first", "month_first", "year_first")),
+        "how a date such as 05/01/26 is written",
     )

@@ -105,8 +105,9 @@ def test_codes_for_missing():
         analysed("missing_codes.csv", model) for model in ("gaussian", "adaptive")
     )
     assert set(notice(gaussian, "missing_codes").found) == {"-99", "999"}
-    coded = gaussian.table.frame.isin([-99, 999])
+    coded = analysed("missing_codes.csv", missing_codes="numbers").table.frame.isin([-99, 999])
     assert adaptive.table.frame.isna().equals(coded)
+    assert gaussian.table.frame.isna().equals(coded)
     rest = set((np.flatnonzero(~coded.any(axis=1)) + 1).tolist())
     assert len(flagged(adaptive) & rest) <= 0.06 * len(rest)
 

@@ -25,19 +25,21 @@ def with_code(values, code, count, **options):
         (RNG.integers(0, 11, 200), 99, 2),
         (RNG.integers(18, 75, 200), 99, 9),
         (RNG.normal(0, 3, 200), -9999, 5),
+        (WEIGHTS, -200, 35),
+        (RNG.lognormal(6, 1, 200).round(), -200, 35),
+        (RNG.normal(18, 9, 200).round(1), -200, 35),
+        (RNG.gamma(2, 40, 200), -5, 8),
     ],
 )
-def test_codes_are_missing_under_the_adaptive_model_and_offered_otherwise(values, code, count):
+def test_codes_are_missing_unless_kept_as_numbers(values, code, count):
     table = with_code(values, code, count)
-    adaptive, gaussian = table.for_model("adaptive"), table.for_model("gaussian")
-    assert adaptive.frame["v"].isna().sum() == count
-    assert adaptive.written("v", [0]) == [str(code)]
-    assert not gaussian.frame["v"].hasnans
-    for taken, other in ((adaptive, "gaussian"), (gaussian, "adaptive")):
-        (notice,) = taken.notices
-        assert str(code) in notice.message
-        undone = with_code(values, code, count, **notice.remedies[0].settings)
-        assert undone.for_model("adaptive").frame.equals(table.for_model(other).frame)
+    assert table.frame["v"].isna().sum() == count
+    assert table.coded("v").tolist() == list(range(count))
+    assert table.written("v", [0]) == [str(code)]
+    (notice,) = table.notices
+    assert notice.found == {str(code): {"v": count}}
+    undone = with_code(values, code, count, **notice.remedies[0].settings)
+    assert (undone.frame["v"][0], undone.notices) == (code, ())
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,9 @@ def test_codes_are_missing_under_the_adaptive_model_and_offered_otherwise(values
         (RNG.poisson(3, 2000), 9, 3),
         (RNG.integers(-1, 4, 200), -1, 9),
         (RNG.lognormal(6, 1, 200).round(), 999, 4),
+        (RNG.normal(0, 90, 200).round().clip(-200), -200, 9),
+        (RNG.integers(0, 30, 200), -1, 6),
     ],
 )
 def test_ordinary_values_and_single_outliers_are_no_codes(values, code, count):
-    assert not with_code(values, code, count).for_model("adaptive").notices
+    assert not with_code(values, code, count).notices

@@ -70,7 +70,7 @@ def test_a_log_is_suggested_for_a_skewed_bulk_but_not_for_outliers():
     [
         ("a", RNG.integers(10**7, 9 * 10**7, 60), "id"),
         ("a", RNG.choice(RNG.integers(10**12, 10**13, 9), 60), "id"),
-        ("a", np.sort(SCATTERED), "id"),
+        ("a", 4_100_000 + SCATTERED, "id"),
         ("Rechnungsnummer", SCATTERED, "id"),
         ("a", 1_760_000_000 + np.cumsum(RNG.integers(1, 9000, 60)), "date"),
         ("a", RNG.integers(1_700_000_000_000, 1_760_000_000_000, 60), "date"),

@@ -15,6 +15,7 @@ from mahaviz.data.names import unique_names
 from mahaviz.data.origin import Origin
 from mahaviz.data.schema.decimal_mark import DecimalMarks, decide_marks
 from mahaviz.data.schema.parsed import ParsedCells, parse_columns
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.sizes import check_rows
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
@@ -40,6 +41,7 @@ def find_body(
     top: Top,
     options: ReadOptions,
     limits: Limits,
+    schema: Schema | None = None,
     earlier: Layout | None = None,
     more: bool = False,
 ) -> Layout:
@@ -50,17 +52,24 @@ def find_body(
         raise DataError("The last row lies above the first row of data. Choose a later one.")
     check_rows((stop - start) // 4, limits)
     cells, widths = [column[start:stop] for column in grid.columns], grid.widths[start:stop]
-    if earlier:
+    names = unique_names([*top.names, *[""] * (len(cells) - len(top.names))])
+    if earlier and earlier.marks.shown:
         extra = (earlier.marks.table,) * len(cells)
         marks = replace(
             earlier.marks, columns=(earlier.marks.columns + extra)[: len(cells)], notices=()
         )
     else:
         texts = [column.texts for column in cells]
-        marks = decide_marks(
-            unique_names(top.names), texts, grid.reading.separator, options.decimal
-        )
+        marks = decide_marks(names, texts, grid.reading.separator, options.decimal, schema)
     columns = parse_columns(cells, marks.columns)
+    if schema:
+        known = {name: schema.columns[own] for name, own in schema.matched(names).items()}
+        columns = [
+            replace(column, numeric=True)
+            if name in known and known[name].role == "measurement"
+            else column
+            for name, column in zip(names, columns, strict=True)
+        ]
 
     rows, repeats = _rows_with_content(columns, top)
     filled = [j + 1 for j, c in enumerate(columns[: top.width]) if not c.missing.all()]
@@ -77,8 +86,11 @@ def find_body(
     totals: dict[int, str] = {}
     if options.totals != "keep":
         values = [column.values for column in columns if column.mostly_numbers]
-        labels = [column.cells.texts for column in columns if column.words.any()][:_LABEL_COLUMNS]
-        totals = summary_rows(values, labels, options.first_row is None and not earlier, ends_here)
+        labels = [c.cells.texts for c in columns if c.words.any() and not c.numeric][
+            :_LABEL_COLUMNS
+        ]
+        at_top = options.first_row is None and not earlier
+        totals = summary_rows(values, labels, at_top, ends_here, batch=bool(schema))
     summed = rows[list(totals)] + start
     if totals:
         kept = np.delete(np.arange(len(rows)), list(totals))
@@ -86,7 +98,9 @@ def find_body(
     check_rows(len(rows), limits)
 
     beyond = [np.flatnonzero(~column.cells.equal("")) for column in columns[top.width :]]
-    columns, ragged = without_extra_cells(columns, widths[rows], needed, top.width)
+    columns, long, ragged = without_extra_cells(
+        columns, widths[rows], needed, top.width, bool(earlier)
+    )
     indices, side_notes = (earlier.indices, []) if earlier else _named_columns(columns, top)
     unused = (
         [c for j, c in enumerate(columns) if j not in set(indices.values())]
@@ -102,12 +116,17 @@ def find_body(
         *grid.skip("note", notes + start),
         *grid.skip("by_hand", np.arange(stop, total)),
     )
+    lines = grid.lines[start:][rows]
     origin = Origin(
-        grid.lines[start:][rows],
+        lines,
         {name: grid.places[j] for name, j in indices.items()},
         headings={name: top.headings[j] for name, j in indices.items() if top.reading.header_row},
         descriptions={n: top.descriptions[j] for n, j in indices.items() if top.descriptions[j]},
-        notations=dict.fromkeys(side_notes, "side_note"),
+        gaps={
+            n: lines[long] for n, j in indices.items() if len(long) and columns[j].mostly_numbers
+        },
+        side_notes=frozenset(side_notes),
+        percentages=frozenset(n for n, j in indices.items() if grid.places[j] in grid.percentages),
         skipped=skipped,
     )
     notices = [*top.notices, *marks.notices, *below]

@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.data.layout.likeness import is_like_labels, stands_for_a_value
-from mahaviz.data.schema.notations import SUFFIXED, is_duration
+from mahaviz.data.schema.notations import OTHER_VALUES
 from mahaviz.data.schema.numbers import are_missing, are_numbers
-from mahaviz.data.schema.ratings import is_rating
+from mahaviz.data.schema.units import is_unit
 
 Rows = Sequence[Sequence[str]]
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|:?[-=_]{3,}:?|[-%‰°€$£₩]|°[CF]|[kmµμunc]?(g|m|mol|Pa|Hz)[23²³]?|[mµ][lLsVA]"
     r"|\w{1,4}/\w{1,3}[23²³]?|s|sec|min|hr?s?|years?|yrs?|days?|lbs?|in|ft|ppm|ppb|bpm|mmHg|units?"
-    r"|USD|EUR|KRW|kW|kWh|bar|psi|deg ?[CF]?"
+    r"|USD|EUR|KRW|kW|kWh|bar|psi|[Dd]eg ?[CF]?|Avg|Smp|Min|Max|Tot|Std"
 )
+_TIME = re.compile(r"\d[-/:]\d\d")
 
 
 class Head:
@@ -58,7 +59,7 @@ class Head:
             rows = np.flatnonzero(self.word[:, j])
             texts = [self.rows[row][j] for row in rows.tolist()]
             sample = texts[:: len(texts) // 8 + 1]
-            for fits in (is_duration, SUFFIXED.fullmatch, is_rating):
+            for fits in OTHER_VALUES:
                 if len(texts) > 2 and 2 * sum(bool(fits(text)) for text in sample) > len(sample):
                     fitting = set(filter(fits, set(texts)))
                     self.number[rows, j] = [text in fitting for text in texts]
@@ -91,7 +92,11 @@ class Head:
 
     def holds_units(self, row: int) -> bool:
         cells = self.cells(row, self.numeric & self.filled[row])
-        units = [cell for cell in cells if _UNIT.fullmatch(cell) and cell.lower() != "n/a"]
+        units = [
+            cell
+            for cell in cells
+            if (_UNIT.fullmatch(cell) or (is_unit(cell) and len(cell) > 1)) and cell.lower() != "n/a"
+        ]
         if set(units) == {"-"} and any("-" in below for below in self.rows[row + 1 :]):
             return False  # in this table a dash is a missing value
         return not self.numbers[row] and len(units) > 0 and 2 * len(units) >= len(cells)
@@ -109,5 +114,13 @@ class Head:
         longer = len("".join(own)) > 2 * len("".join(above))
         return short and longer and 2 * sum(" " in cell for cell in own) >= len(own)
 
+    def lacks_a_time(self, row: int) -> bool:
+        """Whether a row has no digit where the data starts with a time, and no number either."""
+        first = int(self.used.argmax())
+        below = [cells[first] for cells in compress(self.rows[row + 1 :], self.data[row + 1 :])]
+        timed = bool(below) and all(_TIME.search(cell) for cell in below[:5])
+        return timed and not self.number[row].any() and not re.search(r"\d", self.rows[row][first])
+
     def describes_columns(self, row: int) -> bool:
-        return self.holds_units(row) or self.holds_json(row) or self.holds_questions(row)
+        tests = (self.holds_units, self.holds_json, self.holds_questions)
+        return any(holds(row) for holds in tests)

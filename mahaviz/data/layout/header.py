@@ -3,13 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import compress, pairwise, product
 
 import numpy as np
+import pyarrow as pa
 
 from mahaviz.data.grid import Grid
 from mahaviz.data.layout.head import Head
-from mahaviz.data.names import tidy_name
+from mahaviz.data.names import tidy_name, unique_names
+from mahaviz.data.schema.numbers import MARKS, parse_numbers
+from mahaviz.data.schema.records import Schema
 from mahaviz.notices import Notice
 from mahaviz.notices import reading_layout as say
 
@@ -17,6 +20,8 @@ Spans = Mapping[tuple[int, int], int]
 
 _RUN = 3  # this many rows of numbers in a row are data
 _MOST_NAME_ROWS = 3
+_SERIES = 6  # so many values in order are no chance
+_SEARCHED_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -56,9 +61,26 @@ def find_header(head: Head, grid: Grid) -> Header:
 def given_header(head: Head, row: int, count: int) -> Header:
     """The header whose names the user says are in `count` rows from `row` on."""
     first = end = min(row + count, len(head.rows))
-    while first < len(head.rows) and head.describes_columns(first) and not head.is_like_data(first):
+    while first < len(head.rows) and (
+        head.lacks_a_time(first) or (head.describes_columns(first) and not head.is_like_data(first))
+    ):
         first += 1
     return Header(range(row, end), first)
+
+
+def known_header(head: Head, grid: Grid, schema: Schema) -> Header | None:
+    """The first rows that hold the most of a schema's names, whatever lies below them."""
+    best, most = range(0), 0
+    for start, count in product(range(min(len(head.rows), _SEARCHED_ROWS)), (1, 2, 3)):
+        rows = range(start, min(start + count, len(head.rows)))
+        names = [name for name in column_names(head, grid.spans, rows) if name]
+        found = len(schema.matched(unique_names(names)))
+        enough = 2 * found >= min(len(names), len(schema.columns))
+        if enough and (found > most or (found == most > 0 and rows.stop == best.stop)):
+            best, most = rows, found
+        if most and start >= best.stop + 1 and 2 * most >= len(schema.columns):
+            break
+    return given_header(head, best.start, len(best)) if best else None
 
 
 def column_names(head: Head, spans: Spans, rows: range) -> list[str]:
@@ -164,6 +186,8 @@ def _is_wide(head: Head, spans: Spans, row: int) -> bool:
 
 def _continues_header(head: Head, row: int) -> bool:
     """Units, questions, more names, or the index's name, which pandas puts below two rows."""
+    if head.lacks_a_time(row):
+        return True
     if head.is_like_data(row):
         return False
     names_index = row > 1 and not head.filled[row, 1:].any() and not head.filled[row - 1, 0]
@@ -219,23 +243,30 @@ def _is_prose(cells: Sequence[str]) -> bool:
 
 
 def _names_are_numbers(head: Head, row: int) -> bool:
-    """Whether a row is a series, such as 0, 1, 2 or 2019, 2020, that the data does not follow."""
-    if row + 1 >= len(head.rows):
+    """Whether a row is a series, such as years or wavelengths, that the data does not follow."""
+    if row + 1 >= len(head.rows) or not head.number[row].any():
         return False
-    cells = head.cells(row, head.number[row])
-    if not all(cell.isascii() and cell.isdigit() and len(cell) < 10 for cell in cells):
-        return False
-    series = list(map(int, cells))
-    steps = set(np.diff(series).tolist())
-    earliest = 1500 if len(series) > 4 else 1900
-    years = series[0] >= earliest and series[-1] <= 2100 and min(steps, default=0) > 0
-    counts = series[0] in (0, 1) and steps <= {1}
-    if not (years or counts or (len(series) > 2 and len(steps) == 1 and min(steps) > 0)):
-        return False
-    below = compress(zip(*head.rows[row + 1 :], strict=True), head.number[row])
-    return not head.filled[row, 0] or all(
-        cell not in column for cell, column in zip(cells, below, strict=True)
+    places = np.flatnonzero(head.number[row]).tolist()
+    cells = [cells[j] for cells in head.rows[row : row + 50] for j in places]
+    texts = pa.chunked_array([cells], pa.string())
+    values = max(
+        (parse_numbers(texts, mark).values for mark in MARKS), key=lambda v: np.isfinite(v).sum()
     )
+    series, below = values[: len(places)], values[len(places) :].reshape(-1, len(places))
+    steps = np.diff(series)
+    if np.isnan(series).any() or not (np.all(steps > 0) or np.all(steps < 0)):
+        return False
+    whole = all(cell.isdigit() and len(cell) < 10 for cell in cells[: len(places)])
+    earliest = 1500 if len(series) > 4 else 1900
+    years = whole and len(series) > 1 and series.min() >= earliest and series.max() <= 2100
+    counts = whole and series[0] in (0, 1) and np.all(steps == 1)
+    even = len(series) > 2 and np.ptp(steps) <= 1e-6 * abs(steps[0])
+    if whole and (counts or (years and steps[0] > 0) or (even and steps[0] > 0)):
+        return not head.filled[row, 0] or not np.any(below == series)
+    # Any other series must lie well outside the values below it.
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    outside = np.mean(np.maximum(low - series, series - high) > (high - low) / 2) > 0.8
+    return bool(outside and (years or even or len(series) >= _SERIES))
 
 
 def _doubts(head: Head, grid: Grid, candidates: list[int], rows: range, first: int) -> list[Notice]:

@@ -68,20 +68,31 @@ def check_last_row(
 
 
 def without_extra_cells(
-    columns: Sequence[ParsedCells], widths: NDArray[np.int32], needed: int, width: int
-) -> tuple[list[ParsedCells], list[Notice]]:
-    """Keep `width` columns. A longer row loses its numbers, which may lie in the wrong ones."""
+    columns: Sequence[ParsedCells], widths: NDArray[np.int32], needed: int, width: int, later: bool
+) -> tuple[list[ParsedCells], NDArray[np.intp], list[Notice]]:
+    """Keep `width` columns, and return the longer rows, whose numbers may lie in the wrong ones.
+
+    Many such rows are refused, except in a `later` batch of a file.
+    """
     long = np.zeros(len(widths), dtype=bool)
     for column in columns[width:]:
         long |= ~column.missing
+    kept, notices = list(columns[:width]), list[Notice]()
+    if long.any() and not kept[-1].mostly_numbers:
+        # A closing comment with the separator in it leaves every number in its place.
+        comment = long & kept[-1].words
+        for column in kept[:-1]:
+            comment &= ~column.words if column.mostly_numbers else ~column.numbers
+        if len(rows := RowList(np.flatnonzero(comment & columns[width].words))):
+            notices.append(say.LongComments(rows, width))
+            long[rows.positions] = False
     rows = RowList(np.flatnonzero(long))
-    if len(rows) > max(2, len(widths) / 5):
+    if len(rows) > max(2, len(widths) / 5) and not later:
         raise DataError(
             f"The header has {counted(width, 'cell')}, but there are more in {rows}. "
             "Check the separator and the header row, name every column, and put quotes around "
             "cells that hold the separator."
         )
-    kept, notices = list(columns[:width]), list[Notice]()
     if len(rows):
         kept = [
             replace(c, values=np.where(long, np.nan, c.values), missing=c.missing | long)
@@ -90,4 +101,4 @@ def without_extra_cells(
         notices.append(say.LongRows(rows, width))
     if len(short := np.flatnonzero(widths < needed)):
         notices.append(say.ShortRows(RowList(short), needed))
-    return kept, notices
+    return kept, rows.positions, notices

@@ -7,9 +7,10 @@ import numpy as np
 
 from mahaviz.data.grid import Grid, with_preview
 from mahaviz.data.layout.head import Head
-from mahaviz.data.layout.header import Header, column_names, find_header, given_header
+from mahaviz.data.layout.header import Header, column_names, find_header, given_header, known_header
 from mahaviz.data.layout.ragged import align_names
 from mahaviz.data.origin import ReadError, Reading, SkippedLines
+from mahaviz.data.schema.records import Schema
 from mahaviz.notices import Notice
 from mahaviz.notices.phrases import counted
 from mahaviz.spec import ReadOptions
@@ -32,7 +33,7 @@ class Top:
     notices: tuple[Notice, ...] = ()
 
 
-def find_top(grid: Grid, options: ReadOptions) -> Top:
+def find_top(grid: Grid, options: ReadOptions, schema: Schema | None = None) -> Top:
     count = min(_HEAD_ROWS, max(20, _HEAD_CELLS // max(len(grid.columns), 1)))
     rows = grid.head(count + grid.row_at(options.header_row or 0))
     lines = grid.lines[: len(rows)].tolist()
@@ -43,7 +44,7 @@ def find_top(grid: Grid, options: ReadOptions) -> Top:
             problem = f"It has only {counted(int(grid.lines[-1]), 'line')}. Choose another {what}."
             raise ReadError(problem, with_preview(grid.reading, rows, lines))
     head = Head(rows)
-    header = _header(head, grid, options)
+    header = _header(head, grid, options, schema)
     named, first = header.name_rows, header.first_data
     reading = replace(
         with_preview(grid.reading, rows, lines, named.stop),
@@ -86,13 +87,13 @@ def find_top(grid: Grid, options: ReadOptions) -> Top:
     )
 
 
-def _header(head: Head, grid: Grid, options: ReadOptions) -> Header:
+def _header(head: Head, grid: Grid, options: ReadOptions, schema: Schema | None) -> Header:
     if options.header_row == 0:
         header = Header(range(0), 0)
     elif options.header_row:
         header = given_header(head, grid.row_at(options.header_row), options.header_rows or 1)
     else:
-        header = find_header(head, grid)
+        header = (schema and known_header(head, grid, schema)) or find_header(head, grid)
         if options.header_rows and header.name_rows:
             start = max(header.name_rows.stop - options.header_rows, 0)
             header = given_header(head, start, options.header_rows)

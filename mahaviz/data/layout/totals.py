@@ -13,6 +13,7 @@ Values = Sequence[NDArray[np.float64]]  # the columns of numbers
 Places = NDArray[np.intp]
 
 _LOOK_BACK = 100
+_SMALL_BATCH = 30
 _MOST_COLUMNS = 40
 _LONGEST_BLOCK = 5000  # of rows under an unlabelled subtotal
 _TOTAL = "totals?|totale|totaal|totaux|합 ?계|총 ?계|총합계?|合計|合计|总计"
@@ -39,11 +40,16 @@ def is_summary_word(text: str) -> bool:
 
 
 def summary_rows(
-    values: Values, texts: Sequence[pa.ChunkedArray], top: bool = True, bottom: bool = True
+    values: Values,
+    texts: Sequence[pa.ChunkedArray],
+    top: bool = True,
+    bottom: bool = True,
+    batch: bool = False,
 ) -> dict[int, str]:
     """The totals among some rows, with their labels, given their columns of numbers and of text.
 
-    Without `top` or `bottom`, the table may go on at that end, or the user has set it.
+    Without `top` or `bottom`, the table may go on at that end, or the user has set it. In a small
+    `batch`, a label or a sum alone may be chance, so it takes both.
     """
     if not values or len(values[0]) < 3:
         return {}
@@ -55,6 +61,8 @@ def summary_rows(
         return next(filter(is_summary_word, words), words[0] if words else "")
 
     found = _labelled_subtotals(values, texts, label)
+    if batch and count < _SMALL_BATCH:
+        return {row: label(row) for row in found}
     for wanted, step in ((bottom, 1), (top, -1)):
         if wanted:
             rest = np.delete(np.arange(count), found)[::step] if found else None

@@ -73,13 +73,22 @@ def _rows_with_single_gaps(sheet: Any, lines: array[int]) -> Any:
         after_gap = gap
 
 
-def labelled_cells(path: str, most_rows: int, most_letters: int) -> dict[str, Any]:
-    """The columns of an SPSS or Stata file, and what the file declares about them."""
+def labelled_cells(
+    path: str, most_rows: int, most_letters: int, encoding: str | None
+) -> dict[str, Any]:
+    """The stored values of an SPSS or Stata file, and what the file declares about them."""
     import pyreadstat
 
     spss = path.endswith(".sav")
     read = pyreadstat.read_sav if spss else pyreadstat.read_dta
-    columns, about = read(path, user_missing=spss, row_limit=most_rows, output_format="dict")
+    columns, about = read(
+        path,
+        user_missing=spss,
+        row_limit=most_rows,
+        output_format="dict",
+        encoding=encoding,
+        disable_datetime_conversion=True,  # it wraps durations at 24 hours, and knows few formats
+    )
     texts = (name for name, kind in about.readstat_variable_types.items() if kind == "string")
     if sum(len(cell or "") for name in texts for cell in columns[name]) > most_letters:
         raise TooLarge
@@ -88,6 +97,7 @@ def labelled_cells(path: str, most_rows: int, most_letters: int) -> dict[str, An
         "descriptions": about.column_names_to_labels,
         "labels": about.variable_value_labels,
         "missing": about.missing_ranges,
+        "formats": about.original_variable_types,
         "measures": about.variable_measure,
     }
 

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mahaviz.data.build import chosen_rows, typed_table
-from mahaviz.data.cells import cell_text, cells_of
-from mahaviz.data.columns import text_column
+from mahaviz.data.cells import cell_text
 from mahaviz.data.frames import frame_columns
 from mahaviz.data.read.isolated import extractor
+from mahaviz.data.read.stored_times import stored_times
 from mahaviz.data.schema.ratings import find_scales
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.sizes import check_rows, check_shape, most_letters
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
@@ -25,10 +26,12 @@ Labels = Mapping[Any, str]  # by code
 _KINDS = {"spss": ("sav", "SPSS file"), "stata": ("dta", "Stata file")}
 
 
-def read_labelled(data: bytes, kind: str, name: str, options: ReadOptions, limits: Limits) -> Table:
+def read_labelled(
+    data: bytes, kind: str, name: str, options: ReadOptions, limits: Limits, schema: Schema | None
+) -> Table:
     # Each byte of a compressed file may become a Python float.
     with extractor(data, *_KINDS[kind], 8 * len(data), limits) as file:
-        found = file.ask("labelled", limits.max_rows + 1, most_letters(limits))
+        found = file.ask("labelled", limits.max_rows + 1, most_letters(limits), options.encoding)
     stored = pd.DataFrame(found.pop("columns")).infer_objects()
     check_rows(len(stored), limits)
     check_shape(*stored.shape, limits)
@@ -40,26 +43,43 @@ def read_labelled(data: bytes, kind: str, name: str, options: ReadOptions, limit
     declared = {
         c: mask for c, mask in declared.items() if mask.any() and options.missing_codes != "numbers"
     }
-    masked = stored.assign(**{c: stored[c].mask(mask) for c, mask in declared.items()})
-    columns, marks = frame_columns(masked, options)
+    times = {
+        column: found_times
+        for column, form in found["formats"].items()
+        if (
+            found_times := stored_times(
+                stored[column].mask(declared.get(column, stored[column].isna())), form, kind
+            )
+        )
+        is not None
+    }
     shared = Counter(tuple(labels.items()) for labels in found["labels"].values())
-    codes = {}
+    known = schema.matched(stored.columns) if schema else {}
+    codes, texts = {}, {}
     for column, labels in found["labels"].items():
         is_scale = found["measures"].get(column) == "ordinal" or shared[tuple(labels.items())] > 2
-        if _names_groups(masked[column], labels, is_scale):
-            texts = stored[column].map(lambda code, known=labels: known.get(code, cell_text(code)))
-            named = text_column(cells_of(texts))
-            columns[column] = replace(named, series=named.series.where(masked[column].notna()))
-            codes[column] = {
-                text: code for code, text in labels.items() if not isinstance(code, str)
-            }
-    for column in declared.keys() - codes.keys():
-        columns[column] = replace(columns[column], cells=cells_of(stored[column]))
+        if schema and column in known:
+            own = schema.columns[known[column]]
+            named = own.type != "number" or bool(own.levels)
+        else:
+            present = stored[column][~declared[column]] if column in declared else stored[column]
+            named = _names_groups(present, labels, is_scale)
+        if named and column not in times:
+            names = stored[column].map(lambda code, known=labels: known.get(code, cell_text(code)))
+            texts[column] = names.where(stored[column].notna())
+            codes[column] = {t: float(c) for c, t in labels.items() if not isinstance(c, str)}
     if declared:
         notices.append(declared_missing({c: int(mask.sum()) for c, mask in declared.items()}))
-    descriptions = {column: text for column, text in found["descriptions"].items() if text}
-    origin = replace(origin, descriptions=descriptions, codes=codes)
-    return typed_table(columns, origin, [*notices, *marks], kind, name, options)
+    assert origin.lines is not None
+    origin = replace(
+        origin,
+        descriptions={column: text for column, text in found["descriptions"].items() if text},
+        codes=codes,
+        gaps={column: origin.lines[mask.to_numpy()] for column, mask in declared.items()},
+    )
+    given = frame_columns(stored.assign(**times), origin, options, schema)
+    given = replace(given, columns={**given.columns, **texts}, notices=(*notices, *given.notices))
+    return typed_table(given, kind, name, options, schema)
 
 
 def _declared(column: pd.Series, ranges: Sequence[Mapping[str, Any]]) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -11,10 +12,13 @@ import pyarrow.parquet as pq
 
 from mahaviz.data.build import chosen_rows, typed_table
 from mahaviz.data.frames import frame_columns
+from mahaviz.data.origin import Origin
 from mahaviz.data.read.formats import damaged
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.sizes import TEXT_COPIES, check_rows, check_shape, check_unpacked, most_letters
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
+from mahaviz.notices import Notice
 from mahaviz.notices.phrases import quoted
 from mahaviz.spec import Limits, ReadOptions
 
@@ -23,7 +27,9 @@ _BATCH_CELLS = 1_000_000
 _EXACT_TYPES = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
-def read_parquet(data: bytes, name: str, options: ReadOptions, limits: Limits) -> Table:
+def read_parquet(
+    data: bytes, name: str, options: ReadOptions, limits: Limits, schema: Schema | None
+) -> Table:
     source = pa.BufferReader(data)
     with _refusals():
         about = pq.read_metadata(source)
@@ -33,9 +39,20 @@ def read_parquet(data: bytes, name: str, options: ReadOptions, limits: Limits) -
         file, fixed = _opened(source, about, about.num_rows, limits)
         groups = [file.read_row_group(k) for k in range(about.num_row_groups)]
         stored = _frame(pa.concat_tables(groups), fixed, limits)
-    stored, origin, notices = chosen_rows(stored, options)
-    columns, marks = frame_columns(stored, options)
-    return typed_table(columns, origin, [*notices, *marks], "parquet", name, options)
+    return parquet_table(*chosen_rows(stored, options), name, options, schema)
+
+
+def parquet_table(
+    stored: pd.DataFrame,
+    origin: Origin,
+    notices: list[Notice],
+    name: str,
+    options: ReadOptions,
+    schema: Schema | None,
+) -> Table:
+    given = frame_columns(stored, origin, options, schema)
+    given = replace(given, notices=(*notices, *given.notices))
+    return typed_table(given, "parquet", name, options, schema)
 
 
 def parquet_frames(source: Any, limits: Limits) -> Iterator[tuple[pd.DataFrame, bool]]:
@@ -78,7 +95,11 @@ def _opened(source: Any, about: Any, rows: int, limits: Limits) -> tuple[Any, in
             _check_shared_prefixes(source, leaf.path, longest, share, limits)
         elif "DELTA_LENGTH_BYTE_ARRAY" not in encodings:  # pyarrow reads neither as a dictionary
             dictionaries.append(leaf.path)
-    return pq.ParquetFile(source, read_dictionary=dictionaries), fixed
+    return pq.ParquetFile(
+        source,
+        read_dictionary=dictionaries,
+        coerce_int96_timestamp_unit="us",  # nanoseconds wrap
+    ), fixed
 
 
 def _check_shared_prefixes(
@@ -111,6 +132,8 @@ def _frame(table: pa.Table, fixed: int, limits: Limits) -> pd.DataFrame:
         if pa.types.is_nested(column.type):
             texts = [None if cell is None else str(cell) for cell in column.to_pylist()]
             table = table.set_column(j, name, pa.array(texts, pa.string()))
+        elif pa.types.is_time64(column.type):  # Python's times have no nanoseconds
+            table = table.set_column(j, name, column.cast(pa.time64("us"), safe=False))
         elif pa.types.is_dictionary(column.type) and name not in categories:
             table = table.set_column(j, name, column.cast(column.type.value_type))
     gappy = any(c.null_count and c.type in _EXACT_TYPES for c in table.columns)

@@ -8,33 +8,76 @@ from itertools import islice
 
 import numpy as np
 
-from mahaviz.data.schema.notations import SUFFIXED, is_duration
+from mahaviz.data.names import tidy_name
+from mahaviz.data.schema.notations import OTHER_VALUES
 from mahaviz.data.schema.numbers import are_missing, are_numbers
-from mahaviz.data.schema.ratings import is_rating
+from mahaviz.data.schema.records import Schema
 from mahaviz.spec import SEPARATORS
 
 # A tie goes to the one that is least likely to occur inside a cell.
 _PREFERENCE = ("tab", "semicolon", "pipe", "comma", "space")
 _ROWS = 200
+_SENTENCE = re.compile(r"(?:\b[^\W\d_]+ ){4}")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
-def split_rows(text: str, separator: str, collapse: bool = True) -> list[list[str]]:
+def split_rows(
+    text: str, separator: str, collapse: bool = True, quote: str = '"'
+) -> list[list[str]]:
     """The cells of the first rows. Under `collapse`, a run of spaces is one separator."""
     lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", text, maxsplit=10 * _ROWS)[: 10 * _ROWS]
     if separator == "space" and collapse:
         lines = [line.replace("\t", " ").strip() for line in lines]
-    reader = csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=collapse)
+    reader = csv.reader(
+        lines, delimiter=SEPARATORS[separator], skipinitialspace=collapse, quotechar=quote
+    )
     rows: list[list[str]] = []
     with suppress(csv.Error):  # an endless cell: the rows before it must do
         rows.extend(islice(filter(None, reader), _ROWS))
     return rows
 
 
-def find_separator(text: str) -> str | None:
+def known_separator(text: str, quote: str, schema: Schema) -> str | None:
+    """The separator that cuts some line into the most of a schema's names, if into several."""
+    counts = {
+        name: max(
+            (
+                len(schema.matched(map(tidy_name, row)))
+                for row in split_rows(text[:20_000], name, quote=quote)
+            ),
+            default=0,
+        )
+        for name in _PREFERENCE
+        if SEPARATORS[name] in text
+    }
+    best = max(counts, key=counts.__getitem__, default=None)
+    return best if best and counts[best] > 1 else None
+
+
+def is_prose(text: str, separator: str | None) -> bool:
+    """Whether most of a text is lines of many words, which the separator cuts unevenly or not."""
+    if separator not in (None, "space", "comma"):
+        return False
+    lines = [line for line in text.splitlines()[:_ROWS] if line.strip()]
+    wordy = [line for line in lines if _SENTENCE.search(line)]
+    if len(wordy) < 2 or 2 * sum(map(len, wordy)) < sum(map(len, lines)):
+        return False
+    widths = (
+        Counter(len(row) for row in split_rows(text, separator)) if separator else Counter({1: 1})
+    )
+    width, count = widths.most_common(1)[0] if widths else (1, 1)
+    rows = [row for row in split_rows(text, separator) if len(row) == width] if separator else []
+    numbers = are_numbers([cell for row in rows for cell in row]).reshape(len(rows), width)
+    return count < 2 or width == 1 or not np.any(numbers.mean(axis=0) >= 0.5)
+
+
+def find_separator(text: str, quote: str = '"') -> str | None:
     """The separator that best cuts the text into numbers. None for a single column."""
     present = [name for name in _PREFERENCE if SEPARATORS[name] in text]
-    scores = {name: _score(text, name) for name in present}
+    scores = {name: _score(text, name, quote) for name in present}
+    # Spaces cut a label such as "Patient 1" too, so they yield to tabs that make even rows.
+    if any(scores.get(name) and _cuts_evenly(text, name, quote) for name in _PREFERENCE[:3]):
+        scores.pop("space", None)
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] and not _is_one_column(text, best) else None
 
@@ -53,9 +96,19 @@ def all_numbers(lines: list[str]) -> bool:
     return bool(lines) and bool(fits.mean() > 0.9)
 
 
-def _score(text: str, separator: str) -> float:
+def _cuts_evenly(text: str, separator: str, quote: str) -> bool:
+    """Whether the later rows have one width, and no cell holds several numbers."""
+    rows = split_rows(text, separator, False, quote)
+    rows = rows[len(rows) // 2 :]
+    even = Counter(map(len, rows)).most_common(1)[0][1] >= 0.8 * len(rows)
+    cells = [cell.strip() for row in rows for cell in row]
+    several = [cell for cell in cells if re.fullmatch(r"[-+\d.eE]+( +[-+\d.eE]+)+", cell)]
+    return even and len(several) - are_numbers(several).sum() < len(rows) / 2
+
+
+def _score(text: str, separator: str, quote: str) -> float:
     """How much of the text ends up in values, weighted by how regular the rows are."""
-    rows = split_rows(text, separator)
+    rows = split_rows(text, separator, quote=quote)
     cells = [cell for row in rows for cell in row]
     numbers = are_numbers(cells)
     if 2 * numbers.sum() < len(cells):
@@ -76,7 +129,7 @@ def _score(text: str, separator: str) -> float:
 
 
 def _is_other_value(cell: str) -> bool:
-    return bool(SUFFIXED.fullmatch(cell)) or is_duration(cell) or is_rating(cell)
+    return any(fits(cell) for fits in OTHER_VALUES)
 
 
 def _is_one_column(text: str, separator: str) -> bool:

@@ -8,14 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from chardetng_py import EncodingDetector
 from numpy.typing import NDArray
 
 from mahaviz.data.cells import Cells
 from mahaviz.data.grid import Grid
 from mahaviz.data.origin import ReadError, Reading
 from mahaviz.data.read.formats import SAVE_AS
-from mahaviz.data.read.separator import all_numbers, find_separator, spaces_are_padding, split_rows
+from mahaviz.data.read.separator import (
+    all_numbers,
+    find_separator,
+    is_prose,
+    known_separator,
+    spaces_are_padding,
+    split_rows,
+)
 from mahaviz.data.schema.numbers import are_numbers, matches
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.sizes import check_rows, check_shape
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
@@ -25,29 +34,37 @@ from mahaviz.spec import SEPARATORS, Limits, ReadOptions
 _SAMPLE_BYTES = 100_000
 _ASCII_STEP = 8192
 _BLOCK_BYTES = 2**20
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp949", "cp1252"]
 _NO_SEPARATOR = "\x1f"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's way to name the separator
 _SEPARATOR_NAMES = {character: name for name, character in SEPARATORS.items()}
+# A line that starts with two cells in single quotes, or a cell in them that holds a separator.
+_SINGLE_QUOTED = re.compile(
+    r"(?m)\A'[^'\n]*'[,;\t|]'[^'\n]*'|(?:^|[,;])'[^'\n]*, [^'\n]*'(?:[,;]|\r?$)"
+)
+_SWAP_QUOTES = bytes.maketrans(b"'\"", b"\"'")
 _LINE_END = r"\r\n?|\n"
 _LONG_CELL = re.compile(rb'"(?:[^"]++|"")*+"|[^"\r\n,;\t|]++')
 
 
-def text_grid(data: bytes, options: ReadOptions, limits: Limits) -> Grid:
+def text_grid(data: bytes, options: ReadOptions, limits: Limits, schema: Schema | None) -> Grid:
     encoding = options.encoding or find_encoding(data)
-    return utf8_grid(Decoder(encoding).to_utf8(data, final=True), encoding, options, limits)
+    return utf8_grid(Decoder(encoding).to_utf8(data, final=True), encoding, options, limits, schema)
 
 
 def find_encoding(data: bytes) -> str:
-    """chardet judges by the start of its text, so it gets the text from where ASCII ends."""
-    if data.isascii():
-        return "utf-8"
-    import chardet
+    """What a byte order mark declares, or else what Firefox's detector makes of the text.
 
+    It is slow, so it gets a sample from where ASCII ends.
+    """
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
     starts = range(0, len(data), _ASCII_STEP)
-    start = next(k for k in starts if not data[k : k + _ASCII_STEP].isascii())
-    found = chardet.detect(data[start:], max_bytes=len(data), include_encodings=_ENCODINGS)
-    return found["encoding"] or "utf-8"
+    start = (
+        0 if data.isascii() else next(k for k in starts if not data[k : k + _ASCII_STEP].isascii())
+    )
+    detector = EncodingDetector()
+    detector.feed(data[max(start - 100, 0) : start + _SAMPLE_BYTES], last=False)
+    return str(detector.guess(tld=None, allow_utf8=True))
 
 
 class Decoder:
@@ -80,14 +97,21 @@ class Decoder:
             ) from None
 
 
-def utf8_grid(data: bytes, encoding: str, options: ReadOptions, limits: Limits) -> Grid:
+def utf8_grid(
+    data: bytes, encoding: str, options: ReadOptions, limits: Limits, schema: Schema | None
+) -> Grid:
     """The grid of a text whose separator is still to be found."""
     marked = data.startswith(codecs.BOM_UTF8)
     data = data.removeprefix(codecs.BOM_UTF8)
     sample = _sample(data, options.header_row or 0)
     declared = _SEP_LINE.match(sample)
     separator = options.separator or (declared and _SEPARATOR_NAMES.get(declared[1]))
-    separator = separator or find_separator(sample)
+    quote = "'" if _SINGLE_QUOTED.search(sample) and '"' not in sample[:2000] else '"'
+    if schema and not separator:
+        separator = known_separator(sample, quote, schema)
+    certain, separator = bool(separator), separator or find_separator(sample, quote)
+    if not certain and is_prose(sample, separator):
+        raise ReadError(f"The file is running text, not a table. {SAVE_AS}", Reading("text"))
     end = re.search(_LINE_END, sample)
     reading = Reading(
         "text",
@@ -95,9 +119,11 @@ def utf8_grid(data: bytes, encoding: str, options: ReadOptions, limits: Limits) 
         separator,
         line_end=end[0] if end else "\n",
         byte_order_mark=marked,
+        quote=quote,
+        padded=separator == "space" and spaces_are_padding(sample),
     )
     grid = split_text(data, reading, limits, sample=sample)
-    doubts = () if options.separator else _separator_doubt(sample, separator)
+    doubts = () if certain else _separator_doubt(sample, separator)
     return replace(grid, notices=(*doubts, *grid.notices))
 
 
@@ -115,14 +141,14 @@ def split_text(
     count = count_lines(data) + ends_midline
     check_rows(count // 4, limits)  # spares the parsing; rows are counted exactly after it
     character = SEPARATORS[separator] if separator else _NO_SEPARATOR
-    if separator == "space" and spaces_are_padding(sample):
+    if reading.padded:
         data = _without_padding(data)
     elif separator != "space" and f'{character} "' in sample:
         # A quote opens a cell only straight after the separator. A doubled one is inside a cell.
         data = re.sub(f'[{character}] "(?!")'.encode(), f'{character}"'.encode(), data)
     if separator:
-        width = max([width, *map(len, split_rows(sample, separator))])
-    table = _parse(data, character, width, count, limits)
+        width = max([width, *map(len, split_rows(sample, separator, quote=reading.quote))])
+    table = _parse(data, character, reading.quote, width, count, limits)
     widths = np.full(len(table), table.num_columns, dtype=np.int32)
     for column in table.columns:
         if column.null_count:
@@ -130,7 +156,9 @@ def split_text(
     columns = [c.fill_null("") if c.null_count else c for c in table.columns]
     lines, notices = np.arange(len(table)) + first_line, list[Notice]()
     if len(table) < count:
-        _check_quotes(data, character, first_line)
+        _check_quotes(
+            data.translate(_SWAP_QUOTES) if reading.quote == "'" else data, character, first_line
+        )
         breaks = [_line_breaks(column) for column in columns]
         lines[1:] += np.cumsum(np.sum(breaks, axis=0))[:-1]
         notices = _rows_in_cells(
@@ -189,7 +217,13 @@ def _without_padding(data: bytes) -> bytes:
 
 
 def _parse(
-    data: bytes, separator: str, width: int, lines: int, limits: Limits, block: int = _BLOCK_BYTES
+    data: bytes,
+    separator: str,
+    quote: str,
+    width: int,
+    lines: int,
+    limits: Limits,
+    block: int = _BLOCK_BYTES,
 ) -> pa.Table:
     """Every cell as text, and null past the end of a short row."""
     check_shape(lines, width, limits)
@@ -206,7 +240,8 @@ def _parse(
             pyarrow.csv.ReadOptions(column_names=names, block_size=block),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=b'"' in data,
+                quote_char=quote,
+                newlines_in_values=quote.encode() in data,
                 ignore_empty_lines=False,
                 pad_short_rows=True,
                 invalid_row_handler=note_width,
@@ -217,9 +252,13 @@ def _parse(
         )
     except pa.ArrowInvalid as error:
         if block < (whole := min(len(data) + 1, 2**30)):  # a row is longer than a block
-            return _parse(data, separator, width, lines, limits, whole)
+            return _parse(data, separator, quote, width, lines, limits, whole)
         raise DataError(f"The text cannot be cut into rows and cells. {SAVE_AS}") from error
-    return table if len(widest) == 1 else _parse(data, separator, max(widest), lines, limits, block)
+    return (
+        table
+        if len(widest) == 1
+        else _parse(data, separator, quote, max(widest), lines, limits, block)
+    )
 
 
 def _check_quotes(data: bytes, separator: str, first_line: int) -> None:

@@ -13,6 +13,7 @@ from mahaviz.data.origin import ReadError, Reading
 from mahaviz.data.read.formats import zip_sizes
 from mahaviz.data.read.isolated import Extractor, extractor
 from mahaviz.data.read.sheet_xml import Range, sheet_details
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.sizes import check_rows, check_shape, check_text, most_letters
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
@@ -20,10 +21,12 @@ from mahaviz.notices import reading_layout as say
 from mahaviz.notices.phrases import names, quoted
 from mahaviz.spec import Limits, ReadOptions
 
-_COVER_ROWS = 10  # a sheet with fewer rows yields to a later one
+_ENOUGH = (True, 10)  # a sheet with less merit yields to a later one
 
 
-def read_workbook(data: bytes, kind: str, name: str, options: ReadOptions, limits: Limits) -> Table:
+def read_workbook(
+    data: bytes, kind: str, name: str, options: ReadOptions, limits: Limits, schema: Schema | None
+) -> Table:
     """The chosen sheet, or else the first visible one that holds a table."""
     sizes = {"": len(data)} if kind == "xls" else zip_sizes(data)
     suffix = "xlsb" if any(part.endswith("workbook.bin") for part in sizes) else kind
@@ -34,7 +37,7 @@ def read_workbook(data: bytes, kind: str, name: str, options: ReadOptions, limit
         def read(sheet: str) -> Table:
             grid = _grid(book, data, replace(reading, sheet=sheet), limits)
             try:
-                return grid_table(grid, name, options, limits)
+                return grid_table(grid, name, options, limits, schema)
             except ReadError as error:  # formulas without values may be the cause
                 raise ReadError(" ".join(map(str, (error, *grid.notices))), error.reading) from None
 
@@ -54,11 +57,11 @@ def read_workbook(data: bytes, kind: str, name: str, options: ReadOptions, limit
                 raise
             except ReadError as refusal:
                 refusals.append(refusal)
-            if sheet in tables and len(tables[sheet].frame) >= _COVER_ROWS:
+            if sheet in tables and _merit(tables[sheet], schema) >= _ENOUGH:
                 break
         if not tables:
             raise refusals[0] if refusals else DataError("The workbook has no sheet of cells.")
-        chosen = max(tables, key=lambda sheet: len(tables[sheet].frame))
+        chosen = max(tables, key=lambda sheet: _merit(tables[sheet], schema))
         empty = {e.reading.sheet for e in refusals if e.reading and not e.reading.preview}
         others = [sheet for sheet in shown if sheet != chosen and sheet not in empty]
         if not any(_has_cells(book, sheet) for sheet in others):
@@ -66,6 +69,12 @@ def read_workbook(data: bytes, kind: str, name: str, options: ReadOptions, limit
     return replace(
         tables[chosen], notices=(say.other_sheets(chosen, others), *tables[chosen].notices)
     )
+
+
+def _merit(table: Table, schema: Schema | None) -> tuple[bool, int]:
+    """Whether a sheet has the columns that a schema measures, and its number of rows."""
+    measured = [n for n, c in schema.columns.items() if c.role == "measurement"] if schema else []
+    return 2 * sum(name in table.frame for name in measured) >= len(measured), len(table.frame)
 
 
 class _SheetError(ReadError):

@@ -1,1 +1,4 @@
-"""What a cell says: a number, a duration, a rating, a bound, or nothing."""
+"""How each column is read. infer.py decides it once, and apply.py only follows it.
+
+records.py holds the result, which a model saves. The other modules each know one kind of cell.
+"""

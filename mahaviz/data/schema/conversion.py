@@ -1,55 +1,44 @@
-"""Make numbers of a text column that the user wants to analyse all the same."""
+"""Decide how a text column becomes numbers, if the user wants to analyse it all the same."""
 
-import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from mahaviz.data.schema.notations import durations
-from mahaviz.data.schema.numbers import parse_numbers
-from mahaviz.data.schema.times import read_times
-from mahaviz.errors import DataError
+from mahaviz.data.cells import Cells
+from mahaviz.data.schema.apply import read_texts
+from mahaviz.data.schema.column_types import with_notations
+from mahaviz.data.schema.notations import is_duration
+from mahaviz.data.schema.parsed import parse_cells
+from mahaviz.data.schema.records import ColumnSchema
+from mahaviz.data.schema.roles import YES_NO
+from mahaviz.data.schema.units import WITH_UNIT
 
-_YES = {"yes", "y", "true", "t", "ja", "oui", "예", "네", "있음"}
-_NO = {"no", "n", "false", "f", "nein", "non", "아니오", "아니요", "없음"}
-_WITH_UNIT = re.compile(r"([-+]?[\d.,]*\d)\s?([^\d\s.,-]\D{0,11})")
+_MOST_TEXTS = 2000
 
 
 def as_numbers(
-    column: pd.Series, is_date: bool, decimal: str, codes: Mapping[str, float]
-) -> tuple[NDArray[np.float64], str] | None:
-    """The values, and a key of notices.reading_values.CONVERSIONS. None for mere words."""
-    indices, levels = pd.factorize(column)
-    texts = list(map(str, levels))
-    if is_date and np.isnan(durations(texts[:1])).all():
-        try:
-            return (read_times(column) - np.datetime64(0, "s")) / np.timedelta64(1, "D"), "days"
-        except DataError:
-            return None
-    found = _level_values(texts, decimal, codes)
-    return found and (np.append(found[0], np.nan)[indices], found[1])
-
-
-def _level_values(
-    texts: list[str], decimal: str, codes: Mapping[str, float]
-) -> tuple[NDArray[np.float64], str] | None:
+    column: pd.Series, schema: ColumnSchema, codes: Mapping[str, float]
+) -> ColumnSchema | None:
+    """The schema that makes numbers of a column. None if it holds mere words."""
+    texts = list(map(str, column.dropna().unique()[:_MOST_TEXTS]))
+    schema = replace(schema, type="number")
     if codes:
-        return np.array([codes.get(text, np.nan) for text in texts], dtype=float), "codes"
-    if texts and {text.lower() for text in texts} <= _YES | _NO:
-        return np.array([text.lower() in _YES for text in texts], dtype=float), "yes_no"
-    parts = [_WITH_UNIT.fullmatch(text) for text in texts]
-    if len({match[2] for match in parts if match}) == 1:
-        texts = [match[1] if match else text for match, text in zip(parts, texts, strict=True)]
-    numbers = parse_numbers(pa.chunked_array([texts], pa.string()), decimal).values
-    if np.isfinite(numbers).sum() > 1:
-        return np.where(np.isfinite(numbers), numbers, np.nan), "numbers"
-    if np.isfinite(seconds := durations(texts)).sum() > 1:
-        return seconds, "seconds"
-    return (
-        (np.array([text == max(texts) for text in texts], dtype=float), "two_values")
-        if len(texts) == 2
-        else None
-    )
+        return replace(schema, conversion="codes", levels=dict(codes))
+    if schema.role == "date" and texts and not is_duration(texts[0]):
+        return replace(schema, conversion="days")
+    if texts and {text.lower() for text in texts} <= YES_NO.keys():
+        return replace(schema, conversion="yes_no", levels=dict(YES_NO))
+    parsed = parse_cells(Cells(pa.chunked_array([texts], pa.string())), schema.decimal)
+    read = with_notations(parsed, schema)
+    units = {found[3] for found in map(WITH_UNIT.fullmatch, texts) if found}
+    if len(units) == 1 and not (read.unit or read.duration or parsed.numbers.any()):
+        read = replace(read, unit=units.pop())
+    count = np.count_nonzero(~np.isnan(read_texts(texts, read)))
+    if count > 1 or parsed.numbers.any():
+        return replace(read, conversion="seconds" if read.duration else "numbers")
+    if len(texts) != 2:
+        return None
+    return replace(schema, conversion="two_values", levels={min(texts): 0.0, max(texts): 1.0})

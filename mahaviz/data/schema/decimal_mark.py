@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mahaviz.data.schema.numbers import MARKS, matches, parse_numbers
+from mahaviz.data.schema.records import Schema
 from mahaviz.notices import Notice, Remedy
 from mahaviz.notices.reading_values import DecimalDoubt, OtherDecimalMark
 
 _SAMPLE_CELLS = 100_000
+_PLAINLY = 20  # cells
 _POINT_BY_CUSTOM = ("comma", "space", None)  # separators
 _BOUND_OR_SUFFIX = r"^[<>≤≥]=? ?|(\d) ?(?:[kKMB만억천]|bn|Mio\.?|Mrd\.?|Tsd\.?)$"
 _OTHER = {"point": "comma", "comma": "point"}
@@ -25,6 +27,7 @@ class DecimalMarks:
     table: str
     columns: tuple[str, ...]  # the table's mark, but for a column that clearly has the other
     notices: tuple[Notice, ...] = ()
+    shown: bool = True  # False if no cell has a mark, so that later rows may have either
 
 
 @dataclass(frozen=True)
@@ -41,20 +44,35 @@ def decide_marks(
     columns: Sequence[pa.ChunkedArray],
     separator: str | None,
     given: str | None,
+    schema: Schema | None = None,
 ) -> DecimalMarks:
-    """Go by the cells that only one mark explains, and failing those by custom, with a notice."""
+    """Go by the cells that only one mark explains, and failing those by custom, with a notice.
+
+    A schema's marks hold for a file with its separator, unless that plainly has only the other.
+    """
     if given or not columns:
-        return DecimalMarks(given or "point", (given or "point",) * len(columns))
+        return DecimalMarks(given or "point", (given or "point",) * len(columns), shown=bool(given))
+    known = None
+    if schema and schema.decimal and separator in (None, schema.separator):
+        own = {name: schema.columns[n].decimal for name, n in schema.matched(names).items()}
+        known = DecimalMarks(schema.decimal, tuple(own.get(n, schema.decimal) for n in names))
     size = max(200, _SAMPLE_CELLS // max(len(columns), 1))
     samples = [_sample(column, size) for column in columns]
     together = pa.chunked_array([chunk for s in samples for chunk in s.chunks], pa.string())
-    if separator in _POINT_BY_CUSTOM and not matches(together, r",\d").any():
-        return DecimalMarks("point", ("point",) * len(columns))
+    if (
+        (not known or known.table == "point")
+        and separator in _POINT_BY_CUSTOM
+        and not matches(together, r",\d").any()
+    ):
+        shown = separator == "comma" or bool(matches(together, r"\.\d").any())
+        return known or DecimalMarks("point", ("point",) * len(columns), shown=shown)
     evidence = list(map(_evidence, samples))
     votes = {mark: sum(e.votes[mark] for e in evidence) for mark in MARKS}
+    if known and (votes[known.table] or votes[_OTHER[known.table]] < _PLAINLY):
+        return known
     if not any(votes.values()):
         mark, notices = _by_custom(names, evidence, separator)
-        return DecimalMarks(mark, (mark,) * len(columns), notices)
+        return DecimalMarks(mark, (mark,) * len(columns), notices, shown=bool(notices))
     mark = max(votes, key=votes.__getitem__)
     other = _OTHER[mark]
     differs = [e.votes[other] > max(2, 2 * e.votes[mark]) for e in evidence]

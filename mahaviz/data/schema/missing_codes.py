@@ -9,8 +9,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mahaviz.data.cells import float_matrix
-from mahaviz.notices import Notice, Remedy
-from mahaviz.notices.reading_values import MissingCodes
 
 Codes = Mapping[str, tuple[float, ...]]  # by column name
 
@@ -37,7 +35,11 @@ def find_codes(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
     """
     if len(frame) <= _SAMPLE_ROWS:  # one look at a wide table spares thousands
         matrix = float_matrix(frame, columns)
-        columns = list(compress(columns, np.isin(matrix, [9, *_USUAL]).sum(axis=0)))
+        lowest = np.fmin.reduce(matrix, axis=0, initial=np.inf).clip(max=0)
+        possible = np.isin(matrix, [9, *_USUAL]).any(axis=0) | (lowest == np.ceil(lowest)) & (
+            lowest < 0
+        )
+        columns = list(compress(columns, possible))
     found = {name: _codes_in(frame[name].to_numpy(dtype=float)) for name in columns}
     totals = sum(map(Counter, found.values()), Counter[float]())
     kept = {
@@ -51,33 +53,17 @@ def find_codes(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
     return {name: codes for name, codes in kept.items() if codes}
 
 
-def code_notice(frame: pd.DataFrame, codes: Codes, taken: bool) -> list[Notice]:
-    """The notice of the codes that the frame holds, with the way to treat them otherwise."""
-    found: dict[str, dict[str, int]] = {}
-    for name, values in codes.items():
-        for code in values:
-            if count := int((frame[name] == code).sum()):
-                found.setdefault(f"{code:.12g}", {})[name] = count
-    if not found:
-        return []
-    remedy = (
-        Remedy("Keep them as numbers", {"missing_codes": "numbers"})
-        if taken
-        else Remedy("Treat them as missing", {"missing_codes": "missing"})
-    )
-    return [MissingCodes(found, taken, remedies=(remedy,))]
-
-
 def _codes_in(values: NDArray[np.float64]) -> dict[float, int]:
     """The codes of one column, with their counts."""
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     within = _USUAL[(low <= _USUAL) & (high >= _USUAL)]
+    floor = _floor_code(values, float(low)) if low < 0 and low == np.ceil(low) else {}
     if not len(within) and high != 9:
-        return {}
+        return floor
     sample = values[:: len(values) // _SAMPLE_ROWS + 1]
     others = sample[~np.isnan(sample) & ~np.isin(sample, within)]
     if len(others) < _FEWEST_OTHERS:
-        return {}
+        return floor
     lower, middle, upper = np.quantile(others, [0.05, 0.5, 0.95])
     codes = _rating_codes(values) if others.max() == 9 and others.min() >= 0 else {}
     for sign, edge in ((1, upper), (-1, lower)):
@@ -88,7 +74,26 @@ def _codes_in(values: NDArray[np.float64]) -> dict[float, int]:
                 near = values[sign * values > sign * (code + edge) / 2]
                 if _stands_apart(code, int(count), near[~np.isin(near, within)], others):
                     codes[code] = int(count)
-    return codes
+    return codes | floor
+
+
+def _floor_code(values: NDArray[np.float64], low: float) -> dict[float, int]:
+    """The lowest value, if it is negative, repeats, and lies far below others that vary.
+
+    Far means several steps below values that are never negative. Where some are, the code must be
+    a round number, and further from them than they range.
+    """
+    if (count := int(np.count_nonzero(values == low))) < 3:
+        return {}
+    others = np.unique(values[values > low])
+    if len(others) <= _FEWEST_OTHERS:
+        return {}
+    gap = others[0] - low
+    if others[0] >= 0:
+        apart = gap > 3 * np.median(np.diff(others[:50]))
+    else:
+        apart = low % 100 == 0 and gap > np.ptp(others) and others[0] > low / 5
+    return {low: count} if apart else {}
 
 
 def _stands_apart(

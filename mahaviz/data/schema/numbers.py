@@ -15,7 +15,7 @@ MARKS = {"point": ".", "comma": ","}
 _BLOCK = 32_768
 
 _MISSING = {
-    *("", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "?", "\\n"),
+    *("", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "?", ":", "\\n"),
     *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "(null)", "none", "nil"),
     *("missing", "(blank)", "결측", "없음"),
     *("#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
@@ -37,6 +37,8 @@ _ZERO = rf"^\p{{Sc}}{_SPACE}-$"  # as Excel's accounting format writes it
 # Text that starts with letters is a number only after a currency code, or with a currency sign.
 _MAYBE_NUMBER = r"^[^A-Za-z]*(?:(?:[A-Z]{1,2}[^\x00-#%-\x7f]|[A-Z]{3}|kr|zł)[^A-Za-z]*)?\d"
 _PARTS = r"^(?P<before>[^0-9]*?)(?P<number>[.,]?[0-9](?:.*[0-9])?)(?P<after>[^0-9]*)$"
+_DIGITS = r"[0-9\x{FF10}-\x{FF19}](?:.*[0-9\x{FF10}-\x{FF19}])?|^[-+]?(?i:inf.*)"
+_NOT_UNIT = r"""[-+−–()'=".,\s\p{Zs}]"""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class Numbers:
 
 def parse_numbers(texts: pa.ChunkedArray, decimal: str) -> Numbers:
     """Read every cell, in blocks, so that an odd cell slows only its own block."""
+    if len(texts) > _BLOCK and _are_few_words(texts.slice(0, 1000)):
+        coded = texts.combine_chunks().dictionary_encode()
+        read = _parse_block(pa.chunked_array([coded.dictionary]), decimal)
+        places = np.asarray(coded.indices)
+        return Numbers(read.values[places], read.missing[places], read.units)
     values, missing = np.empty(len(texts)), np.empty(len(texts), dtype=bool)
     units: set[str] = set()
     for start in range(0, len(texts), _BLOCK):
@@ -77,10 +84,36 @@ def are_missing(cells: Sequence[str]) -> NDArray[np.bool_]:
 
 def as_text(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells of a text column: trimmed, and null where missing."""
+    trimmed = _tidy(texts)
+    return pc.if_else(pc.is_in(trimmed, pa.array(_MISSING_TEXT)), None, trimmed)
+
+
+def as_label(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells of a column of labels: trimmed, and null only where empty."""
+    trimmed = _tidy(texts)
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+
+
+def cell_units(texts: pa.ChunkedArray) -> pa.DictionaryArray:
+    """The currency sign or unit of each cell that is a number; "" where there is none."""
+    affixes = pc.replace_substring_regex(texts.combine_chunks(), _DIGITS, "").dictionary_encode()
+    units = pc.replace_substring_regex(affixes.dictionary, _NOT_UNIT, "").dictionary_encode()
+    return pa.DictionaryArray.from_arrays(units.indices.take(affixes.indices), units.dictionary)
+
+
+def _tidy(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     trimmed = pc.utf8_trim(texts, INVISIBLE)
     if not pc.all(pc.string_is_ascii(trimmed)).as_py():
         trimmed = pc.utf8_normalize(trimmed, "NFC")
-    return pc.if_else(pc.is_in(trimmed, pa.array(_MISSING_TEXT)), None, trimmed)
+    if pc.any(pc.starts_with(trimmed, '="')).as_py():  # written so that Excel keeps the digits
+        trimmed = pc.replace_substring_regex(trimmed, r'^="(\d[\w.-]*)"$', r"\1")
+    return trimmed
+
+
+def _are_few_words(texts: pa.ChunkedArray) -> bool:
+    """Whether cells repeat and hold letters, so that each distinct one is best read once."""
+    distinct = pc.unique(texts)
+    return len(distinct) < len(texts) / 2 and matches(distinct, r"\pL").mean() > 0.5
 
 
 def matches(texts: pa.ChunkedArray, pattern: str) -> NDArray[np.bool_]:
@@ -171,5 +204,5 @@ def _split_units(
     values = np.asarray(pc.replace_substring(number, ",", ".").cast(pa.float64()), dtype=float)
     negative = matches(before, "[-−–(]") | matches(after, "-$")
     affixes = pa.concat_arrays([pc.unique(before), pc.unique(after)])
-    units = pc.replace_substring_regex(affixes, r"""[-+−–()'=".,\s\p{Zs}]""", "")
+    units = pc.replace_substring_regex(affixes, _NOT_UNIT, "")
     return np.where(negative, -values, values), frozenset(units.to_pylist()) - {""}

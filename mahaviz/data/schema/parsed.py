@@ -24,6 +24,7 @@ class ParsedCells:
     missing: NDArray[np.bool_]
     decimal: str = "point"
     units: frozenset[str] = frozenset()
+    numeric: bool | None = None  # whether the column is one of numbers, if a schema says
 
     def __getitem__(self, rows: slice | NDArray[np.intp]) -> "ParsedCells":
         return replace(
@@ -40,6 +41,8 @@ class ParsedCells:
 
     @cached_property
     def mostly_numbers(self) -> bool:
+        if self.numeric is not None:
+            return self.numeric
         return bool(np.count_nonzero(self.numbers) > np.count_nonzero(self.words))
 
     def text(self, row: int) -> str:

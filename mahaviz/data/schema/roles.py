@@ -6,7 +6,6 @@ The values decide first. A name settles only what they leave open.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,22 +14,26 @@ from numpy.typing import NDArray
 from mahaviz.data.cells import float_matrix
 from mahaviz.data.names import Hint, name_words, named_like_id, result_columns
 from mahaviz.data.origin import Origin
-from mahaviz.data.schema.times import are_compact_dates, unix_unit
+from mahaviz.data.schema.patterns import are_repeating_codes, counts_rows, is_flat
+from mahaviz.data.schema.records import Role
+from mahaviz.data.schema.time_columns import number_time, time_parts
+from mahaviz.data.schema.times import UNIX_UNITS
 
 MAX_GROUPS = 30  # a column with more levels can be a group, but is not suggested as one
 _SAMPLE_ROWS = 5000
 _CALENDAR = {"month": 12, "day": 31, "weekday": 7, "week": 53, "quarter": 4, "월": 12}
 _DATE = re.compile(
     r"\d{4}\s?[-/.년年]\s?\d\d?\b|\d{4}[년年]|\d\d?([-/.])\d\d?\1\d{2,4}\b"
-    r"|\d\d?:\d\d(:\d\d)?( ?[AP]M)?$"
+    r"|\d\d?:\d\d(:\d\d)?( ?[AP]M)?$|\d{4}\W?[QWM]\d\d?$|Q\d\W\d{4}$|\d{8}[T ]\d\d"
     r"|(\w+, )?(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ]\d",
     re.IGNORECASE,
 )
 
-Kind = Literal[
-    "text", "id", "date", "row_number", "category", "two_values", "comment", "result", "side_note",
-    "empty", "measurement",
-]  # fmt: skip
+YES_NO = {
+    **dict.fromkeys(["yes", "y", "true", "t", "ja", "oui", "예", "네", "있음"], 1.0),
+    **dict.fromkeys(["no", "n", "false", "f", "nein", "non", "아니오", "아니요", "없음"], 0.0),
+}
+_NAMED_OTHERWISE = re.compile("|".join(h.value for h in (Hint.DATE, Hint.TIME, Hint.ALWAYS_ID)))
 _AS_LABEL = ("text", "id", "date", "comment", "row_number")  # best first
 _AS_GROUP = ("text", "id", "date", "category", "two_values")
 
@@ -48,13 +51,14 @@ class Roles:
     skewed: tuple[str, ...]  # measurements that a logarithm makes more symmetric
     times: tuple[str, ...] = ()
     coded: tuple[str, ...] = ()  # measurements with so few values that they may be groups
-    kinds: Mapping[str, Kind] = field(default_factory=dict)  # what every column was taken for
+    kinds: Mapping[str, Role] = field(default_factory=dict)  # what every column was taken for
+    time_parts: dict[str, str] = field(default_factory=dict)  # as in TimeSchema
 
 
 @dataclass(frozen=True)
 class _Profile:
     name: str
-    kind: Kind
+    kind: Role
     levels: int = 0  # distinct values; exact up to MAX_GROUPS
     distinct_share: float = 0  # of all rows, the empty ones too
     numeric: bool = False
@@ -65,8 +69,10 @@ class _Profile:
 _NO_ORIGIN = Origin()
 
 
-def column_roles(frame: pd.DataFrame, origin: Origin = _NO_ORIGIN) -> Roles:
-    """Sort the columns into roles."""
+def column_roles(
+    frame: pd.DataFrame, origin: Origin = _NO_ORIGIN, settled: Mapping[str, Role] | None = None
+) -> Roles:
+    """Sort the columns into roles. `settled` holds the kinds that are known already."""
     rows = np.arange(len(frame))
     if len(frame) > _SAMPLE_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(len(frame), _SAMPLE_ROWS, replace=False))
@@ -75,24 +81,32 @@ def column_roles(frame: pd.DataFrame, origin: Origin = _NO_ORIGIN) -> Roles:
     matrix = np.ascontiguousarray(float_matrix(sample, numeric).T)
     numbers = dict(zip(numeric, matrix, strict=True))
     plain = _plain_measurements(frame, numbers, matrix)
-    results = result_columns(frame.columns)
-    columns = []
-    for name in frame.columns:
-        profile = plain.get(name) or _profile(name, frame[name], sample[name], numbers, origin)
-        if name in results or origin.notations.get(name) == "side_note":
-            profile = replace(profile, kind="result" if name in results else "side_note")
-        columns.append(profile)
+    known: dict[str, Role] = dict.fromkeys(origin.side_notes, "side_note")
+    known |= {**dict.fromkeys(result_columns(frame.columns), "result"), **(settled or {})}
+    columns = [
+        plain.get(n) or _profile(n, frame[n], sample[n], numbers, origin, known.get(n))
+        for n in frame.columns
+    ]
+    columns = [
+        replace(c, kind=known[c.name]) if known.get(c.name, c.kind) != c.kind else c
+        for c in columns
+    ]
+    parts = {} if origin.bare else time_parts(frame, [c.name for c in columns if c.kind == "date"])
+    joined = list(parts.values())
+    columns = [
+        replace(c, kind="date") if c.name in joined and c.name not in known else c for c in columns
+    ]
 
     def ranked(kinds: Sequence[str]) -> list[_Profile]:
         return sorted((c for c in columns if c.kind in kinds), key=lambda c: kinds.index(c.kind))
 
     most_groups = min(MAX_GROUPS, len(frame) // 2)
-    labels = [c for c in ranked(_AS_LABEL) if c.levels > 2 and c.distinct_share > 0.5]
-    # A text that repeats, such as a town, names a row less well than an id does.
-    labels.sort(key=lambda c: c.kind not in ("text", "id") or c.distinct_share < 0.9)
+    labels = [c for c in ranked(_AS_LABEL) if c.levels > 2 and _names_rows(c)]
+    labels.sort(key=_label_rank)
     two_valued = [c.name for c in ranked(_AS_GROUP) if c.levels == 2]
     measured = [c for c in columns if c.kind == "measurement"]
     dates = sorted((c for c in columns if c.kind == "date"), key=lambda c: -c.distinct_share)
+    times = [*joined[:1], *(c.name for c in dates if c.levels > 1 and c.name not in joined)]
     return Roles(
         measurements=tuple(c.name for c in measured),
         numeric=tuple(c.name for c in columns if c.numeric),
@@ -101,10 +115,24 @@ def column_roles(frame: pd.DataFrame, origin: Origin = _NO_ORIGIN) -> Roles:
         truths=tuple(sorted(two_valued, key=lambda name: not Hint.TRUTH.fits(name))),
         positive=tuple(c.name for c in columns if c.positive),
         skewed=tuple(c.name for c in measured if c.skewed),
-        times=(*(c.name for c in dates if c.levels > 1), *_rising(columns, numbers)),
+        times=(*times, *_rising(columns, numbers)),
         coded=tuple(c.name for c in measured if 2 <= c.levels <= min(12, len(frame) // 5)),
         kinds={c.name: c.kind for c in columns},
+        time_parts=parts,
     )
+
+
+def _names_rows(column: _Profile) -> bool:
+    """Most values differ, or it is an id with many values, such as a subject's over its visits."""
+    many = column.levels > MAX_GROUPS or column.distinct_share > 0.1
+    return column.distinct_share > 0.5 or (column.kind == "id" and many)
+
+
+def _label_rank(column: _Profile) -> int:
+    """Names and ids that differ from row to row, then ids that repeat, then the rest."""
+    if column.kind in ("text", "id") and column.distinct_share >= 0.9:
+        return 0
+    return 1 if column.kind == "id" else 2
 
 
 def _plain_measurements(
@@ -126,7 +154,7 @@ def _plain_measurements(
     positive, skewed = ordered[:, 0] > 0, _log_helps(ordered)
     profiles = {}
     for j, name in enumerate(numbers):
-        if plain[j] and not Hint.DATE.fits(name):
+        if plain[j] and not _NAMED_OTHERWISE.search(name_words(name)):
             above = positive[j] and (matrix.shape[1] == len(frame) or frame[name].min() > 0)
             facts = (True, bool(above), bool(above and skewed[j]))
             profiles[name] = _Profile(name, "measurement", int(levels[j]), 1, *facts)
@@ -147,6 +175,7 @@ def _profile(
     sample: pd.Series,
     numbers: Mapping[str, NDArray[np.float64]],
     origin: Origin,
+    known: Role | None,
 ) -> _Profile:
     """Only what a sample of the rows cannot settle looks at every row."""
     present = column.dropna() if column.hasnans else column
@@ -159,12 +188,12 @@ def _profile(
     share = levels / max(len(sample), 1) * len(present) / len(column)
     if levels <= MAX_GROUPS and len(sample) < len(present):
         levels = present.nunique()
-    notation = origin.notations.get(name)
     if name not in numbers:
-        kind: Kind = "id" if notation == "id" else _text_kind(name, sample, share)
-        return _Profile(name, kind, levels, share)
+        return _Profile(name, known or _text_kind(name, sample, share), levels, share)
     values, drawn = present.to_numpy(dtype=float), sample.to_numpy(dtype=float)
-    if origin.bare or notation in ("rating", "duration", "suffix", "limit"):
+    if known:
+        kind = known
+    elif origin.bare or (origin.assumed.get(name) and not Hint.CATEGORY.fits(name)):
         kind = "measurement"
     else:
         kind = _number_kind(name, values, drawn, levels, numbers)
@@ -173,12 +202,18 @@ def _profile(
     return _Profile(name, kind, levels, share, True, positive, skewed)
 
 
-def _text_kind(name: str, sample: pd.Series, distinct_share: float) -> Kind:
+def _text_kind(name: str, sample: pd.Series, distinct_share: float) -> Role:
+    if sample.dtype.kind == "M":
+        return "date"
     texts = [str(text)[:200] for text in sample.iloc[:: len(sample) // 50 + 1]]
     if sum(bool(_DATE.match(text)) for text in texts) > 0.8 * len(texts):
         return "date"
     if Hint.COMMENT.fits(name):
         return "comment"
+    if {text.lower() for text in texts} <= YES_NO.keys() and sample.nunique() == 2:
+        return "two_values"
+    if named_like_id(name, distinct=any(map(str.isdigit, texts[0]))):
+        return "id"
     sentences = distinct_share > 0.5 and np.mean([len(text.split()) for text in texts]) > 3.5
     return "comment" if sentences else "text"
 
@@ -189,38 +224,45 @@ def _number_kind(
     sample: NDArray[np.float64],
     levels: int,
     numbers: Mapping[str, NDArray[np.float64]],
-) -> Kind:
+) -> Role:
     if levels == 1:
         return "measurement"  # the analysis names a constant column as it leaves it out
-    if Hint.DATE.fits(name) or _is_unix_time(name, sample):
+    if Hint.DATE.fits(name) or _is_numbered_time(name, sample):
         return "date"
     if levels == 2 and len(values) > 3:
         return "two_values"
     if np.any(sample != np.round(sample)):
-        return "measurement"
+        if Hint.CATEGORY.fits(name) and levels <= min(MAX_GROUPS, len(values) // 4):
+            return "category"
+        # "ID" may also be an inner diameter, which would follow the other columns.
+        is_id = Hint.ALWAYS_ID.fits(name) and not name_words(name).startswith("id ")
+        return "id" if is_id and not _is_related(name, numbers) else "measurement"
     if _is_calendar(name, sample):
         return "date"
     distinct = levels > 0.9 * len(sample)
     if distinct and Hint.ROW_NUMBER.fits(name):
         return "row_number"
-    if named_like_id(name, distinct) or _counts_rows(values):
+    if named_like_id(name, distinct) or (distinct and counts_rows(values)):
         return "id"
     if Hint.CATEGORY.fits(name) and levels <= len(values) // 2:
         return "category"
     if Hint.QUANTITY.fits(name):
         return "measurement"
-    if _are_record_numbers(name, sample, distinct, numbers):
+    if (not distinct and counts_rows(values)) or _are_record_numbers(
+        name, sample, distinct, numbers
+    ):
         return "id"
     return "category" if len(numbers) > 1 and _codes_groups(sample, levels) else "measurement"
 
 
-def _is_unix_time(name: str, values: NDArray[np.float64]) -> bool:
-    """In the range of Unix times, and in order, or so named, or spread evenly over a few years."""
-    if Hint.TIME.fits(name) and values.min() >= 1e9:
+def _is_numbered_time(name: str, values: NDArray[np.float64]) -> bool:
+    """Excel's days under such a name; or Unix times, so named or spread evenly over a few years."""
+    form = number_time(name, values)
+    if Hint.TIME.fits(name) and (values.min() >= 1e9 or form == "excel"):
         return True
-    if not unix_unit(values) or Hint.QUANTITY.fits(name) or named_like_id(name, distinct=True):
+    if form not in UNIX_UNITS or Hint.QUANTITY.fits(name) or named_like_id(name, distinct=True):
         return False
-    return _in_order(values) or (_is_flat(values) and values.max() < 1.2 * values.min())
+    return bool(values.max() < (1.2 if is_flat(values) else 1.02) * values.min())
 
 
 def _is_calendar(name: str, whole: NDArray[np.float64]) -> bool:
@@ -228,26 +270,8 @@ def _is_calendar(name: str, whole: NDArray[np.float64]) -> bool:
     low, high = whole.min(), whole.max()
     if Hint.YEAR.fits(name) and low >= 1000 and high <= 2200:
         return True
-    return bool(low >= 0 and high <= _CALENDAR.get(name_words(name), -1)) or are_compact_dates(
-        whole
-    )
-
-
-def _counts_rows(whole: NDArray[np.float64]) -> bool:
-    """Whether the values number the rows, even after sorting or with a few rows taken out.
-
-    A short run must start at 0 or 1: the heights 58, 59, ... 72 are measurements.
-    """
-    n, low = len(whole), whole.min()
-    span = whole.max() - low + 1
-    if n >= 30:
-        if np.mean(np.diff(whole[:_SAMPLE_ROWS]) == 1) > 0.8:
-            return True  # though it may start again, as in joined tables
-        dense = n <= span <= 1.25 * n
-    else:
-        dense = span == n and (low in (0, 1) or low >= 1000)
-        dense = dense and (n >= 10 or bool(np.all(np.diff(whole) == 1)))
-    return bool(dense and len(np.unique(whole)) == n)
+    named = low >= 0 and high <= _CALENDAR.get(name_words(name), -1)
+    return bool(named) or number_time(name, whole) == "compact"
 
 
 def _are_record_numbers(
@@ -258,23 +282,25 @@ def _are_record_numbers(
 ) -> bool:
     """Whether whole numbers were handed out and not measured.
 
-    Such numbers have one length, spread evenly or rise with the rows, and are unrelated to the
-    other columns. The shorter they are, the more of that it takes.
+    Such numbers have one length, spread evenly or recur without their neighbours, and are
+    unrelated to the other columns. The shorter they are, the more of that it takes.
     """
     if whole.min() < 0 or np.mean(whole % 100 == 0) > 0.5:
         return False
     shortest, longest = (len(f"{value:.0f}") for value in (whole.min(), whole.max()))
     if (shortest >= 12 and longest == shortest) or (shortest >= 16 and distinct):
         return True
+    flat = is_flat(whole)
     if not distinct:
-        return False
-    flat, in_order = _is_flat(whole), _in_order(whole)
-    if Hint.NUMBER.fits(name):
-        return in_order or ((flat or shortest == longest >= 7) and not _is_related(name, numbers))
-    full_length = np.mean(whole >= 10.0 ** (longest - 1))
-    long = (shortest == longest >= 10) or (flat and longest >= 7 and full_length > 0.8)
-    listed = flat and shortest >= 4 and bool(np.all(np.diff(whole) > 0))
-    return len(whole) >= 15 and (long or listed) and not _is_related(name, numbers)
+        likely = are_repeating_codes(whole)
+    elif Hint.NUMBER.fits(name):
+        likely = flat or shortest == longest >= 7
+    else:
+        full_length = np.mean(whole >= 10.0 ** (longest - 1))
+        long = (shortest == longest >= 10) or (flat and longest >= 7 and full_length > 0.8)
+        narrow = flat and shortest >= 4 and np.ptp(whole) < 0.1 * whole.min()
+        likely = len(whole) >= 15 and bool(long or narrow)
+    return likely and not _is_related(name, numbers)
 
 
 def _codes_groups(whole: NDArray[np.float64], levels: int) -> bool:
@@ -284,25 +310,23 @@ def _codes_groups(whole: NDArray[np.float64], levels: int) -> bool:
     return levels <= 12 and bool(np.ptp(np.bincount(whole.astype(int))[-levels:]) == 0)
 
 
-def _in_order(values: NDArray[np.float64]) -> bool:
-    steps = np.diff(values)
-    return len(values) >= 5 and bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.95)
-
-
-def _is_flat(values: NDArray[np.float64]) -> bool:
-    """The middle half of uniform values spans half their range; of 60 normal ones, 0.29 of it."""
-    lower, upper = np.quantile(values, [0.25, 0.75])
-    return bool(upper - lower > 0.37 * np.ptp(values))
-
-
 def _is_related(name: str, numbers: Mapping[str, NDArray[np.float64]]) -> bool:
-    """Whether a column has a clear rank correlation with another that is not in row order."""
+    """Whether a column has a clear rank correlation with another that may be a measurement."""
     own = pd.Series(numbers[name]).rank()
-    others = [v for n, v in numbers.items() if n != name][:50]
-    ranks = (pd.Series(v).rank() for v in others if not _in_order(v))
+    others = [(n, v[~np.isnan(v)], v) for n, v in numbers.items() if n != name][:50]
+    ranks = (pd.Series(v).rank() for n, present, v in others if not _is_handed_out(n, present))
     with np.errstate(all="ignore"):
-        bound = max(0.3, 3.5 / np.sqrt(own.count()))
+        bound = max(0.3, 3.5 / np.sqrt(own.nunique()))
         return any(abs(own.corr(rank, min_periods=10)) > bound for rank in ranks)
+
+
+def _is_handed_out(name: str, values: NDArray[np.float64]) -> bool:
+    """Times, ids and other codes, which an id may well follow."""
+    if not len(values) or _NAMED_OTHERWISE.search(name_words(name)) or number_time(name, values):
+        return True
+    if np.any(values % 1):
+        return False
+    return named_like_id(name, True) or Hint.YEAR.fits(name) or counts_rows(values)
 
 
 def _log_helps(ordered: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -1,114 +1,182 @@
-"""Read a column as points in time."""
+"""Read a column, or several together, as points in time."""
 
 import re
-import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
-from pandas.tseries.api import guess_datetime_format
 
-from mahaviz.errors import DataError
-from mahaviz.notices.phrases import quoted
+from mahaviz.data.cells import cells_of
+from mahaviz.data.schema.dates import (
+    Moments,
+    WrittenTimes,
+    after,
+    iso_moments,
+    month_number,
+    take_apart,
+)
+from mahaviz.data.schema.records import DateOrder, NumberTime, TimeSchema
 
-# A whole number between these is a time from 2000 to 2040, in seconds since 1970.
-_UNIX_SECONDS = (946_684_800, 2_208_988_800)
-_UNIX_UNITS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_SAMPLE_ROWS = 400
-_REWRITES = {
-    r"^(\d{4})\s*[년年.]\s*(\d+)\s*[월月.]\s*(\d+)\s*[일日.]?": r"\1-\2-\3 ",
-    r"오전\s*([\d:]+)": r"\1 AM",
-    r"오후\s*([\d:]+)": r"\1 PM",
-    r"\s+": " ",
-}
+UNIX_UNITS: dict[NumberTime, float] = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_PART_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+_HOUR, _DAY = np.timedelta64(3600, "s"), np.timedelta64(1, "D")
+_CHANGE_HOURS = (23, 0, 1, 2, 3)  # the hours that repeat, somewhere, when clocks go back
 
 
-def read_times(column: pd.Series) -> NDArray[Any]:
-    """Dates and Unix times as datetime64, in UTC if they name a zone; other numbers as floats."""
+@dataclass(frozen=True, eq=False)
+class Times:
+    """Each row's time, as datetime64 with NaT for none, or as floats if it is a plain number."""
+
+    local: NDArray[Any]  # on the writer's clock: what to show, and what a daily cycle follows
+    instants: NDArray[Any]  # what to sort by. It runs on where that clock goes back.
+
+
+def read_times(frame: pd.DataFrame, column: str, schema: TimeSchema) -> Times:
+    parts = {part: name for part, name in schema.parts.items() if name in frame}
+    if "year" in parts:
+        local, offsets = _calendar_days(frame, parts), None
+    else:
+        local, offsets = _column_moments(frame[parts.get("date", column)], schema)
+    if local.dtype.kind != "M":
+        return Times(local, local)
+    if "clock" in parts and {"date", "year"} & parts.keys():
+        clock = take_apart(texts_of(frame[parts["clock"]]))
+        bare = np.array([not text for text in clock.dates], dtype=bool)[clock.places]
+        local, offsets = after(local, np.where(bare, clock.seconds, np.nan)), clock.offsets
+    for part in sorted(parts.keys() & _PART_SECONDS.keys()):
+        local = after(local, _PART_SECONDS[part] * _numbers(frame[parts[part]]))
+    if offsets is None or np.isnan(offsets).all():
+        return Times(local, _unfolded(local))
+    return Times(local, after(local, 60 * np.nan_to_num(schema.zone - offsets)))
+
+
+def date_order(written: WrittenTimes) -> tuple[DateOrder, bool]:
+    """The order in which dates such as 05/01/26 are written, and whether they show it.
+
+    The order that reads most dates wins. Of equals, one shows itself by steps from row to row that
+    are even where the other's are not. Failing that, the shorter path is a guess.
+    """
+    first = next(filter(None, map(re.compile(r"\d\d?([./-]) ?\d\d?\1").match, written.dates)), None)
+    if first is None:
+        return "day_first", False
+    orders: list[DateOrder] = ["month_first", "day_first"][:: 1 if first[1] == "/" else -1]  # type: ignore[assignment]
+    read = {order: written.moments(order) for order in (*orders, "year_first")}
+    lost = {order: int(np.isnat(moments).sum()) for order, moments in read.items()}
+    best = [order for order in read if lost[order] == min(lost.values())]
+    steps = {o: np.diff(np.unique(read[o][~np.isnat(read[o])])) / _DAY for o in best}
+    if "year_first" in best[1:] and steps["year_first"].sum() >= 0.2 * steps[best[0]].sum():
+        best.pop()  # it is the rarest, so it must be far shorter than the first
+    if len(best) == 1 or (first[1] == "." and "year_first" not in best):
+        return best[0], True
+    short, long = sorted(best, key=lambda order: steps[order].sum())[:2]
+    # Hourly rows do not skip a month at midnight. Daily rows may as well be monthly ones.
+    crosses_midnight = len(steps[short]) > 0 and steps[short].max() < 1 <= steps[long].max()
+    goes_back = [bool(np.any(np.diff(read[order]) < np.timedelta64(0))) for order in (short, long)]
+    return short, bool(crosses_midnight or goes_back == [False, True])
+
+
+def either_way(written: WrittenTimes) -> str | None:
+    """A date that is another day with day and month exchanged, if there is one."""
+    one, other = written.moments("day_first"), written.moments("month_first")
+    rows = np.flatnonzero((one != other) & ~np.isnat(one) & ~np.isnat(other))
+    return written.dates[written.places[rows[0]]] if len(rows) else None
+
+
+def texts_of(column: pd.Series) -> pa.Array:
+    return cells_of(column).all_text().combine_chunks()
+
+
+def _column_moments(
+    column: pd.Series, schema: TimeSchema
+) -> tuple[NDArray[Any], NDArray[np.float64] | None]:
+    """The times on the writer's clock, and any offsets from UTC."""
+    if column.dtype.kind == "M":
+        if column.dt.tz is None:
+            return column.to_numpy(), None
+        local, utc = column.dt.tz_localize(None).to_numpy(), column.dt.tz_convert(None).to_numpy()
+        return local, (local - utc) / np.timedelta64(60, "s")
     if column.dtype.kind in "iuf":
-        values = column.to_numpy(dtype=float)
-        present = values[~np.isnan(values)]
-        if unit := unix_unit(present):
-            return pd.to_datetime(column, unit=unit).to_numpy()  # type: ignore[call-overload,no-any-return]
-        if are_compact_dates(present):
-            texts = column.astype("Int64").astype(str)
-            return pd.to_datetime(texts, format="%Y%m%d", errors="coerce").to_numpy()
+        return _number_moments(column, schema.numbers), None
+    if (moments := iso_moments(texts := texts_of(column))) is not None:
+        return moments, None
+    written = take_apart(texts)
+    moments = written.moments(schema.order or date_order(written)[0])
+    return moments if any(written.dates) else _past_midnight(moments), written.offsets
+
+
+def _number_moments(column: pd.Series, form: NumberTime | None) -> NDArray[Any]:
+    values = column.to_numpy(dtype=float)
+    if form is None:
         return values
-    times = _dates(column)
-    if 2 * np.count_nonzero(~np.isnat(times)) <= column.count():
-        example = f", such as {quoted(str(column.dropna().iloc[0]))}" if column.count() else ""
-        raise DataError(
-            f"Column {quoted(str(column.name))} does not hold dates or numbers{example}. Choose "
-            "another time column, or write its cells like 2024-01-31 14:05."
-        )
-    return times
+    if form == "compact":
+        return _days(values // 10_000, values // 100 % 100, values % 100)
+    if form == "excel":  # a float holds such a time to a millisecond
+        start, seconds = "1899-12-30", np.round(values * 86_400, 3)
+    else:
+        start, seconds = "1970-01-01", values / UNIX_UNITS[form]
+    seconds = np.where(np.abs(seconds) < 2.5e11, seconds, np.nan)
+    return after(np.array(start, "M8[D]"), seconds)
 
 
-def unix_unit(values: NDArray[np.float64]) -> str | None:
-    """The unit, if all the values could be times since 1970 that lie between 2000 and 2040."""
-    if not len(values):
-        return None
-    low, high = values.min(), values.max()
-    fits = (
-        u
-        for u, k in _UNIX_UNITS.items()
-        if _UNIX_SECONDS[0] <= low / k <= high / k < _UNIX_SECONDS[1]
+def _calendar_days(frame: pd.DataFrame, parts: Mapping[str, str]) -> Moments:
+    year, month, day = (
+        _numbers(frame[parts[part]]) if part in parts else np.ones(len(frame))
+        for part in ("year", "month", "day")
     )
-    return next(fits, None)
+    return _days(np.where(year < 100, year + np.where(year > 68, 1900, 2000), year), month, day)
 
 
-def are_compact_dates(values: NDArray[np.float64]) -> bool:
-    """Whether all the values are dates written as 20240131."""
-    if not len(values) or values.min() < 1900_00_00 or values.max() > 2100_00_00:
-        return False
-    month, day = values // 100 % 100, values % 100
-    return bool(np.all((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (day % 1 == 0)))
+def _days(
+    year: NDArray[np.float64], month: NDArray[np.float64], day: NDArray[np.float64]
+) -> Moments:
+    valid = (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    months = np.where(valid, 12 * (year - 1970) + month - 1, np.nan).astype("M8[M]")
+    days = after(months, 86_400 * np.where(valid, day - 1, np.nan))
+    return np.where(days.astype("M8[M]") == months, days, np.datetime64("NaT"))
 
 
-def _dates(column: pd.Series) -> NDArray[np.datetime64]:
-    """Texts under the one format that reads most of them."""
-    present = column.dropna()
-    sample = present.iloc[:: len(present) // _SAMPLE_ROWS + 1].astype(str)
-    if sample.str.contains(r"^\d{4}\s*[년年.]|오[전후]").any():
-        for pattern, replacement in _REWRITES.items():
-            column, sample = (
-                texts.str.replace(pattern, replacement, regex=True).str.strip()
-                for texts in (column, sample)
-            )
-    formats = _formats(sample)
-    if len(formats) > 1:
-        # 01/02 may be either of two days. The reading that fails least wins; then the one whose
-        # steps from row to row are shortest.
-        read = [_parsed(column, each) for each in formats]
-        return min(read, key=lambda times: (np.isnat(times).sum(), _path_length(times)))
-    return _parsed(column, formats[0] if formats else "ISO8601")
+def _numbers(column: pd.Series) -> NDArray[np.float64]:
+    """A part of a date, which may be the name of a month."""
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(dtype=float)
+    codes, texts = pd.factorize(column)
+    values = [int(t) if t.isdecimal() else month_number(t) or np.nan for t in map(str, texts)]
+    return np.array([*values, np.nan], dtype=float)[codes]
 
 
-def _formats(sample: pd.Series) -> list[str]:
-    """The formats that read most of the sample."""
-    formats = ["ISO8601", "%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%b %Y", "%B %Y", "%b-%y"]
-    for text in sample.iloc[:: len(sample) // 4 + 1]:
-        if found := re.match(r"\d\d?([./-])\d\d?\1(\d{4}|\d\d)\b", text):
-            year, mark = "%Y" if len(found[2]) == 4 else "%y", found[1]
-            orders = [("%m", "%d"), ("%d", "%m")][:: 1 if mark == "/" else -1]
-            clocks = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
-            formats += [mark.join([*order, year]) + clock for order in orders for clock in clocks]
-        elif re.match(r"\d{4}-\d+-\d+ .*[AP]M$", text):
-            formats += ["%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p"]
-        elif not re.match(r"\d{4}-\d\d", text) and len(text) < 60:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", UserWarning)  # about the order of day and month
-                formats.append(guess_datetime_format(text) or "ISO8601")
-    read = {each: np.sum(~np.isnat(_parsed(sample, each))) for each in dict.fromkeys(formats)}
-    best = [each for each, count in read.items() if count and count == max(read.values())]
-    return best[:1] if "ISO8601" in best else best
+def _past_midnight(moments: Moments) -> Moments:
+    """Times of day without dates: where rows in order pass midnight, the next day starts."""
+    rows = np.flatnonzero(~np.isnat(moments))
+    steps = np.diff(moments[rows]) / _DAY
+    if not np.all((steps >= 0) | (steps < -0.5)):
+        return moments
+    moments[rows[1:]] += np.cumsum(steps < 0) * _DAY
+    return moments
 
 
-def _parsed(texts: pd.Series, form: str) -> NDArray[np.datetime64]:
-    times = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
-    return times.dt.tz_localize(None).to_numpy()
+def _unfolded(local: Moments) -> Moments:
+    """Times without a zone, with the two passes through a repeated hour put one after the other.
 
-
-def _path_length(times: NDArray[np.datetime64]) -> float:
-    return float(np.abs(np.diff(times[~np.isnat(times)].astype("M8[s]").astype(float))).sum())
+    Where rows in order step back within one hour of the night, the clocks went back. Each pass
+    then takes half of that hour, so that no other row's time depends on them.
+    """
+    steps, zero = np.diff(local), np.timedelta64(0, "s")
+    back, ahead = np.flatnonzero(steps < zero), np.flatnonzero(steps > zero)
+    if len(back) > len(ahead) + 1:  # newest first
+        return _unfolded(local[::-1])[::-1]
+    if not len(back) or len(back) > 1 + len(ahead) / 4:
+        return local
+    hours = local.astype("M8[h]")
+    folds = back[(hours[back] == hours[back + 1]) & (steps[back] <= -_HOUR / 3)]
+    instants = local.astype("M8[us]")
+    edges = np.r_[0, np.flatnonzero(hours[1:] != hours[:-1]) + 1, len(local)]
+    for row in folds[np.isin(hours[folds].astype(np.int64) % 24, _CHANGE_HOURS)].tolist():
+        place = np.searchsorted(edges, row, "right")
+        rows = np.arange(edges[place - 1], edges[place])
+        elapsed = (local[rows] - hours[row]).astype("m8[us]") + _HOUR * (rows > row)
+        instants[rows] = hours[row] + elapsed // 2
+    return instants

@@ -22,6 +22,10 @@ def long():
     )
 
 
+def tables(path, **options):
+    return [batch.table for batch in read_batches(path, **options)]
+
+
 def assert_same(batches, whole):
     assert len(batches) > 3
     joined = pd.concat([batch.frame for batch in batches], ignore_index=True)
@@ -35,27 +39,27 @@ def test_text_in_batches_is_the_text_at_once(long, path, read, encoding, end):
     body = long.to_csv(index=False, sep=";", decimal=",", lineterminator=end)
     whole = read(f"Survey{end}{body}Total;1;;2{end}Source: us{end}".encode(encoding))
     assert len(whole.frame) == 600
-    assert_same(list(read_batches(path, batch_bytes=3001)), whole)
+    assert_same(tables(path, batch_bytes=3001), whole)
 
 
 def test_an_inch_mark_does_not_hold_up_the_batches(path, read):
     whole = read('x,size\n1.5,5" pipe\n' + "2.5,none\n" * 2000)
-    assert_same(list(read_batches(path, batch_bytes=3000)), whole)
+    assert_same(tables(path, batch_bytes=3000), whole)
 
 
 def test_standard_input(long, read, monkeypatch):
     content = long.to_csv(index=False).encode()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-    assert_same(list(read_batches("-", batch_bytes=3000)), read(content))
+    assert_same(tables("-", batch_bytes=3000), read(content))
 
 
 def test_parquet(long, path, read, monkeypatch):
     long.to_parquet(path, row_group_size=250)
     monkeypatch.setattr(parquet, "_BATCH_CELLS", 400)
-    assert_same(list(read_batches(path)), read())
+    assert_same(tables(path), read())
 
 
 def test_a_workbook_is_one_batch(clean, path, expect):
     clean.to_excel(path, index=False, engine="openpyxl")
-    (table,) = read_batches(path, batch_bytes=1000)
+    (table,) = tables(path, batch_bytes=1000)
     expect(table)

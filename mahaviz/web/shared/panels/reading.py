@@ -1,5 +1,6 @@
 """The account of a table: its columns, its skipped lines, and controls for how it is read."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,6 +46,12 @@ _NOTATIONS: dict[str, tuple[str, str, dict[str | None, str]]] = {
         "Cells like <0.1",
         {None: "half the limit", "limit": "the limit", "missing": "missing"},
     ),
+}
+_DATE_ORDERS = {
+    None: "as the dates show",
+    "day_first": "day first",
+    "month_first": "month first",
+    "year_first": "year first",
 }
 _FORMATS = {"spss": "SPSS", "stata": "Stata", "parquet": "Parquet"}  # with typed columns
 _PREVIEW_COLUMNS = 12
@@ -185,19 +192,37 @@ def _value_fields(view: View, table: Table | None) -> list[Field]:
         chosen.append(
             _choice(asked, "totals", "Totals", {None: "left out", "keep": "kept"}, _NEW_ROWS)
         )
-    used = (
-        {"duration" if n == "clock" else n for n in table.origin.notations.values()}
-        if table
-        else set()
-    )
+    used: set[str] = {n for each in table.origin.assumed.values() for n in each} if table else set()
+    if table and any(_is_clock(table, name) for name in table.roles.times):
+        used.add("duration")
     for key, (notation, label, names) in _NOTATIONS.items():
         if getattr(asked, key) or notation in used:
             chosen.append(_choice(asked, key, label, names, _NEW_COLUMNS))
-    notices = table.for_model(view.spec.method.model).notices if table else ()
+    notices = table.notices if table else ()
     if asked.missing_codes or any(n.code in ("missing_codes", "declared_missing") for n in notices):
         codes = {"missing": "missing", "numbers": "numbers"}
         chosen.append(_choice(asked, "missing_codes", "Codes like -99", codes, {}))
+    if asked.date_order or (table and any(_has_date_order(table, n) for n in table.roles.times)):
+        chosen.append(_choice(asked, "date_order", "Dates like 05/01/26", _DATE_ORDERS, {}))
     return chosen
+
+
+def _is_clock(table: Table, column: str) -> bool:
+    return any(re.fullmatch(r"\d+:[\d:.]+", text) for text in _first_cells(table, column))
+
+
+def _has_date_order(table: Table, column: str) -> bool:
+    return any(re.match(r"\d\d?([-/.])\d\d?\1", text) for text in _first_cells(table, column))
+
+
+def _first_cells(table: Table, column: str) -> list[str]:
+    parts = table.roles.time_parts.values()
+    rows = range(min(len(table.frame), 5))
+    return [
+        text
+        for name in (parts if column in parts else [column])
+        for text in table.written(name, rows)
+    ]
 
 
 def _as_read(cell: object) -> str:

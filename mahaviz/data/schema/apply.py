@@ -1,0 +1,312 @@
+"""Read a column under its schema. No cell's value depends on another cell."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mahaviz.data.cells import EXACT_INTEGERS, INVISIBLE, Cells, cells_of
+from mahaviz.data.origin import Assumed, Notation
+from mahaviz.data.schema import notations
+from mahaviz.data.schema.numbers import are_missing, as_label, as_text, cell_units, parse_numbers
+from mahaviz.data.schema.parsed import ParsedCells, parse_cells
+from mahaviz.data.schema.ratings import is_no_answer
+from mahaviz.data.schema.records import ColumnSchema, TimeSchema
+from mahaviz.data.schema.times import read_times
+from mahaviz.data.schema.units import WITH_UNIT, converted
+from mahaviz.notices import Notice, RowList
+from mahaviz.notices import reading_values as say
+from mahaviz.notices.phrases import LISTED
+
+# Cells; the same once parsed; or a column whose type a DataFrame or a file has declared.
+Source = Cells | ParsedCells | pd.Series
+Rows = NDArray[np.intp]
+
+_NO_ROWS = np.arange(0)
+_LABEL_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's values, and the cells that they were read from."""
+
+    schema: ColumnSchema
+    series: pd.Series
+    cells: Cells | None = None  # None if the values say it all
+    notices: tuple[Notice, ...] = ()
+    assumed: Mapping[Notation, Assumed] = field(default_factory=dict)
+    coded: Mapping[float, int] = field(default_factory=dict)  # the cells of each missing code
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.series.dtype.kind in "iuf"
+
+
+@dataclass(frozen=True)
+class Values:
+    """Cells once their units and notations are read, but before codes count as missing."""
+
+    parsed: ParsedCells
+    assumed: Mapping[Notation, Assumed]
+    foreign: Rows  # the words that are numbers in a unit that cannot be converted
+
+
+def read_column(source: Source, schema: ColumnSchema, gaps: Rows = _NO_ROWS) -> Column:
+    """`gaps` are rows that the file makes missing, whatever their cells hold."""
+    if schema.type != "number":
+        column = _text_column(source, schema)
+        if len(gaps):
+            column = replace(column, series=column.series.mask(column.series.index.isin(gaps)))
+        return column
+    if isinstance(source, pd.Series) and source.dtype.kind in "iuf":
+        cells = cells_of(source) if str(source.dtype).lower() == "float32" else None
+        return _number_column(schema, _stored_numbers(source), cells, gaps)
+    if schema.conversion == "days":
+        return _days_column(source, schema)
+    return values_column(read_values(as_parsed(source, schema.decimal), schema), schema, gaps)
+
+
+def as_parsed(source: Source, decimal: str) -> ParsedCells:
+    if isinstance(source, ParsedCells) and source.decimal == decimal:
+        return source
+    return parse_cells(_cells(source), decimal)
+
+
+def read_values(parsed: ParsedCells, schema: ColumnSchema) -> Values:
+    """Give values to the cells with units, ratings, durations, suffixes, bounds or marks."""
+    assumed: dict[Notation, Assumed] = {}
+    foreign = _NO_ROWS
+    if schema.duration:
+        parsed = _only_bare_numbers(parsed, schema)
+    elif schema.unit and parsed.units - {schema.unit}:
+        parsed, foreign, assumed = _in_own_unit(parsed, schema.unit)
+    rows = np.flatnonzero(~parsed.numbers if schema.levels else parsed.words)
+    if not len(rows := np.setdiff1d(rows, foreign, assume_unique=True)):
+        return Values(parsed, assumed, foreign)
+    coded = pc.utf8_trim(parsed.cells.texts.take(rows), INVISIBLE).combine_chunks()
+    coded = coded.dictionary_encode()
+    texts, places = np.array(coded.dictionary.to_pylist(), object), np.asarray(coded.indices)
+    found = np.full(len(texts), np.nan)
+    for notation, read in _readers(schema).items():
+        left = np.isnan(found)
+        if not left.any():
+            break
+        found[left] = read(texts[left].tolist())
+        if len(own := np.flatnonzero((left & ~np.isnan(found))[places])) and notation:
+            first = places[own[0]]
+            assumed[notation] = Assumed(len(own), texts[first], float(found[first]))
+    values, missing, left = parsed.values.copy(), parsed.missing.copy(), np.isnan(found)
+    left[left] = [_means_missing(text, schema) for text in texts[left]]
+    values[rows], missing[rows] = found[places], left[places]
+    return Values(replace(parsed, values=values, missing=missing), assumed, foreign)
+
+
+def values_column(read: Values, schema: ColumnSchema, gaps: Rows = _NO_ROWS) -> Column:
+    """The column of some values, with a notice that names each cell that gave none."""
+    parsed, notices = read.parsed, list[Notice]()
+    if parsed.words.any():
+        foreign = np.setdiff1d(read.foreign, gaps)
+        if len(words := np.setdiff1d(np.flatnonzero(parsed.words), np.r_[foreign, gaps])):
+            notices.append(say.StrayText(schema.name, *named_cells(parsed.cells, words)))
+        if len(foreign):
+            cells = named_cells(parsed.cells, foreign)
+            notices.append(say.ForeignUnits(schema.name, *cells, schema.unit or ""))
+    if parsed.units and not schema.duration and (not schema.unit or schema.unit == "%"):
+        units = sorted(
+            set(cell_units(parsed.cells.texts.filter(parsed.numbers)).dictionary.tolist())
+        )
+        if len(units) > 1 and (not schema.unit or "" in units):
+            notices.append(say.MixedUnits(schema.name, tuple(units)))
+    if schema.conversion:
+        notices.append(say.ConvertedColumn(schema.name, schema.conversion))
+    column = _number_column(schema, parsed.values, parsed.cells, gaps)
+    return replace(
+        column,
+        series=_whole_if_possible(column.series),
+        notices=(*column.notices, *notices),
+        assumed={} if schema.conversion else read.assumed,
+    )
+
+
+def read_texts(texts: Sequence[str], schema: ColumnSchema) -> NDArray[np.float64]:
+    """The value of each text as a cell of the column; NaN if it has none."""
+    cells = Cells(pa.chunked_array([texts], pa.string()))
+    column = read_column(cells, replace(schema, type="number"))
+    return column.series.to_numpy(dtype=float)
+
+
+def named_cells(cells: Cells, rows: Rows) -> tuple[RowList, tuple[str, ...]]:
+    return RowList(rows), tuple(cells[rows[:LISTED]].strings())
+
+
+def _cells(source: Source) -> Cells:
+    if isinstance(source, pd.Series):
+        return cells_of(source)
+    return source.cells if isinstance(source, ParsedCells) else source
+
+
+def _readers(schema: ColumnSchema) -> dict[Notation | None, notations.Reader]:
+    """The notations that a column allows. None stands for one that needs no notice."""
+    plain = partial(_plain_numbers, schema=schema)
+    readers: dict[Notation | None, notations.Reader] = {}
+    if schema.levels:
+        levels = {text.casefold(): value for text, value in schema.levels.items()} | schema.levels
+        return {
+            None: lambda ts: np.array([levels.get(t, levels.get(t.casefold(), np.nan)) for t in ts])
+        }
+    if scale := schema.scale:
+        readers["rating"] = lambda texts: np.array(list(map(scale.value, texts)))
+    if schema.duration:
+        readers["duration"] = partial(notations.durations, form=schema.duration)
+    elif unit := schema.unit:
+        readers[None] = partial(_with_units, schema=schema, wanted=lambda own: own == unit)
+        readers["unit"] = partial(_with_units, schema=schema, wanted=lambda own: own != unit)
+    if schema.suffixes != "none":
+        unsure = schema.suffixes == "all"
+        readers["suffix"] = partial(notations.suffixed_numbers, plain=plain, unsure=unsure)
+    if schema.bounds != "missing":
+        share = 1 if schema.bounds == "limit" else 0.5
+        readers["limit"] = partial(notations.bounded_numbers, plain=plain, share=share)
+    if schema.unit in (None, "%") and not schema.duration:
+        readers["mark"] = partial(notations.marked_numbers, plain=plain)
+    return readers
+
+
+def _plain_numbers(texts: Sequence[str], schema: ColumnSchema) -> NDArray[np.float64]:
+    """Numbers in no notation, in the column's unit."""
+    if not any(texts):
+        return np.full(len(texts), np.nan)
+    parsed = parse_cells(Cells(pa.chunked_array([texts], pa.string())), schema.decimal)
+    if not schema.unit:
+        return parsed.values
+    values = _in_own_unit(parsed, schema.unit)[0].values
+    return np.where(parsed.words, _with_units(texts, schema, bool), values)
+
+
+def _with_units(
+    texts: Sequence[str], schema: ColumnSchema, wanted: Callable[[str], bool]
+) -> NDArray[np.float64]:
+    """Numbers with a unit that only the column makes plain, such as 3100g or 61 bpm."""
+    found = [m if (m := WITH_UNIT.fullmatch(t)) and wanted(m[3]) else None for t in texts]
+    numbers = pa.chunked_array([[match[1] if match else "" for match in found]], pa.string())
+    values = parse_numbers(numbers, schema.decimal).values
+    units = np.array([match[3] if match else "" for match in found], object)
+    for unit in set(units) - {""}:
+        values[units == unit] = converted(values[units == unit], unit, schema.unit or "")
+    return values
+
+
+def _in_own_unit(
+    parsed: ParsedCells, own: str
+) -> tuple[ParsedCells, Rows, dict[Notation, Assumed]]:
+    """The cells in the column's unit, the rows that cannot be converted, and what was converted."""
+    rows = np.flatnonzero(parsed.numbers)
+    units = cell_units(parsed.cells.texts.take(rows))
+    values = parsed.values.copy()
+    for place, unit in enumerate(units.dictionary.to_pylist()):
+        if unit not in ("", own):
+            at = rows[np.asarray(units.indices) == place]
+            values[at] = converted(values[at], unit, own)
+    lost = np.isnan(values[rows])
+    assumed: dict[Notation, Assumed] = {}
+    if len(changed := rows[~lost & (values[rows] != parsed.values[rows])]):
+        assumed["unit"] = Assumed(len(changed), parsed.text(changed[0]), float(values[changed[0]]))
+    return replace(parsed, values=values), rows[lost], assumed
+
+
+def _only_bare_numbers(parsed: ParsedCells, schema: ColumnSchema) -> ParsedCells:
+    """Among durations, "45 min" is still to be read. Beside it, a bare 45 could be anything."""
+    if schema.duration == "words":
+        unread = parsed.cells.lengths() > 0
+    elif parsed.units:
+        units = cell_units(parsed.cells.texts)
+        unread = np.asarray(pc.not_equal(units.dictionary, ""))[np.asarray(units.indices)]
+    else:
+        return parsed
+    return replace(parsed, values=np.where(unread, np.nan, parsed.values))
+
+
+def _means_missing(text: str, schema: ColumnSchema) -> bool:
+    if schema.levels:
+        return bool(are_missing([text])[0])
+    if schema.scale and is_no_answer(text):
+        return True
+    return text[:1] == ":" and bool(notations.MARKED.fullmatch(text))
+
+
+def _stored_numbers(column: pd.Series) -> NDArray[np.float64]:
+    whole = column.dtype.kind in "iu" and not column.hasnans
+    return column.to_numpy() if whole else column.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _number_column(
+    schema: ColumnSchema, values: NDArray[np.float64], cells: Cells | None, gaps: Rows
+) -> Column:
+    """A column in which gaps, infinities and missing codes are NaN."""
+    lost, notices = np.isinf(values), list[Notice]()
+    if lost.any():
+        notices.append(say.InfiniteValues(schema.name, RowList(np.flatnonzero(lost))))
+    lost[gaps] = True
+    coded = {}
+    for code in schema.missing_codes:
+        if count := int(np.count_nonzero(found := (values == code) & ~lost)):
+            coded[code] = count
+            lost |= found
+    if lost.any():
+        cells = Cells.of_numbers(values.astype(float)) if cells is None else cells
+        values = np.where(lost, np.nan, values)
+    return Column(schema, pd.Series(values, copy=False), cells, tuple(notices), coded=coded)
+
+
+def _days_column(source: Source, schema: ColumnSchema) -> Column:
+    texts = _text_column(source, replace(schema, type="text"))
+    alone = replace(schema.time or TimeSchema(), parts={})
+    times = read_times(texts.series.to_frame(schema.name), schema.name, alone).instants
+    days = (times - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    cells = _cells(source)
+    parsed = ParsedCells(cells, days, texts.series.isna().to_numpy())
+    return values_column(Values(parsed, {}, _NO_ROWS), schema)
+
+
+def _text_column(source: Source, schema: ColumnSchema) -> Column:
+    if isinstance(source, pd.Series):
+        if source.dtype.kind == "M":
+            return Column(schema, source)
+        if source.dtype.kind in "iuf" and not has_long_numbers(source):
+            return Column(schema, pd.Series(_stored_numbers(source), copy=False))
+        declared = cells_of(source)
+        texts = declared.all_text().to_pandas().where(source.notna())
+        return Column(schema, texts, declared if source.dtype.kind == "b" else None)
+    cells = _cells(source)
+    if schema.type == "text":
+        return Column(schema, as_text(cells.all_text()).to_pandas(), cells)
+    labels = as_label(cells.all_text())
+    if schema.type == "code" and are_plain_whole_numbers(labels[:100]) and are_plain_whole_numbers(labels):
+        return Column(schema, labels.cast(pa.int64()).to_pandas(), cells)
+    return Column(schema, labels.to_pandas(), cells)
+
+
+def has_long_numbers(column: pd.Series) -> bool:
+    """Whether whole numbers with gaps among them would lose digits as floats."""
+    gappy = column.dtype.kind in "iu" and column.hasnans
+    return bool(gappy and (column.abs() >= EXACT_INTEGERS).any())
+
+
+def are_plain_whole_numbers(labels: pa.ChunkedArray) -> bool:
+    lengths = pc.binary_length(labels)
+    padded = pc.and_(pc.starts_with(labels, "0"), pc.greater(lengths, 1))
+    plain = pc.and_not(pc.ascii_is_decimal(labels), padded)
+    return bool(pc.all(pc.and_(plain, pc.less_equal(lengths, _LABEL_DIGITS)), min_count=0).as_py())
+
+
+def _whole_if_possible(series: pd.Series) -> pd.Series:
+    """Integers where all are, so that a count shows as 17 and not as 17.0."""
+    values = series.to_numpy()
+    whole = all(np.array_equal(part, np.round(part)) for part in (values[:100], values))
+    fits = whole and np.abs(values).max(initial=0) <= EXACT_INTEGERS
+    return series.astype(np.int64) if fits else series
