@@ -10,7 +10,7 @@ _THINGS = (
     "invoice|order|ticket|account|acct|record|serial|patient|customer|client|employee|member"
     "|student|subject|participant|respondent|sample|specimen|case|claim|policy|receipt"
     "|transaction|tracking|reference|ref|part|item|article|card|badge|accession|booking|contract"
-    "|document|user|run"
+    "|pupil|document|user|run"
 )
 # Their numbers are ids even where they repeat.
 _PARTIES = (
@@ -31,7 +31,7 @@ class Hint(Enum):
     ID_IF_DISTINCT = (
         r"(\b(idx|key)|nummer|번호|순번|연번|학번|사번)$"
         rf"|(^|\b(?=\w+ n))({_THINGS}) ?(no|nr|num|number)?$"
-        r"|^(no|nr|obs|observation|seqn|(user|pat|patient|cust|customer|subj|subject|p|u)id)$"
+        r"|^(no|nr|idno|idnum|obs|observation|seqn|(user|pat|patient|cust|customer|subj|subject|p|u)id)$"
     )
     NUMBER = r"\b(no|nr|num|number|numéro|número|serial)$"  # of a record, or of things counted
     ROW_NUMBER = r"^(|index|row|rownames|row names|column 1|unnamed 0|(index )?level 0)$"

@@ -251,7 +251,7 @@ class Transposed(Notice):
     @property
     def message(self) -> str:
         return (
-            f"The table has {counted(self.rows, 'named row')} and {self.columns:,} columns. If its "
+            f"The table has {counted(self.rows, 'row')} and {self.columns:,} columns. If its "
             "rows are the variables and its columns the samples, transpose it."
         )
 

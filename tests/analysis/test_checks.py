@@ -82,7 +82,7 @@ def test_a_huge_distance_names_its_cell():
 def test_a_code_for_missing_is_questioned():
     values = np.random.default_rng(0).normal(size=(200, 3))
     values[::10, 2] = -99
-    result = analyze(values)
+    result = analyze(values, missing_codes="numbers")
     assert "Does -99 mean missing?" in notices(result)["common_value"].message
     assert remedied(result, "common_value").columns == ["x1", "x2"]
 

@@ -95,7 +95,8 @@ class Head:
         units = [
             cell
             for cell in cells
-            if (_UNIT.fullmatch(cell) or (is_unit(cell) and len(cell) > 1)) and cell.lower() != "n/a"
+            if (_UNIT.fullmatch(cell) or (is_unit(cell) and len(cell) > 1))
+            and cell.lower() != "n/a"
         ]
         if set(units) == {"-"} and any("-" in below for below in self.rows[row + 1 :]):
             return False  # in this table a dash is a missing value

@@ -30,7 +30,7 @@ def align_names(
         # Between commas, the extra cell may as well be the second half of a number like 1,234.
         notices: list[Notice] = [say.HeaderWidth(width, width + 1)] if separator == "comma" else []
         return ["row names", *names[:-1]], width + 1, notices
-    if any(names[max(widths) :]):
+    if any(names[max(widths) :]) and separator != "tab":  # no name holds a tab
         return names, width, [say.HeaderWidth(width, max(widths))]
     return names, width, []
 

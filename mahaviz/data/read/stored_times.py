@@ -1,6 +1,7 @@
 """The numbers that SPSS and Stata store for dates and durations."""
 
 import re
+from datetime import datetime, time, timedelta
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ def stored_times(column: pd.Series, form: str | None, kind: str) -> pd.Series | 
     if not stata:
         seconds = np.where(np.abs(values) < 1e12, values, np.nan)
         if _SPSS_DURATION.fullmatch(form or ""):
-            return pd.Series(np.round(seconds * 1e6).astype("m8[us]"))
+            return pd.Series(list(map(_duration, seconds.tolist())), dtype=object)
         return _dates(np.array("1582-10-14", "M8[D]"), seconds)
     unit, start = stata[1] or "d", np.array("1960-01-01", "M8[D]")
     if unit in "cCd":
@@ -37,6 +38,14 @@ def stored_times(column: pd.Series, form: str | None, kind: str) -> pd.Series | 
     months = 12 * (values // 52) if unit == "w" else values * _STATA_MONTHS[unit]
     days = 7 * (values % 52) if unit == "w" else 0 * values
     return _dates((months - 120).astype("M8[M]"), 86_400 * days)
+
+
+def _duration(seconds: float) -> time | timedelta | None:
+    """Within a day, it may as well be a time of day, and is written as one."""
+    if np.isnan(seconds):
+        return None
+    span = timedelta(seconds=seconds)
+    return (datetime.min + span).time() if span.days == 0 else span
 
 
 def _dates(start: Moments, seconds: NDArray[np.float64]) -> pd.Series:

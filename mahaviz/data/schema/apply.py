@@ -286,7 +286,11 @@ def _text_column(source: Source, schema: ColumnSchema) -> Column:
     if schema.type == "text":
         return Column(schema, as_text(cells.all_text()).to_pandas(), cells)
     labels = as_label(cells.all_text())
-    if schema.type == "code" and are_plain_whole_numbers(labels[:100]) and are_plain_whole_numbers(labels):
+    if (
+        schema.type == "code"
+        and are_plain_whole_numbers(labels[:100])
+        and are_plain_whole_numbers(labels)
+    ):
         return Column(schema, labels.cast(pa.int64()).to_pandas(), cells)
     return Column(schema, labels.to_pandas(), cells)
 

@@ -223,11 +223,11 @@ def _is_clock(name: str, parsed: ParsedCells, after_date: bool) -> bool:
     hours = durations(texts, "h:mm") / 60
     if len(hours := hours[~np.isnan(hours)]) < 3:
         return False
+    padded = all(text[:2].isdigit() for text in texts)
     if is_regular(hours) and (padded or len(hours) >= 20):
         return True
     if hours.max() > 24:
         return False
-    padded = all(text[:2].isdigit() for text in texts)
     spread = (padded and is_flat(hours)) or (
         after_date and np.ptp(np.quantile(hours, [0.1, 0.9])) > 5
     )

@@ -40,7 +40,9 @@ def counts_rows(whole: Floats) -> bool:
         return bool(n >= 30 or (span == n >= 5 and (low in (0, 1) or low >= 1000)))
     # Each table that ends lowers the count by a step. A measured count varies at every value.
     changes = np.count_nonzero(np.diff(counts))
-    return bool(n >= 30 and span >= 13 and changes <= span / 10 and np.median(counts))
+    return bool(
+        n >= 30 and span >= 13 and changes <= span / 10 and counts.max() < 10 * np.median(counts)
+    )
 
 
 def are_repeating_codes(whole: Floats) -> bool:
@@ -51,7 +53,9 @@ def are_repeating_codes(whole: Floats) -> bool:
     """
     levels, counts = np.unique(whole, return_counts=True)
     rest = np.delete(counts, counts.argmax()).astype(float)  # which may be a cap, or no value
-    if len(levels) < 10 or np.median(levels) < 2200 or rest[rest > 1].sum() < 0.6 * rest.sum():
+    if len(levels) < 20 or np.median(levels) < 2200 or 2 * counts.max() > len(whole):
+        return False
+    if rest[rest > 1].sum() < 0.6 * rest.sum():
         return False
     if max(np.mean(levels % 5 == 0), np.mean(levels % 10 >= 8)) > 0.5:  # round, or like prices
         return False

@@ -14,14 +14,22 @@ from numpy.typing import NDArray
 from mahaviz.data.cells import float_matrix
 from mahaviz.data.names import Hint, name_words, named_like_id, result_columns
 from mahaviz.data.origin import Origin
-from mahaviz.data.schema.patterns import are_repeating_codes, counts_rows, is_flat
+from mahaviz.data.schema.patterns import are_repeating_codes, counts_rows, is_flat, is_regular
 from mahaviz.data.schema.records import Role
 from mahaviz.data.schema.time_columns import number_time, time_parts
 from mahaviz.data.schema.times import UNIX_UNITS
 
 MAX_GROUPS = 30  # a column with more levels can be a group, but is not suggested as one
 _SAMPLE_ROWS = 5000
-_CALENDAR = {"month": 12, "day": 31, "weekday": 7, "week": 53, "quarter": 4, "월": 12}
+_CALENDAR = {
+    "month": 12,
+    "day": 31,
+    "weekday": 7,
+    "day of week": 7,
+    "week": 53,
+    "quarter": 4,
+    "월": 12,
+}
 _DATE = re.compile(
     r"\d{4}\s?[-/.년年]\s?\d\d?\b|\d{4}[년年]|\d\d?([-/.])\d\d?\1\d{2,4}\b"
     r"|\d\d?:\d\d(:\d\d)?( ?[AP]M)?$|\d{4}\W?[QWM]\d\d?$|Q\d\W\d{4}$|\d{8}[T ]\d\d"
@@ -101,8 +109,8 @@ def column_roles(
         return sorted((c for c in columns if c.kind in kinds), key=lambda c: kinds.index(c.kind))
 
     most_groups = min(MAX_GROUPS, len(frame) // 2)
-    labels = [c for c in ranked(_AS_LABEL) if c.levels > 2 and _names_rows(c)]
-    labels.sort(key=_label_rank)
+    named = [c for c in columns if c.kind in _AS_LABEL and c.levels > 2 and _names_rows(c)]
+    labels = sorted(named, key=_label_rank)
     two_valued = [c.name for c in ranked(_AS_GROUP) if c.levels == 2]
     measured = [c for c in columns if c.kind == "measurement"]
     dates = sorted((c for c in columns if c.kind == "date"), key=lambda c: -c.distinct_share)
@@ -128,11 +136,11 @@ def _names_rows(column: _Profile) -> bool:
     return column.distinct_share > 0.5 or (column.kind == "id" and many)
 
 
-def _label_rank(column: _Profile) -> int:
-    """Names and ids that differ from row to row, then ids that repeat, then the rest."""
+def _label_rank(column: _Profile) -> tuple[int, int]:
+    """Names and ids that differ from row to row, words first; then ids that repeat; then the rest."""
     if column.kind in ("text", "id") and column.distinct_share >= 0.9:
-        return 0
-    return 1 if column.kind == "id" else 2
+        return 0, column.numeric
+    return 1 if column.kind == "id" else 2, _AS_LABEL.index(column.kind)
 
 
 def _plain_measurements(
@@ -212,7 +220,8 @@ def _text_kind(name: str, sample: pd.Series, distinct_share: float) -> Role:
         return "comment"
     if {text.lower() for text in texts} <= YES_NO.keys() and sample.nunique() == 2:
         return "two_values"
-    if named_like_id(name, distinct=any(map(str.isdigit, texts[0]))):
+    numbered = np.mean([" " not in text and bool(re.search(r"\d", text)) for text in texts]) > 0.8
+    if named_like_id(name, distinct=bool(numbered)):
         return "id"
     sentences = distinct_share > 0.5 and np.mean([len(text.split()) for text in texts]) > 3.5
     return "comment" if sentences else "text"
@@ -234,8 +243,9 @@ def _number_kind(
     if np.any(sample != np.round(sample)):
         if Hint.CATEGORY.fits(name) and levels <= min(MAX_GROUPS, len(values) // 4):
             return "category"
-        # "ID" may also be an inner diameter, which would follow the other columns.
-        is_id = Hint.ALWAYS_ID.fits(name) and not name_words(name).startswith("id ")
+        # "ID" may also be an inner diameter, which has fewer decimals than 873.474.
+        dotted = np.any(np.round(sample, 2) != sample) or not re.search(r"\bid\b", name_words(name))
+        is_id = Hint.ALWAYS_ID.fits(name) and dotted
         return "id" if is_id and not _is_related(name, numbers) else "measurement"
     if _is_calendar(name, sample):
         return "date"
@@ -290,6 +300,8 @@ def _are_record_numbers(
     shortest, longest = (len(f"{value:.0f}") for value in (whole.min(), whole.max()))
     if (shortest >= 12 and longest == shortest) or (shortest >= 16 and distinct):
         return True
+    if distinct and Hint.ELAPSED.fits(name) and is_regular(whole) and len(whole) >= 15:
+        return True
     flat = is_flat(whole)
     if not distinct:
         likely = are_repeating_codes(whole)
@@ -316,7 +328,7 @@ def _is_related(name: str, numbers: Mapping[str, NDArray[np.float64]]) -> bool:
     others = [(n, v[~np.isnan(v)], v) for n, v in numbers.items() if n != name][:50]
     ranks = (pd.Series(v).rank() for n, present, v in others if not _is_handed_out(n, present))
     with np.errstate(all="ignore"):
-        bound = max(0.3, 3.5 / np.sqrt(own.nunique()))
+        bound = np.clip(3.5 / np.sqrt(own.nunique()), 0.3, 0.7)
         return any(abs(own.corr(rank, min_periods=10)) > bound for rank in ranks)
 
 

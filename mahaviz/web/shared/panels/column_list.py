@@ -31,10 +31,9 @@ def view_account(view: View) -> Account:
 
 def column_list(view: View, entries: Account) -> Props:
     """All the columns at once: the browser searches them and turns the pages."""
-    model = view.spec.method.model
-    table = view.table.for_model(model)
+    table = view.table
     summaries = view.bench.cache.get(
-        (*view.loaded.key, "summaries", model),
+        (*view.loaded.key, "summaries"),
         lambda: column_summaries(table),
         lambda made: _SUMMARY_BYTES * len(made),
     )
