@@ -143,7 +143,7 @@ def _looks_transposed(table: Table) -> bool:
 
 
 def _runs_along_a_spectrum(table: Table) -> bool:
-    """Whether the first column is an axis, such as wavelengths, down which the others are smooth."""
+    """Whether the first column is an axis, such as wavelengths, and the others smooth along it."""
     first, *others = map(str, table.frame.columns)
     numeric = [name for name in others if name in table.roles.measurements][:20]
     if first not in table.roles.numeric or 2 * len(numeric) < min(len(others), 20):

@@ -31,7 +31,8 @@ class Hint(Enum):
     ID_IF_DISTINCT = (
         r"(\b(idx|key)|nummer|번호|순번|연번|학번|사번)$"
         rf"|(^|\b(?=\w+ n))({_THINGS}) ?(no|nr|num|number)?$"
-        r"|^(no|nr|idno|idnum|obs|observation|seqn|(user|pat|patient|cust|customer|subj|subject|p|u)id)$"
+        r"|^(no|nr|idno|idnum|obs|observation|seqn"
+        r"|(user|pat|patient|cust|customer|subj|subject|p|u)id)$"
     )
     NUMBER = r"\b(no|nr|num|number|numéro|número|serial)$"  # of a record, or of things counted
     ROW_NUMBER = r"^(|index|row|rownames|row names|column 1|unnamed 0|(index )?level 0)$"
@@ -46,13 +47,19 @@ class Hint(Enum):
     TIME_ALONE = (
         r"^((local|utc|log|sample|record) )?(time|zeit|heure|hora|시간|時刻|时间)( \w{2,4})*$"
     )
-    HOURS = r"\b(hours?|hrs?|h|hh? mm(?! ss)|stunden|std|heures|horas|sleep|overtime|shift)\b|arbeitszeit|근무"
+    HOURS = (
+        r"\b(hours?|hrs?|h|hh? mm(?! ss)|stunden|std|heures|horas|sleep|overtime|shift)\b"
+        r"|arbeitszeit|근무"
+    )
     CLOCK = (
         r"\b(clock|at|timestamp|time of day|uhrzeit)$"
         r"|^(start|end|arrival|departure)( time)?$|시각"
     )
     ELAPSED = r"^(t|time|step|tick|cycle|hours?|minutes?|seconds?|days?|weeks?|elapsed)\b|시간$"
-    SPECTRAL = r"\b(wave ?(length|number)s?|lambda|λ|raman shift|2 ?theta|m z|wellenlänge)\b|^(nm|cm 1|ppm)$|파장"
+    SPECTRAL = (
+        r"\b(wave ?(length|number)s?|lambda|λ|raman shift|2 ?theta|m z|wellenlänge)\b"
+        r"|^(nm|cm 1|ppm)$|파장"
+    )
     YEAR = r"\b(year|yr|jahr|année|año)\b|연도|년도"
     CATEGORY = (
         r"\b(class|group|cluster|category|type|label|target|species|cultivar|variety|batch|site"

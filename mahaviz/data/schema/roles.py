@@ -137,7 +137,7 @@ def _names_rows(column: _Profile) -> bool:
 
 
 def _label_rank(column: _Profile) -> tuple[int, int]:
-    """Names and ids that differ from row to row, words first; then ids that repeat; then the rest."""
+    """Names and ids that never repeat, words first; then ids that do; then the rest."""
     if column.kind in ("text", "id") and column.distinct_share >= 0.9:
         return 0, column.numeric
     return 1 if column.kind == "id" else 2, _AS_LABEL.index(column.kind)
