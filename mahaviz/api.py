@@ -16,6 +16,7 @@ from mahaviz.analysis.explain import column_parts
 from mahaviz.analysis.export import table_account, with_results
 from mahaviz.caching import cached_property
 from mahaviz.data.read import read_table
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.table import Table, table_from
 from mahaviz.errors import DataError
 from mahaviz.model.storage import model_to_json, read_model
@@ -35,8 +36,12 @@ class Model(models.Model):
         return cls(**{entry.name: getattr(model, entry.name) for entry in fields(model)})
 
     def score(self, data: Any, **reading: Any) -> "Result":
-        """Score the rows of a DataFrame, an array or a file. Columns are matched by name."""
-        return Result.of(judge(score_table(self, as_table(data, **reading)), self.threshold), data)
+        """Score the rows of a DataFrame, an array or a file.
+
+        Columns are matched by name, in any letter case, and read as those of the reference were.
+        """
+        table = as_table(data, self.schema, **reading)
+        return Result.of(judge(score_table(self, table), self.threshold), data)
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `mahaviz.load` or `mahaviz score`."""
@@ -208,12 +213,12 @@ def load(path: FilePath) -> Model:
     return Model.of(read_model(Path(path)))
 
 
-def as_table(data: Any, **reading: Any) -> Table:
+def as_table(data: Any, schema: Schema | None = None, /, **reading: Any) -> Table:
     """The table in a file, a DataFrame or an array."""
     if unknown := reading.keys() - {entry.name for entry in fields(ReadOptions)}:
         raise TypeError(f"There is no argument called {min(unknown)!r}.")
     read = read_table if isinstance(data, str | PathLike) else table_from
-    return read(data, ReadOptions(**reading))
+    return read(data, ReadOptions(**reading), schema=schema)
 
 
 def _names(table: Table, columns: Columns) -> tuple[str, ...]:

@@ -141,12 +141,13 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _table(self, X: Any, reset: bool) -> Table:
         """Numbers alone go by scikit-learn's conventions, and any other table by `analyze`'s."""
+        schema = None if reset else self.model_.schema
         if reset:
             self._all_numbers = not isinstance(X, str | PathLike) and not _has_text(X)
         if not self._all_numbers:
             if reset and isinstance(X, pd.DataFrame):
                 validate_data(self, X, skip_check_array=True)
-            return as_table(X)
+            return as_table(X, schema)
         try:
             rows = validate_data(
                 self,
@@ -159,7 +160,9 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         except ValueError as error:
             raise DataError(str(error)) from error
         names = getattr(self, "feature_names_in_", [f"x{j + 1}" for j in range(rows.shape[1])])
-        return Table(pd.DataFrame(rows, columns=list(names), copy=False), "X")
+        return replace(
+            as_table(pd.DataFrame(rows, columns=list(names), copy=False), schema), name="X"
+        )
 
     def _seed(self) -> int:
         """A whole number is the seed itself, so that the fit is that of `analyze`."""

@@ -155,7 +155,7 @@ def fit_table(
     table: Table, selection: Selection, method: Method, limits: Limits | None = None
 ) -> ScoredTable:
     """Fit a model to a table, and apply it to the same table."""
-    table = table.for_model(method.model).with_numbers(selection.columns)
+    table = table.for_selection(selection)
     try:
         model, training = fit_model(table, selection, method, limits)
     except DataError as refusal:
@@ -169,7 +169,5 @@ def fit_table(
 def score_table(model: Model, table: Table, limits: Limits | None = None) -> ScoredTable:
     """Apply a model to rows that it has not seen."""
     check_rows(table, limits or Limits.from_environment())
-    table = table.with_numbers(model.inputs)
-    if table.missing_codes != model.missing_codes:
-        table = table.without_codes(model.missing_codes)
+    table = table.under(model.schema).with_time(model.selection.time)
     return ScoredTable(table, model, model_inputs(model, table), None)

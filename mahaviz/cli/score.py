@@ -38,11 +38,14 @@ def score(flags: Namespace) -> int:
     source = "-" if str(flags.file) == "-" else flags.file
     with ExitStack() as files:
         totals = _Totals(flags.run, files if flags.format == "json" else None)
-        for read in read_batches(source, settings_from(flags, ReadOptions), limits):
+        for read in read_batches(source, settings_from(flags, ReadOptions), limits, model.schema):
             batch = judge(score_table(model, read.table, limits), threshold)
             if flags.format == "csv":
                 output.print_csv(batch, flags.own_dialect, header=not totals.rows)
+            elif flags.format == "text" and read.live:
+                say(*_arrivals(batch, totals.rows))
             totals.add(batch)
+            sys.stdout.flush()
         totals.close()
         if flags.format == "json":
             totals.print_json()
@@ -51,6 +54,16 @@ def score(flags: Namespace) -> int:
         else:
             warn(*totals.notice_lines())
     return ALARM if flags.fail_on_alarm and totals.alarm_count else 0
+
+
+def _arrivals(batch: Analysis, before: int) -> list[str]:
+    """A line for each row that has just come, or for the worst of very many."""
+    rows, lines = np.arange(len(batch.scored)), []
+    if len(rows) > output.LISTED_ROWS:
+        lines = [f"Rows {before + 1:,} to {before + len(rows):,}: {batch.robust.count:,} flagged"]
+        rows = np.sort(output.worst_first(batch)[: output.LISTED_ROWS])
+    heading = [f"{'robust':>9} {'classical':>9}  rows, as they arrive"] * (not before)
+    return [*heading, *lines, *output.row_lines(batch, rows, before)]
 
 
 def _threshold(model: Model, flags: Namespace) -> Threshold:

@@ -64,7 +64,8 @@ class Hint(Enum):
     CATEGORY = (
         r"\b(class|group|cluster|category|type|label|target|species|cultivar|variety|batch|site"
         r"|region|treatment|machine|line|operator|shift|lot|plant|factory|arm|cohort|ward|station"
-        r"|version|store|branch|team|supplier|maschine|gruppe)( (no|nr|number))?$|그룹|설비|호기|라인"
+        r"|version|store|branch|team|supplier|maschine|gruppe)( (no|nr|number))?$"
+        r"|그룹|설비|호기|라인"
     )
     TRUTH = r"truth|outlier|anomal|fraud|defect|fault|이상"
     COMMENT = r"\b(comments?|notes?|remarks?|description|memo|bemerkung|kommentar)\b|비고|메모"

@@ -306,22 +306,8 @@ class Table:
         table._times[str(column)] = times
         return table
 
-    def with_codes(self, codes: Mapping[str, tuple[float, ...]]) -> "Table":
-        """The table in which the given codes, and no others, count as missing."""
-        columns = self.schema.columns.items()
-        wanted = ((own, codes.get(name, ())) for name, own in columns if own.type == "number")
-        return self._read_as(
-            replace(own, missing_codes=c) for own, c in wanted if c != own.missing_codes
-        )
-
-    @property
-    def missing_codes(self) -> dict[str, tuple[float, ...]]:
-        return {n: c.missing_codes for n, c in self.schema.columns.items() if c.missing_codes}
-
     def for_model(self, model: str) -> "Table":
         return self
-
-    without_codes = with_codes
 
     def can_be_numbers(self, column: str) -> bool:
         """Whether a column is numbers, or `with_numbers` can make it so, by its first rows."""

@@ -47,7 +47,7 @@ def fit_model(
         method=draft.method,
         inputs=usable.inputs,
         constants=usable.constants,
-        missing_codes=table.missing_codes or {},
+        schema=table.schema,
         steps=tuple(draft.steps),
         ellipses=ellipses,
         checks=tuple(draft.checks),

@@ -50,6 +50,11 @@ def group_codes(column: pd.Series, levels: Sequence[str]) -> Rows:
     """Each row's index among the levels, or -1."""
     codes, values = pd.factorize(column)
     places = {level: k for k, level in enumerate(levels)}
+    if column.dtype.kind in "iuf":  # a DataFrame has the number 1 where the file had 01
+        numbers = (
+            pd.to_numeric(pd.Series(levels), errors="coerce").dropna().drop_duplicates(keep=False)
+        )
+        places = dict(zip(cell_texts(numbers), numbers.index, strict=True)) | places
     found = [places.get(text, -1) for text in cell_texts(pd.Index(values))]
     return np.array([*found, -1], dtype=np.intp)[codes]
 

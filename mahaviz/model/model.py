@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from mahaviz.data.schema.missing_codes import Codes
+from mahaviz.data.schema.records import Schema
 from mahaviz.data.table import Table
 from mahaviz.model.components.ellipses import Ellipses, Grouping
 from mahaviz.model.parts import Check, Step
@@ -20,7 +20,7 @@ class Model:
     method: Method
     inputs: tuple[str, ...]  # the measurements that a row needs, those only checked included
     constants: Mapping[str, float]  # the columns that were left out for never varying
-    missing_codes: Codes  # the numbers that stand for a missing value, by column
+    schema: Schema  # how its table was read, and every batch is
     steps: tuple[Step, ...]
     ellipses: Ellipses
     checks: tuple[Check, ...]

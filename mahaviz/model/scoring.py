@@ -149,7 +149,7 @@ def _check_columns(model: Model, table: Table) -> None:
             " without them."
         )
     others = (name for name in model.inputs if frame[name].dtype.kind not in "iuf")
-    if text := [name for name in others if frame[name].notna().any()]:
+    if text := [name for name in others if frame[name].notna().any()]:  # only without a schema
         raise DataError(
             f"The model needs numbers in {names(text)}, where {table.name} has text. Correct those"
             " cells, or check the decimal mark."

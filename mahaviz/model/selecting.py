@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from mahaviz.data.cells import cell_text
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.notices.phrases import choices, counted, names, quoted
@@ -32,7 +33,7 @@ def true_outliers(table: Table, selection: Selection) -> Mask | None:
 
 def cell_texts(cells: pd.Series | pd.Index) -> list[str]:
     """Cells as people read them: 3 and not 3.0, and nothing for a missing one."""
-    write = "{:.15g}".format if cells.dtype.kind == "f" else str
+    write = "{:.15g}".format if cells.dtype.kind == "f" else cell_text
     pairs = zip(cells.tolist(), cells.isna().tolist(), strict=True)
     return ["" if missing else write(cell) for cell, missing in pairs]
 
@@ -114,7 +115,15 @@ def check_rows(table: Table, limits: Limits) -> None:
 def rows_with(column: pd.Series, text: str) -> Mask:
     """The rows that hold a value, given as text."""
     value = pd.to_numeric(text, errors="coerce") if column.dtype.kind in "iuf" else text
-    return (column == value).to_numpy(dtype=bool, na_value=False)
+    rows = (column == value).to_numpy(dtype=bool, na_value=False)
+    if rows.any() or column.dtype.kind in "iufM":
+        return rows
+    # A program may ask for level 1 where the file writes 01 or 1.0.
+    number = pd.to_numeric(text, errors="coerce")
+    alike = [
+        label for label in column.dropna().unique() if pd.to_numeric(label, "coerce") == number
+    ]
+    return column.isin(alike).to_numpy() if len(alike) == 1 and text == f"{number:.15g}" else rows
 
 
 def _check_value(column: pd.Series, text: str) -> None:

@@ -19,7 +19,7 @@ class Timeline:
 
     column: str | None  # None: the table's own order, with positions from 0 as times
     order: Rows
-    times: NDArray[Any]  # by place: datetime64, or numbers
+    times: NDArray[Any]  # by place: datetime64 on the writer's clock, or numbers
     undated: int = 0  # rows without a time, each of which is given that of the row before it
 
     @property
@@ -39,9 +39,11 @@ def timeline_of(table: Table, column: str | None) -> Timeline:
     if column is None:
         positions = np.arange(len(table.frame))
         return Timeline(None, positions, positions)
-    given = pd.Series(table.times(column)).replace([np.inf, -np.inf], np.nan)
-    if (undated := int(given.isna().sum())) == len(given):
+    both = table.times(column), table.instants(column)
+    local, instants = (pd.Series(times).replace([np.inf, -np.inf], np.nan) for times in both)
+    if (undated := int(local.isna().sum())) == len(local):
         raise DataError(f"The time column {quoted(column)} is empty. Choose another.")
-    times = (given.ffill().bfill() if undated else given).to_numpy()
-    order = np.argsort(times, kind="stable")
-    return Timeline(column, order, times[order], undated)
+    if undated:
+        local, instants = local.ffill().bfill(), instants.ffill().bfill()
+    order = np.argsort(instants.to_numpy(), kind="stable")
+    return Timeline(column, order, local.to_numpy()[order], undated)

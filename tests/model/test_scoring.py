@@ -72,8 +72,7 @@ def test_what_keeps_a_row_or_a_table_from_a_score_is_said():
     assert codes(result) == ["missing_values", "not_positive", "constant_column"]
     with pytest.raises(DataError, match='needs "c", which'):
         model.score(batch.drop(columns="c"))
-    with pytest.raises(DataError, match='needs numbers in "c"'):
-        model.score(batch.assign(c="high"))
+    assert "stray_text" in codes(model.score(batch.assign(c="high")))
 
 
 def test_a_batch_with_no_complete_row_is_no_error():

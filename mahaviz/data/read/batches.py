@@ -23,6 +23,7 @@ from mahaviz.errors import DataError
 from mahaviz.spec import SEPARATORS, Limits, ReadOptions
 
 BATCH_BYTES = 8 * MB
+_HEAD_BYTES, _HEAD_LINES = 100_000, 200  # within these, the rows of data have begun
 _DETECT = ReadOptions()
 
 
@@ -111,7 +112,7 @@ class _TextStream:
             if self._first:
                 table = self._later_table(data[:end], more) if end else None
             else:
-                table = self._first_table(data[:end], more, live and len(data) < source.size)
+                table = self._first_table(data[:end], more)
                 end = end if table else 0
             rest = data[end:]
             check_file(len(rest), self._limits)
@@ -125,9 +126,10 @@ class _TextStream:
         separators = SEPARATORS.get(reading.separator or "", ",;\t|")
         return end_of_rows(data, separators, reading.quote)
 
-    def _first_table(self, data: bytes, more: bool, patient: bool) -> Table | None:
+    def _first_table(self, data: bytes, more: bool) -> Table | None:
         """None if no row of data has come yet, but may still."""
         options, limits, schema = self._options, self._limits, self._schema
+        patient = more and len(data) < _HEAD_BYTES
         if more and not data:
             return None
         try:
@@ -140,14 +142,11 @@ class _TextStream:
             if patient:
                 return None
             raise
-        # Lines of settings above the names may pass for a table, though not for the one expected.
-        if (
-            patient
-            and schema
-            and not schema.columns.keys() & set(table.frame)
-            and len(grid.lines) < 200
-        ):
-            return None
+        # Lines of settings above the names, or of units below them, may pass for a table.
+        if patient and schema and len(grid.lines) < _HEAD_LINES:
+            known = table.frame[[name for name in table.frame if name in schema.columns]]
+            if not known.select_dtypes("number").count().any():
+                return None
         self._first = top, layout
         return table
 

@@ -58,7 +58,7 @@ def read_labelled(
     codes, texts = {}, {}
     for column, labels in found["labels"].items():
         is_scale = found["measures"].get(column) == "ordinal" or shared[tuple(labels.items())] > 2
-        if schema and column in known:
+        if schema and column in known and schema.columns[known[column]].type != "unknown":
             own = schema.columns[known[column]]
             named = own.type != "number" or bool(own.levels)
         else:

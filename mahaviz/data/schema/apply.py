@@ -74,7 +74,7 @@ def read_column(source: Source, schema: ColumnSchema, gaps: Rows = _NO_ROWS) -> 
 def as_parsed(source: Source, decimal: str) -> ParsedCells:
     if isinstance(source, ParsedCells) and source.decimal == decimal:
         return source
-    return parse_cells(_cells(source), decimal)
+    return parse_cells(cells_of_source(source), decimal)
 
 
 def read_values(parsed: ParsedCells, schema: ColumnSchema) -> Values:
@@ -144,7 +144,7 @@ def named_cells(cells: Cells, rows: Rows) -> tuple[RowList, tuple[str, ...]]:
     return RowList(rows), tuple(cells[rows[:LISTED]].strings())
 
 
-def _cells(source: Source) -> Cells:
+def cells_of_source(source: Source) -> Cells:
     if isinstance(source, pd.Series):
         return cells_of(source)
     return source.cells if isinstance(source, ParsedCells) else source
@@ -268,7 +268,7 @@ def _days_column(source: Source, schema: ColumnSchema) -> Column:
     alone = replace(schema.time or TimeSchema(), parts={})
     times = read_times(texts.series.to_frame(schema.name), schema.name, alone).instants
     days = (times - np.datetime64(0, "s")) / np.timedelta64(1, "D")
-    cells = _cells(source)
+    cells = cells_of_source(source)
     parsed = ParsedCells(cells, days, texts.series.isna().to_numpy())
     return values_column(Values(parsed, {}, _NO_ROWS), schema)
 
@@ -282,7 +282,7 @@ def _text_column(source: Source, schema: ColumnSchema) -> Column:
         declared = cells_of(source)
         texts = declared.all_text().to_pandas().where(source.notna())
         return Column(schema, texts, declared if source.dtype.kind == "b" else None)
-    cells = _cells(source)
+    cells = cells_of_source(source)
     if schema.type == "text":
         return Column(schema, as_text(cells.all_text()).to_pandas(), cells)
     labels = as_label(cells.all_text())

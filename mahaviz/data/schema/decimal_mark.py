@@ -53,7 +53,7 @@ def decide_marks(
     if given or not columns:
         return DecimalMarks(given or "point", (given or "point",) * len(columns), shown=bool(given))
     known = None
-    if schema and schema.decimal and separator in (None, schema.separator):
+    if schema and schema.decimal and schema.knows_decimal(separator):
         own = {name: schema.columns[n].decimal for name, n in schema.matched(names).items()}
         known = DecimalMarks(schema.decimal, tuple(own.get(n, schema.decimal) for n in names))
     size = max(200, _SAMPLE_CELLS // max(len(columns), 1))

@@ -7,8 +7,9 @@ from typing import Literal
 import pandas as pd
 
 from mahaviz.data.origin import Origin
-from mahaviz.data.schema.apply import are_plain_whole_numbers, read_column
+from mahaviz.data.schema.apply import are_plain_whole_numbers, cells_of_source, read_column
 from mahaviz.data.schema.column_types import typed_columns
+from mahaviz.data.schema.conversion import as_numbers
 from mahaviz.data.schema.decimal_mark import decide_marks
 from mahaviz.data.schema.missing_codes import find_codes
 from mahaviz.data.schema.numbers import as_text
@@ -71,14 +72,24 @@ def reapply_schema(typed: Typed, schema: Schema, options: ReadOptions) -> Typed:
         for name in names.values()
         if own[name] is not schema.columns[name] and not _says_nothing(schema.columns[name])
     }
-    other = [n for n in wanted if wanted[n].decimal != own[n].decimal and n in typed.origin.cells]
-    if other:
-        texts = [typed.origin.cells[name].texts for name in other]
-        marks = decide_marks(other, texts, typed.schema.separator, options.decimal, schema)
-        wanted |= {
-            n: replace(wanted[n], decimal=m) for n, m in zip(other, marks.columns, strict=True)
-        }
-    return typed.read_as(wanted.values())
+    if other := [name for name in wanted if wanted[name].decimal != own[name].decimal]:
+        marks = [own[name].decimal for name in other]
+        if schema.knows_decimal(separator := typed.schema.separator):
+            texts = [cells_of_source(typed.source(name)).texts for name in other]
+            marks = list(decide_marks(other, texts, separator, options.decimal, schema).columns)
+        wanted |= {n: replace(wanted[n], decimal=m) for n, m in zip(other, marks, strict=True)}
+    return typed.read_as(_as_found(typed, c) if c.type == "unknown" else c for c in wanted.values())
+
+
+def _as_found(typed: Typed, unknown: ColumnSchema) -> ColumnSchema:
+    """A column's own schema, with numbers wherever they can be had, and the given missing codes."""
+    name = unknown.name
+    own = typed.schema.columns[name]
+    if own.type == "code":
+        own = replace(own, type="number")
+    elif own.type != "number" and unknown.role == "measurement":
+        own = as_numbers(typed.frame[name], own, typed.origin.codes.get(name, {})) or own
+    return replace(own, missing_codes=unknown.missing_codes)
 
 
 def _says_nothing(own: ColumnSchema) -> bool:
@@ -90,7 +101,7 @@ def _schema_for(
 ) -> ColumnSchema | None:
     """A column's schema, with what the options overrule. None if it has nothing to say."""
     own = schema.columns.get(name)
-    if own is None or _says_nothing(own):
+    if own is None or own.type == "unknown" or _says_nothing(own):
         return None
     if isinstance(source, ParsedCells):
         # Times may come as dates in one file and as Unix times in the next.
@@ -142,7 +153,8 @@ def as_labels(own: ColumnSchema) -> ColumnSchema:
     if own.type in ("label", "code"):
         return own
     kind: Literal["label", "code"] = "code" if own.type == "number" else "label"
-    return ColumnSchema(own.name, kind, own.decimal, role=own.role, time=own.time)
+    role = "category" if own.role == "measurement" else own.role
+    return ColumnSchema(own.name, kind, own.decimal, role=role, time=own.time)
 
 
 def _holds_labels(typed: Typed, own: ColumnSchema, roles: Roles) -> bool:

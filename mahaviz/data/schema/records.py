@@ -40,7 +40,8 @@ class ColumnSchema:
     name: str
     # Text has words for missing, such as NA. A label has none: it stays as it is written. So does
     # a code, which a frame holds as numbers for as long as they all are plain whole ones.
-    type: Literal["number", "text", "label", "code"] = "number"
+    # "unknown" is for a model that was saved without a schema, and leaves it to each batch.
+    type: Literal["number", "text", "label", "code", "unknown"] = "number"
     decimal: str = "point"
     unit: str | None = None
     suffixes: Literal["none", "sure", "all"] = "sure"  # "all" takes 3m and 2b for millions too
@@ -57,12 +58,20 @@ class ColumnSchema:
     detection_limits: tuple[float, ...] = field(default=(), compare=False)  # those seen in <0.1
     time: TimeSchema | None = field(default=None, compare=False)
 
+    def __post_init__(self) -> None:
+        if self.decimal not in ("point", "comma"):
+            raise ValueError(f"{self.decimal!r} is no decimal mark")
+
 
 @dataclass(frozen=True)
 class Schema:
     columns: dict[str, ColumnSchema]  # by name, in the table's order
     separator: str | None = None  # of the text file that showed the decimal mark
     decimal: str | None = None  # None if no cell has shown it
+
+    def knows_decimal(self, separator: str | None) -> bool:
+        """Whether its decimal marks hold for a text. Another separator is another dialect."""
+        return self.decimal is not None and separator in (None, self.separator)
 
     def matched(self, names: Iterable[str]) -> dict[str, str]:
         """The schema's name for each of some names that has one, whatever its letter case."""

@@ -22,7 +22,19 @@ def from_format_1(content: Any) -> dict[str, Any]:
         key: model.pop(key) for key in ("pairs", "h", "gap_law", "tail", "grouping", "coarse")
     }
     steps = [{"type": "Transformed", "by_column": transformations}] if transformations else []
-    return model | {"steps": steps, "ellipses": ellipses, "checks": relations + ranges}
+    schema = _schema(model["inputs"], model.pop("missing_codes"), model["selection"]["group"])
+    parts = {"steps": steps, "ellipses": ellipses, "checks": relations + ranges}
+    return model | parts | {"schema": schema}
+
+
+def _schema(inputs: list[str], codes: dict[str, Any], group: str | None) -> dict[str, Any]:
+    """Of how its table was read, format 1 kept the missing codes alone."""
+    roles = dict.fromkeys(filter(None, [group]), "category") | dict.fromkeys(inputs, "measurement")
+    columns = {
+        name: {"name": name, "type": "unknown", "role": role, "missing_codes": codes.get(name, [])}
+        for name, role in roles.items()
+    }
+    return {"columns": columns}
 
 
 def _plain(value: Any) -> Any:

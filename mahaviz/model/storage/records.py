@@ -2,7 +2,8 @@
 
 Each record stands for one class of the model, and has the fields that the class is built from. The
 names of records and fields are the format: a new field needs a default, and any other change a new
-format with a migration. The same holds for the groups of settings, which are stored as they are.
+format with a migration. The same holds for the groups of settings and the schema of the
+table, which are stored as they are.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from mahaviz.data.schema.records import Schema
 from mahaviz.model import model, transformations
 from mahaviz.model.components import ellipses, range_check, relation_check
 from mahaviz.model.exact_fit import estimate as exact_fit
@@ -282,7 +284,7 @@ class Model(Record):
     method: Method
     inputs: tuple[str, ...]
     constants: dict[str, float]
-    missing_codes: dict[str, tuple[float, ...]]
+    schema: Schema
     steps: tuple[Step, ...]
     ellipses: Ellipses
     checks: tuple[Check, ...]
