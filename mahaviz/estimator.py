@@ -143,7 +143,7 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         """Numbers alone go by scikit-learn's conventions, and any other table by `analyze`'s."""
         schema = None if reset else self.model_.schema
         if reset:
-            self._all_numbers = not isinstance(X, str | PathLike) and not _has_text(X)
+            self._all_numbers: bool = not isinstance(X, str | PathLike) and not _has_text(X)
         if not self._all_numbers:
             if reset and isinstance(X, pd.DataFrame):
                 validate_data(self, X, skip_check_array=True)

@@ -44,6 +44,7 @@ _DETECT = ReadOptions()
 _LONG_DECIMALS = re.compile(r"-?(?=[\d.,]{14})\d+[.,]\d{7,}([eE][-+]?\d+)?")
 
 
+_BARE = re.compile(r"[-+\d.,e]*")
 _CONTEXT: tuple[Role, ...] = ("text", "category", "two_values", "id")
 
 
@@ -260,10 +261,12 @@ class Table:
         frame, cells = self.frame.copy(deep=False), dict(self.origin.cells)
         for name, values in by_column.items():
             old = self.cells(name)
-            stores = old.stored is not None and not self._duration(name)
-            cells[name] = old.replaced(
-                {row: v if stores else self._text(name, row, v) for row, v in values.items()}
-            )
+            texts: dict[int, float | str] = {
+                row: self._text(name, row, value) for row, value in values.items()
+            }
+            if old.stored is not None:  # a number is stored as one, unless it is written with more
+                texts |= {row: v for row, v in values.items() if _BARE.fullmatch(str(texts[row]))}
+            cells[name] = old.replaced(texts)
             numeric = frame[name].dtype.kind in "iuf"
             column = frame[name].astype(float) if numeric else frame[name].copy()
             new: Any = [
@@ -347,8 +350,11 @@ class Table:
         text = text.replace(".", ",") if column in self.origin.decimal_commas else text
         units = re.fullmatch(r"([^-+\d.,]*)[-+\d.,]+(\D*)", self.written(column, [row])[0])
         if units and any(units.groups()):
-            with_unit = f"{units[1]}{text}{units[2]}"
-            return with_unit if self._number(column, with_unit) == value else text
+            # The cell may have had another unit than its column.
+            spelled = (f"{units[1]}{text}{units[2]}", f"{text} {self.unit(column)}")
+            return next(
+                (each for each in spelled if self.value_of(column, each) == value), text
+            ).strip()
         return text
 
     def _number(self, column: str, value: float | str) -> float:
