@@ -1,17 +1,25 @@
+import codecs
+import io
+import json
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from http.client import IncompleteRead
 from urllib.parse import urlencode, urlsplit
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from benchmarks.browser import served
 from benchmarks.client import Tab
@@ -42,14 +50,6 @@ def test_two_gunicorn_workers_share_uploads(root, hbk_path, tmp_path, monkeypatc
         master.wait(60)
 
 
-def test_threads_give_each_student_their_own_answer():
-    queries = [f"?seed={seed % 8}&contamination=0.{seed % 4}" for seed in range(32)]
-    with served() as server, ThreadPoolExecutor(16) as pool:
-        together = list(pool.map(lambda query: Tab(server.url).frame("/", query), queries))
-        alone = [Tab(server.url).frame("/", query) for query in queries[:8]]
-    assert together == 4 * alone
-
-
 def test_a_busy_port_gets_a_clear_message(root):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
@@ -76,33 +76,115 @@ def test_more_connections_than_open_files_harm_nobody(hbk_path):
 
 
 def test_a_failed_disk_write_gets_a_message(hbk_path):
-    with served(command=limited("RLIMIT_FSIZE", 5_000_000)) as server:
+    with served("--workers", "2", command=limited("RLIMIT_FSIZE", 5_000_000)) as server:
         with pytest.raises(RuntimeError, match="could not store the file"):
             Tab(server.url).upload("large.csv", b"1,2\n" * 5_000_000)
         assert Tab(server.url).upload("hbk.csv", hbk_path.read_bytes())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
-def test_workers_are_apart_are_replaced_and_end_with_the_server(monkeypatch):
-    monkeypatch.setenv("MAHAVIZ_WORKERS", "2")
+@pytest.fixture(scope="module")
+def server():
+    if sys.platform != "linux":
+        pytest.skip("only Linux has workers")
+    with served("--workers", "2", "--max-file-mb", "30") as running:
+        yield running
+
+
+def workers(server):
+    """Once all four are up."""
+    master, deadline = psutil.Process(server.process.pid), time.monotonic() + 60
+    while len(found := [p for p in master.children() if p.status() != psutil.STATUS_ZOMBIE]) < 4:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def busiest(server, work):
+    """The worker at a low priority that does some work."""
+    before = {worker: worker.cpu_times().user for worker in workers(server)}
+    work()
+    worker = max(before, key=lambda worker: worker.cpu_times().user - before[worker])
+    assert worker.nice() > psutil.Process(server.process.pid).nice()
+    return worker
+
+
+def test_threads_give_each_student_their_own_answer(server):
+    queries = [f"?seed={seed % 8}&contamination=0.{seed % 4}" for seed in range(32)]
+    with ThreadPoolExecutor(16) as pool:
+        together = list(pool.map(lambda query: Tab(server.url).frame("/", query), queries))
+    assert together == 4 * [Tab(server.url).frame("/", query) for query in queries[:8]]
+
+
+def test_long_work_holds_up_no_other_and_its_worker_is_replaced(server):
     costly = "?n=100000&p=50"
-    with served() as server, ThreadPoolExecutor() as pool:
-        assert Tab(server.url).frame("/", costly)["robust-count"]
-        (keeper,) = psutil.Process(server.process.pid).children()
-        longest = max(keeper.children(), key=lambda worker: worker.memory_info().rss)
-        assert longest.nice() > keeper.nice()
-        longest.suspend()
-        held = pool.submit(Tab(server.url).frame, "/", costly)
-        for query in "?seed=1", "?seed=2", "?n=100000":
-            assert Tab(server.url).frame("/", query)["robust-count"]
-        assert not held.done()
-        longest.kill()
+    longest = busiest(server, lambda: Tab(server.url).frame("/", costly))
+    longest.suspend()
+    with ThreadPoolExecutor() as pool:
+        try:
+            held = pool.submit(Tab(server.url).frame, "/", costly)
+            for query in "?seed=1", "?seed=2", "?n=100000":
+                assert Tab(server.url).frame("/", query)["robust-count"]
+            assert not held.done()
+        finally:
+            longest.kill()
         assert held.result(120)["robust-count"]
-        family = [keeper, *keeper.children()]
-    psutil.wait_procs(family, 5)
-    assert all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in family)
 
 
+def test_a_download_whose_worker_dies_fails(server):
+    address = f"{server.url}download/table.csv?n=100000&p=20"  # more than any buffer holds
+    with ExitStack() as stack:
+        replies = []
+        worker = busiest(server, lambda: replies.append(stack.enter_context(urlopen(address))))
+        assert replies[0].read(1000)
+        worker.kill()
+        with pytest.raises((IncompleteRead, ConnectionError)):
+            replies[0].read()
+
+
+@pytest.mark.parametrize(("rows", "chunked"), [(99, 0), (99, 1), (200_000, 0), (700_000, 0)])
+def test_an_upload_of_any_size_arrives_whole_and_can_be_deleted(server, rows, chunked):
+    content = b"width,depth\n" + b"".join(
+        b"%d.25,%d.125\n" % (k, k**2 % 999_983) for k in range(rows)
+    )
+    boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(content), "table.csv")})
+    kind = {"Content-Type": f'multipart/form-data; boundary="{boundary}"'}
+    request = Request(f"{server.url}uploads?page=/monitor", iter([body]) if chunked else body, kind)
+    with urlopen(request) as reply:
+        token = json.load(reply)["id"]
+    query = f"?dataset=upload&upload={token}"
+    assert Tab(server.url).download("table.csv", query) == codecs.BOM_UTF8 + content
+    urlopen(Request(f"{server.url}uploads/{token}", method="DELETE")).close()
+    with pytest.raises(RuntimeError, match="410"):
+        Tab(server.url).download("table.csv", query)
+
+
+def test_a_file_past_the_limit_gets_its_refusal(server):
+    with pytest.raises(RuntimeError, match=r"413.*30 MB"):
+        Tab(server.url).upload("large.csv", b"1,2\n" * 10_000_000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGHUP"])
+def test_workers_end_with_the_server(name):
+    with served("--workers", "2") as server:
+        family = workers(server)
+        server.process.send_signal(getattr(signal, name))
+        server.process.wait(30)
+        deadline = time.monotonic() + 30
+        while psutil.wait_procs(family, 0.1)[1] and time.monotonic() < deadline:
+            with suppress(psutil.NoSuchProcess):
+                family = [worker for worker in family if worker.status() != psutil.STATUS_ZOMBIE]
+    assert not any(worker.is_running() for worker in family)
+
+
+def test_one_worker_is_one_process(hbk_path):
+    with served("--workers", "1") as server:
+        query = Tab(server.url).upload("hbk.csv", hbk_path.read_bytes())
+        assert Tab(server.url).frame("/", query)["robust-count"] == '{"children":"14"}'
+        assert psutil.Process(server.process.pid).children() == []
+
+
+@pytest.mark.system
 def test_long_links_pass_the_documented_nginx_and_gunicorn(root, tmp_path, monkeypatch):
     monkeypatch.setenv("MAHAVIZ_UPLOAD_DIR", str(tmp_path / "uploads"))
     monkeypatch.setenv("MAHAVIZ_URL_PREFIX", "/mahaviz/")

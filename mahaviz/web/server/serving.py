@@ -1,4 +1,4 @@
-"""Run the dashboard on waitress."""
+"""Run the dashboard: on gunicorn's workers, or in one process on waitress."""
 
 import errno
 import logging
@@ -6,16 +6,17 @@ import socket
 import sys
 import webbrowser
 from threading import Thread
+from typing import Any
 
 import waitress
+from flask import Flask
 
 from mahaviz.errors import DataError
 from mahaviz.spec import ServerConfig
 from mahaviz.web.server.app import build_app
 from mahaviz.web.server.pages import PAGES
+from mahaviz.web.server.relay import worth_reading
 from mahaviz.web.server.replies import main_reply
-from mahaviz.web.server.spooling import SpoolingChannel
-from mahaviz.web.server.workers import with_workers
 from mahaviz.web.shared.workbench import Workbench
 
 # Drawn once at the start, so that no visitor waits for the code that they load.
@@ -33,39 +34,47 @@ def serve(config: ServerConfig, open_browser: bool = True) -> None:
         bench = Workbench(config, _MOST_WAITING)
         app = build_app(bench)
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         for query in _REHEARSED:
             main_reply(bench, PAGES["/"], {"query": query, "client": "", "serial": 0})
-        open_files = _open_files()
-        # Windows cannot fork, and the system libraries of macOS do not survive it.
-        forks = sys.platform == "linux" and config.workers > 1
-        front = with_workers(app, bench, config.workers, listener) if forks else app
-        bench.uploads.keep_swept()
-        server = waitress.create_server(
-            front,
-            sockets=[listener],
-            threads=_THREADS,
-            **connection_settings(open_files),
-            asyncore_use_poll=True,
-            recv_bytes=1 << 20,
-            outbuf_overflow=1 << 24,  # so that no page's reply needs the disk
-            # Past the app's own limit, whose refusal gives the reason.
-            max_request_body_size=2 * app.config["MAX_CONTENT_LENGTH"] + 10**8,
-        )
-        server.channel_class = SpoolingChannel
         url = _address(config, listener.getsockname()[1])
-        print(f"mahaviz is at {url} (Ctrl+C stops it)", flush=True)
-        if open_browser:
-            Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        server.run()
+        # A connection may need two more files: a body's, and one to another worker.
+        most = min(_CONNECTIONS, max((_open_files() - _OWN_FILES) // 3, 8))
+        # At its limit a server accepts no more, so idle connections must then make room soon.
+        idle = 120 if most == _CONNECTIONS else 3
+
+        def announce() -> None:
+            print(f"mahaviz is at {url} (Ctrl+C stops it)", flush=True)
+            if open_browser:
+                Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+        # Windows cannot fork, and the system libraries of macOS do not survive it.
+        if sys.platform == "linux" and config.workers > 1:
+            from mahaviz.web.server.workers import run_workers
+
+            threads = min(_THREADS, most - most // 4)
+            settings = {"threads": threads, "worker_connections": most, "keepalive": idle}
+            run_workers(app, bench, listener, settings, announce)
+        else:
+            bench.uploads.keep_swept()
+            server = _one_process(app, listener, most, idle)
+            announce()
+            server.run()
 
 
-def connection_settings(open_files: int) -> dict[str, int]:
-    """What waitress may hold. A connection may need two more files: a body's, and a worker's."""
-    limit = min(_CONNECTIONS, max((open_files - _OWN_FILES) // 3, 8))
-    # At its limit waitress accepts no more, so idle connections must then make room soon.
-    idle = 120 if limit == _CONNECTIONS else 3
-    return {"connection_limit": limit, "channel_timeout": idle, "cleanup_interval": 1 + idle // 4}
+def _one_process(app: Flask, listener: socket.socket, connections: int, idle_seconds: int) -> Any:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    return waitress.create_server(
+        app,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=connections,
+        channel_timeout=idle_seconds,
+        cleanup_interval=1 + idle_seconds // 4,
+        asyncore_use_poll=True,
+        recv_bytes=1 << 20,
+        outbuf_overflow=1 << 24,  # so that no page's reply needs the disk
+        max_request_body_size=worth_reading(app.config["MAX_CONTENT_LENGTH"]),
+    )
 
 
 def _open_files() -> int:
@@ -89,7 +98,7 @@ def _open_files() -> int:
 def _listen(config: ServerConfig) -> socket.socket:
     family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
     try:
-        return socket.create_server((config.host, config.port), family=family)
+        return socket.create_server((config.host, config.port), family=family, backlog=_CONNECTIONS)
     except OSError as error:
         message = (
             f"Cannot listen on {config.host}, port {config.port}: {error.strerror}."
