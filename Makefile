@@ -4,7 +4,7 @@ unexport PYTHONDONTWRITEBYTECODE  # the tests start many processes, and each wou
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 APT = $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update && apt-get install -y $(1)'
 
-.PHONY: run quick test check browser programs
+.PHONY: run quick test test-system check browser
 
 run: .venv/installed
 	$(BIN)/mahaviz serve $(ARGS)
@@ -12,8 +12,12 @@ run: .venv/installed
 quick: .venv/installed-dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test: browser programs
-	$(PYTEST) $(ARGS)
+test: browser
+	$(PYTEST) -m "not system" $(ARGS)
+
+# Installs the wheel and a git URL. Needs git, Firefox and nginx, which .ci/run provides.
+test-system: .venv/installed-dev
+	$(PYTEST) -m system $(ARGS)
 
 check: .venv/installed-dev .ci/node_modules
 	$(BIN)/ruff check .
@@ -27,11 +31,6 @@ browser: .venv/installed-dev
 	$(BIN)/python -m benchmarks.browser 2>/dev/null \
 	  || $(BIN)/python -m playwright install --with-deps chromium \
 	  || $(call APT,chromium)
-
-# One test runs in Firefox, and one behind nginx.
-programs:
-	@command -v firefox-esr >/dev/null || command -v firefox >/dev/null || $(call APT,firefox-esr)
-	@command -v nginx >/dev/null || test -x /usr/sbin/nginx || $(call APT,nginx)
 
 .ci/node_modules: .ci/package.json
 	npm install --prefix .ci --no-package-lock --no-audit --no-fund --loglevel error

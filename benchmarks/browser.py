@@ -43,14 +43,16 @@ def served(
                     raise RuntimeError("The server stopped before it was ready.")
                 yield Server(address[0], process)
             finally:
-                process.kill()
+                process.terminate()
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*flags: str) -> Iterator[Browser]:
     """The system's Chromium or, without one, Playwright's."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*_QUIET, *flags]
+        )
 
 
 def settle(page: Page, seconds: float = 90) -> None:

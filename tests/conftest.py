@@ -12,6 +12,7 @@ _SLOW_FILES = {
     "test_breakdown",
     "test_compare",
     "test_every_model",
+    "test_every_table",
     "test_lessons",
     "test_monitor",
     "test_process",

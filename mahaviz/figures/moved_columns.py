@@ -98,6 +98,7 @@ def moved_bands(watched: Watched, chosen: int) -> Chart:
             ends = (analysis.table.as_written(name, e, _digits(*edges[0])) for e in edges[0])
             text += f"  normally {literal(' to '.join(ends))}"
         corner = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom"}
+        corner["xshift"] = -44  # over the ticks, for a phone's width
         labels.append(corner | {"y": domain[1], "text": text, "font": {"color": INK}})
     return Chart(
         band_title(watched, alarm),

@@ -47,7 +47,7 @@ def stability_lines(analysis: Analysis, stability: Stability) -> Chart:
         stability_finding(stability),
         figure(
             traces,
-            xaxis=axis("Support: the share of rows that the fit must cover", tickformat=".0%"),
+            xaxis=axis("Support: the share of rows in the fit", tickformat=".0%"),
             yaxis=axis("Robust distance", **scale),
             shapes=[] if turn is None else [_classical_band(stability.robust_up_to)],
         ),

@@ -1,28 +1,8 @@
-import pytest
+import re
+
 from playwright.sync_api import expect
 
-from benchmarks.browser import PHONE, served, settle
-
-PATHS = ["/?dataset=wine&repeats=5&n=x", "/threshold", "/breakdown?repeats=5"]
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("path", PATHS)
-def test_no_barriers_in_either_theme(visit, barriers, path, scheme):
-    page = visit(path, color_scheme=scheme)
-    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
-    white = page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
-    assert white == (scheme == "light")
-    assert barriers(page) == []
-
-
-@pytest.mark.parametrize("path", PATHS)
-def test_a_phone_needs_no_sideways_scrolling(visit, path):
-    page = visit(path, viewport=PHONE, has_touch=True)
-    expect(page.locator("h1")).to_be_in_viewport()
-    page.get_by_role("button", name="Data and settings").tap()
-    expect(page.locator("#set-dataset")).to_be_in_viewport()
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+from benchmarks.browser import served, settle
 
 
 def test_the_keyboard_keeps_its_place(visit):
@@ -52,3 +32,35 @@ def test_a_url_prefix_and_a_server_that_goes_away(visit, hbk_path):
         assert "/tools/maha/threshold?dataset=upload" in page.url
     page.locator("#set-threshold").press("ArrowRight")
     expect(page.locator("#status")).to_contain_text("The server is not answering")
+
+
+def test_a_change_that_fails_says_so_once_and_offers_the_last_view(visit):
+    page, failed = visit("/?dataset=stars&repeats=5", plots=[], expected=["500", "Callback"]), []
+    good, count = page.url, page.inner_text("#robust-count")
+
+    def fail_on_edits(route):
+        if "edits=" not in route.request.post_data:
+            return route.continue_()
+        failed.append(route.request.url)
+        return route.fulfill(status=500)
+
+    page.route(re.compile("_dash-update-component"), fail_on_edits)
+    page.evaluate("mahaviz.set({ edits: '0_1*a4_4' })")
+    expect(page.locator("#status")).to_contain_text("This change failed")
+    page.wait_for_timeout(2500)  # past the pause between two tries to reach a server
+    assert len(failed) == 1
+    page.get_by_role("button", name="Back to the last view that worked").click()
+    settle(page)
+    assert (page.url, page.inner_text("#robust-count")) == (good, count)
+    expect(page.locator("#page")).to_have_css("opacity", "1")
+    expect(page.locator("#status")).to_be_empty()
+
+
+def test_a_download_that_breaks_off_saves_nothing(visit):
+    cut = "Response.prototype.blob = () => Promise.reject(new TypeError('network error'))"
+    page, saved = visit("/?dataset=stars&repeats=5", plots=[]), []
+    page.evaluate(f"void ({cut})")
+    page.on("download", lambda download: saved.append(download))
+    page.get_by_role("link", name="All rows as CSV").click()
+    expect(page.locator("#status.error")).to_contain_text("nothing was saved")
+    assert saved == []

@@ -13,7 +13,7 @@ KEPT = Path(__file__).parents[1] / "tables" / "kept"
 
 
 def opened(visit, path, **options):
-    page = visit("/review", **options)
+    page = visit("/review", plots=[], **options)
     upload(page, path)
     page.locator("#reading-summary").click()
     return page

@@ -1,11 +1,9 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import PHONE
-
 DRAWN = "images => images.filter((image) => image.naturalWidth && !image.hidden).length"
 
 
-def test_the_grid_fills_in_and_follows_the_slider(visit, barriers):
+def test_the_grid_fills_in_and_follows_the_slider(visit):
     page = visit("/compare?dataset=stars")
     assert page.eval_on_selector_all(".cells img", DRAWN) == 42
     expect(page.locator("#own-notice")).to_contain_text("Stars of CYG OB1")
@@ -14,7 +12,6 @@ def test_the_grid_fills_in_and_follows_the_slider(visit, barriers):
     expect(page.locator("#noise-finding")).to_contain_text("Each flags 3 rows")
     expect(page.locator("#blob-robust-words")).to_contain_text("precision 100%, recall 5%")
     assert page.locator("#moons-svm").get_attribute("src") != before
-    assert barriers(page) == []
 
 
 def test_the_users_table_comes_first_with_a_choice_of_columns(visit):
@@ -24,9 +21,3 @@ def test_the_users_table_comes_first_with_a_choice_of_columns(visit):
     expect(page.locator("#own-notice")).to_contain_text("X1 against X2")
     page.get_by_label("Up", exact=True).select_option("X3")
     expect(page.locator("#own-notice")).to_contain_text("X3 against X2")
-
-
-def test_it_fits_a_phone_in_the_dark(visit, barriers):
-    page = visit("/compare", viewport=PHONE, color_scheme="dark")
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    assert barriers(page) == []

@@ -1,11 +1,12 @@
 from urllib.parse import parse_qs, urlsplit
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import mahaviz
-from benchmarks.browser import PHONE, PROJECTOR, settle
+from benchmarks.browser import PHONE, PROJECTOR, settle, upload
 from benchmarks.dragging import LESSON, pixels, ringed
 
 PLOT = "#first-plot"
@@ -110,7 +111,7 @@ def test_the_keyboard_moves_chooses_adds_and_removes(visit):
 
 
 def test_explore_edits_a_log_scale_table_and_downloads_what_it_analysed(visit, barriers):
-    page, plot = visit("/?dataset=animals"), "#robust-contours"
+    page, plot = visit("/?dataset=animals&repeats=5", plots=["robust-contours"]), "#robust-contours"
     page.get_by_role("switch", name="Edit points").check()
     settle(page)
     start, end = pixels(page, plot, *ringed(page, plot)), pixels(page, plot, 0, 8)
@@ -129,14 +130,37 @@ def test_explore_edits_a_log_scale_table_and_downloads_what_it_analysed(visit, b
     assert barriers(page) == []
 
 
+def test_a_files_row_with_a_gap_moves_along_one_axis_and_a_point_is_added(visit, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(50, 5, (80, 2)).round(1), columns=[*"ab"])
+    frame.loc[[2, 30, 60], "b"] = -999  # a code, so only the page knows it for a gap
+    frame.loc[5, "b"] = np.nan
+    frame.to_csv(tmp_path / "gaps.csv", index=False)
+    page, plot = visit("/?repeats=5", plots=["robust-contours"]), "#robust-contours"
+    upload(page, tmp_path / "gaps.csv")
+    for row in 3, 6:
+        page.evaluate("(row) => mahaviz.set({ edit: true, row })", row)
+        settle(page)
+        page.locator(plot).scroll_into_view_if_needed()
+        page.mouse.move(*pixels(page, plot, *ringed(page, plot)))
+        page.mouse.down()
+        page.mouse.move(*pixels(page, plot, 60, 55), steps=4)
+        page.mouse.up()
+        settle(page)
+    press(page, "Add")
+    edited = download(page)
+    assert edited.a[[2, 5]].tolist() == pytest.approx([60, 60], abs=0.3)
+    np.testing.assert_array_equal(edited.b[:80], frame.b)
+    assert len(edited) == 81
+
+
 @pytest.mark.parametrize("viewport", [PROJECTOR, PHONE], ids=["projector", "phone"])
 @pytest.mark.parametrize(
     ("path", "plot", "to"),
-    [("/?dataset=animals&edit=1", "#robust-contours", (0, 8)), (LESSON, PLOT, (20, -9))],
+    [("/?dataset=animals&edit=1&repeats=5", "#robust-contours", (0, 8)), (LESSON, PLOT, (20, -9))],
     ids=["explore", "lesson"],
 )
 def test_a_plot_stays_under_the_pointer_when_words_above_it_wrap(visit, path, plot, to, viewport):
-    page = visit(path, viewport=viewport)
+    page = visit(path, viewport=viewport, plots=[plot[1:]])
     page.locator(plot).scroll_into_view_if_needed()
     settle(page)
     end = pixels(page, plot, *to)
@@ -159,7 +183,7 @@ def test_only_small_tables_of_two_columns_can_be_edited(visit, query):
 
 
 def test_edits_that_do_not_fit_are_named_and_can_be_dropped(visit):
-    page = visit(f"{LESSON}?edits=0_1*r999")
+    page = visit(f"{LESSON}?edits=0_1*r999", plots=[])
     expect(page.locator("#problems")).to_contain_text("r999")
     page.locator("#problems button").click()
     expect(page.locator("#problems")).to_be_empty()

@@ -97,7 +97,7 @@ def test_a_remedy_is_one_click(visit, root):
 
 
 def test_hover_click_and_table_are_linked(visit):
-    page = visit("/?dataset=animals")
+    page = visit("/?dataset=animals&repeats=5", plots=["distance-distance"])
     point = page.locator("#distance-distance .scatterlayer .trace").last.locator(".point").first
     page.mouse.move(*centre(point), steps=3)
     hover = page.locator("#distance-distance .hovertext")
@@ -114,7 +114,8 @@ def test_hover_click_and_table_are_linked(visit):
 
 
 def test_a_selection_marks_the_same_rows_everywhere(visit):
-    page = visit()
+    plots = ["robust-contours", "classical-contours", "distance-distance", "robust-by-row"]
+    page = visit("/?repeats=5", plots=plots)
     box = page.locator("#robust-contours .nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 20)
     page.mouse.down()
@@ -123,8 +124,7 @@ def test_a_selection_marks_the_same_rows_everywhere(visit):
     expect(page.locator(".pager")).to_contain_text("selected rows")
     settle(page)
     first, *others = (
-        sorted(page.locator(f"#{name} .js-plotly-plot").evaluate(MARKED))
-        for name in ("robust-contours", "classical-contours", "distance-distance", "robust-by-row")
+        sorted(page.locator(f"#{name} .js-plotly-plot").evaluate(MARKED)) for name in plots
     )
     assert len(first) > 20
     assert others == [first] * 3
@@ -142,7 +142,8 @@ def test_the_overlay_has_both_cutoffs_in_one_panel(visit):
 
 
 def test_users_text_stays_text(visit, odd_path, odd_names):
-    page, label = visit(), "<i>%{y}</i> $x$ &amp; 0"
+    page = visit("/?repeats=5", plots=["robust-contours", "distance-distance"])
+    label = "<i>%{y}</i> $x$ &amp; 0"
     upload(page, odd_path)
     assert page.locator("#robust-contours .xtitle").text_content() == odd_names[0]
     assert page.locator("#robust-contours .ytitle").text_content() == odd_names[1]

@@ -22,26 +22,49 @@ def table_row(page, name):
     ]
 
 
-def test_a_class_on_a_projector_needs_the_right_arrow_and_no_scrolling(visit, barriers):
+def test_a_class_on_a_projector_needs_the_right_arrow_and_no_scrolling(visit, barriers, flaws):
     page = visit("/learn", viewport={"width": 1366, "height": 657})
     for step in STEPS:
         assert step is STEPS[0] or page.url.endswith(step.path)
         assert page.locator(".note").count() == 0
         assert page.locator("#lesson-plots .scatterlayer .trace").count() > 1
         assert page.evaluate("document.documentElement.scrollHeight") <= 657, step.name
+        assert flaws(page) == [], step.name
         if step.name in DISTINCT:
             assert barriers(page) == [], step.name
         turn(page)
     assert "/review?n=300" in page.url
 
 
-def test_every_step_fits_a_phone_in_the_dark(visit, barriers):
+def test_open_formulas_need_no_scrolling_and_a_control_is_one_tab_away(visit):
+    page = visit("/learn", viewport={"width": 1366, "height": 657})
+    page.evaluate("document.getElementById('formulas').open = true")
+    for step in STEPS:
+        expect(page.locator("#formulas svg").first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollHeight") <= 657, step.name
+        page.keyboard.press("Tab")
+        expect(page.locator(".touch :focus")).to_have_count(1)
+        page.keyboard.press("Escape")
+        turn(page)
+
+
+@pytest.mark.parametrize("button", ["Reset", "Remove"])
+def test_the_right_arrow_turns_the_page_after_a_button_that_ends_an_edit(visit, button):
+    page = visit("/learn/one-point?edits=0_1*a9_9&row=201")
+    page.get_by_role("button", name=button).click()
+    settle(page)
+    turn(page)
+    assert page.url.endswith("/learn/masking")
+
+
+def test_every_step_fits_a_phone_in_the_dark(visit, barriers, flaws):
     page = visit("/learn", viewport=PHONE, color_scheme="dark", has_touch=True)
     page.locator("#formulas summary").tap()  # once open, they stay open
     for step in STEPS:
         expect(page.locator("#formulas svg").first).to_be_visible()
         assert page.locator("#formulas [data-mjx-error]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], step.name
+        assert flaws(page) == [], step.name
         if step.name in DISTINCT:
             assert barriers(page) == [], step.name
         page.locator("#next").tap()
@@ -49,7 +72,7 @@ def test_every_step_fits_a_phone_in_the_dark(visit, barriers):
 
 
 def test_a_step_has_its_own_formulas_however_it_was_reached(visit):
-    page = visit("/learn/distance")
+    page = visit("/learn/distance", plots=[])
     formulas = page.locator("#formulas math")
     expect(formulas).to_have_count(5)
     turn(page)
@@ -60,7 +83,7 @@ def test_a_step_has_its_own_formulas_however_it_was_reached(visit):
 
 
 def test_arrow_keys_go_back_but_leave_a_slider_alone(visit):
-    page = visit("/learn/masking")
+    page = visit("/learn/masking", plots=[])
     page.locator("#set-contamination").focus()
     turn(page)
     assert page.url.endswith("/learn/masking?contamination=0.015")
@@ -71,7 +94,7 @@ def test_arrow_keys_go_back_but_leave_a_slider_alone(visit):
 
 
 def test_next_keeps_the_focus_from_step_to_step(visit):
-    page = visit("/learn")
+    page = visit("/learn", plots=[])
     page.locator("#next").focus()
     for _ in range(3):
         turn(page, "Enter")
@@ -157,13 +180,13 @@ def test_turning_the_page_stops_the_player(visit):
 
 
 def test_a_step_opens_in_explore_as_it_was_left(visit):
-    page = visit("/learn/masking-hbk?planted=9")
+    page = visit("/learn/masking-hbk?planted=9", plots=[])
     page.get_by_role("link", name="Open this in Explore").click()
     expect(page.locator("#robust-count")).to_have_text("9")
 
 
 def test_the_users_table_is_still_there_after_a_lesson(visit):
-    page = visit("/?dataset=stars")
+    page = visit("/?dataset=stars", plots=[])
     page.get_by_role("link", name="Learn").click()
     expect(page.locator("h1")).to_contain_text("Same distance")
     turn(page)

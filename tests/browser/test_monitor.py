@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mahaviz
-from benchmarks.browser import PHONE, settle
+from benchmarks.browser import settle
 
 
 def choose(page, button, path):
@@ -50,7 +50,7 @@ def test_dragging_the_reference_off_its_bad_rows_mends_the_classical_distance(vi
 
 
 def test_an_alarm_is_chosen_by_keyboard_or_on_the_plot(visit):
-    page = visit("/monitor")
+    page = visit("/monitor", plots=["robust-over-time"])
     page.get_by_role("button", name="Alarm 2").press("Enter")
     expect(page.locator("#moved-ranking-title")).to_contain_text("Alarm 2: A feed rose")
     expect(page.locator("#moved-bands-title")).to_contain_text("A feed is outside")
@@ -61,7 +61,7 @@ def test_an_alarm_is_chosen_by_keyboard_or_on_the_plot(visit):
 
 def test_from_a_reference_file_to_a_saved_model_and_the_next_batch(visit, root, tmp_path):
     plant = root / "tests/tables/plant"
-    page = visit("/monitor?alpha=0.01")
+    page = visit("/monitor?alpha=0.01", plots=[])
     choose(page, "Upload a reference or a model", plant / "reference.csv")
     expect(page.locator("h1")).to_contain_text("Now upload the rows to check")
     choose(page, "Upload the rows to check", plant / "fault_4.csv")
@@ -76,13 +76,3 @@ def test_from_a_reference_file_to_a_saved_model_and_the_next_batch(visit, root, 
     choose(page, "Upload a reference or a model", saved)
     expect(page.locator("#subline")).to_contain_text("plant.json")
     expect(page.locator("#robust-over-time-title")).to_have_text(title)
-
-
-@pytest.mark.parametrize(
-    "options", [{}, {"color_scheme": "dark", "viewport": PHONE, "has_touch": True}]
-)
-def test_no_barriers(visit, barriers, options):
-    page = visit("/monitor", **options)
-    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
-    assert barriers(page) == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -42,6 +42,7 @@ def firefox(tmp_path):
         gc.collect()  # so that its sockets are not blamed on a later test
 
 
+@pytest.mark.system
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # the driver leaves its sockets open
 def test_firefox_draws_uploads_and_searches(firefox, server, hbk_path):
     def wait_for(selector, text):

@@ -27,7 +27,7 @@ def grip(page, place):
 
 
 def with_claims(visit, name="claims.csv", **options):
-    page = visit("/threshold?dataset=hbk", **options)
+    page = visit("/threshold?dataset=hbk", plots=["robust-outcome"], **options)
     upload(page, CLAIMS / name)
     page.evaluate("mahaviz.set({ truth: 'fraud', model: 'gaussian' })")
     expect(page.locator("#truth-section")).to_be_visible()
@@ -90,7 +90,7 @@ def test_plots_further_down_follow_a_drag_or_hide(visit):
 
 
 def test_a_large_table_follows_a_drag_through_the_server(visit):
-    page = visit("/threshold?n=20000&rule=share&alpha=0.1")
+    page = visit("/threshold?n=20000&rule=share&alpha=0.1", plots=["robust-contours"])
     grip(page, 0.5)
     page.mouse.down()
     grip(page, 1)
@@ -126,13 +126,13 @@ def test_blank_truths_and_unscored_outliers_are_shown_apart(visit):
 
 
 def test_a_unit_that_cannot_keep_the_rows_says_so(visit):
-    page = visit("/threshold?dataset=hbk&rule=distance&cutoff=100")
+    page = visit("/threshold?dataset=hbk&rule=distance&cutoff=100", plots=[])
     page.get_by_role("button", name="Rows to review").click()
     expect(page.locator("#status")).to_contain_text("cannot keep the same rows")
 
 
 def test_rows_to_review_and_the_pin(visit):
-    page = visit("/threshold?dataset=hbk")
+    page = visit("/threshold?dataset=hbk", plots=[])
     page.get_by_role("button", name="Pin this setting").click()
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
     page.get_by_role("button", name="Rows to review").click()
@@ -169,7 +169,7 @@ def test_present_mode_keeps_counts_whole_and_the_slider_still(visit):
 
 
 def test_presenting_and_copying_the_link(visit, hbk_path):
-    page = visit("/threshold", permissions=["clipboard-read", "clipboard-write"])
+    page = visit("/threshold", permissions=["clipboard-read", "clipboard-write"], plots=[])
     page.set_input_files("input[type=file]", hbk_path)
     expect(page.locator("#robust-count")).to_have_text("14")
     page.get_by_role("button", name="Copy link").click()
@@ -185,7 +185,7 @@ def test_presenting_and_copying_the_link(visit, hbk_path):
 
 
 def test_long_curves_show_progress_and_can_be_cancelled(visit):
-    page = visit("/breakdown?kind=tight&p=5")
+    page = visit("/breakdown?kind=tight&p=5", plots=[])
     expect(page.locator("h1")).to_contain_text(re.compile("fail at|lose most"))
     page.locator("#set-repeats").press("End")
     page.get_by_role("button", name="Cancel").click()

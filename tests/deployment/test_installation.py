@@ -15,6 +15,8 @@ from benchmarks.client import Tab, has_error
 from mahaviz.data.catalog import CATALOG
 from mahaviz.web.server.pages import PAGES
 
+pytestmark = pytest.mark.system
+
 
 def run(*command, cwd=None):
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
