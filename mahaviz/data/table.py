@@ -23,7 +23,8 @@ from mahaviz.data.schema.infer import (
     reapply_schema,
     with_roles,
 )
-from mahaviz.data.schema.notations import written_duration
+from mahaviz.data.schema.notations import BELOW, written_duration
+from mahaviz.data.schema.numbers import matches
 from mahaviz.data.schema.records import ColumnSchema, DurationForm, Role, Schema
 from mahaviz.data.schema.roles import Roles, column_roles
 from mahaviz.data.schema.time_columns import chosen_time
@@ -200,6 +201,13 @@ class Table:
         """The rows in which a column has a code for missing, such as -99."""
         rows, values, _ = self._gaps(column)
         return rows[np.isin(values, self.schema.columns[column].missing_codes)]
+
+    def below_limit(self, column: str) -> NDArray[np.bool_]:
+        """The rows whose number stands for a cell such as <0.1."""
+        if "limit" not in self.origin.assumed.get(column, {}):
+            return np.zeros(len(self.frame), dtype=bool)
+        written = matches(self.cells(column).texts, rf"^\s*[{BELOW}]")
+        return written & self.frame[column].notna().to_numpy()
 
     def _gaps(self, column: str) -> tuple[NDArray[np.intp], NDArray[np.float64], NDArray[np.bool_]]:
         """The rows without a number, what their cells read as, and which of them are words."""

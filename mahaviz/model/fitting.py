@@ -17,6 +17,7 @@ from mahaviz.model.draft import Draft
 from mahaviz.model.groups import FEWEST_MEMBERS, Membership, membership
 from mahaviz.model.model import Model
 from mahaviz.model.selecting import resolved, wanted_rows
+from mahaviz.model.steps.censored import censored_step
 from mahaviz.model.steps.skew import skew_step
 from mahaviz.model.steps.transformed import Transformed
 from mahaviz.model.surveys import uniform_answers
@@ -39,6 +40,8 @@ def fit_model(
     limits = limits or Limits.from_environment()
     draft, usable = _draft(table, resolved(table, selection, method, limits), method, limits)
     on_evidence = method.model == "adaptive" and not ESTIMATORS[draft.method.method].wide
+    if on_evidence and (censored := censored_step(draft)):
+        draft.take(censored)
     outside = set_aside(draft, on_evidence)
     ellipses, training = _adaptive_ellipses(draft) if on_evidence else _assumed_ellipses(draft)
     outside.add_checks(draft, ellipses.side("robust").new_row_law)

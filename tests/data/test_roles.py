@@ -102,3 +102,29 @@ def test_the_results_in_a_download_are_not_analysed_again():
     frame = pd.DataFrame(RNG.random((60, 4)), columns=["x", *added]).assign(verdict=["a", "b"] * 30)
     roles = column_roles(frame)
     assert (roles.measurements, roles.groups) == (("x",), ())
+
+
+def ledger_codes(rng, levels, n=600):
+    """Codes of which some are far more common than others."""
+    return rng.choice(levels, n, p=rng.dirichlet(np.full(len(levels), 0.4)))
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (ledger_codes(RNG, np.arange(4001, 4200)), "id"),
+        (ledger_codes(RNG, RNG.integers(10_000, 99_999, 150)), "id"),
+        (ledger_codes(RNG, RNG.integers(5_142_100_000, 5_142_900_000, 80)), "id"),
+        (np.tile(np.arange(1, 151), 4), "id"),
+        (np.r_[np.arange(1, 401), np.arange(1, 201)], "id"),
+        ((RNG.integers(55, 80, 75)[:, None] + np.arange(8)).ravel(), "measurement"),
+        ((RNG.normal(120, 15, 600).round() * 28.35).round(), "measurement"),  # weighed in ounces
+        (RNG.normal(5000, 25, 600).round(), "measurement"),
+        (ledger_codes(RNG, RNG.integers(30, 900, 60) * 100 - 1), "measurement"),  # a price list
+        (RNG.choice(RNG.integers(10**4, 10**5, 900), 600, replace=False), "measurement"),
+    ],
+)
+def test_a_role_follows_from_the_values_in_any_order(values, kind):
+    frame = pd.DataFrame({"x": np.random.default_rng(1).normal(size=600), "a": values})
+    for rows in (frame, frame.sort_values("a"), frame.sample(frac=1, random_state=0)):
+        assert column_roles(rows.reset_index(drop=True)).kinds["a"] == kind

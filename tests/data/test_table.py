@@ -99,3 +99,25 @@ def test_only_the_long_decimals_of_a_program_are_shown_shorter():
     shown = [table.shown(name, [0])[0] for name in columns]
     assert shown == ["0.333", "50000.333", "3.33e-08", "0.33333333"]
     assert float(table.written("plain", [0])[0]) == 1 / 3
+
+
+def test_labels_are_never_numbers():
+    ids = {"a": ["9481", "94E8", "1203", "7719"], "ID": ["NA", "17", "0091", '="0092"']}
+    assert table_from(ids).frame.to_dict("list") == ids | {"ID": ["NA", "17", "0091", "0092"]}
+
+
+def test_ratings_that_are_chosen_as_groups_are_words_again():
+    answers = ["Good", "Poor", "Excellent", "Good"]
+    table = table_from({"grade": answers})
+    assert table.roles.measurements == ("grade",)
+    chosen = table.with_labels(["grade"])
+    assert (chosen.frame["grade"].tolist(), chosen.notices) == (answers, ())
+    assert table.levels("grade").codes.tolist() == [0, 1, 2, 0]
+
+
+@pytest.mark.parametrize("answers", [["yes", "no"], [True, False], ["Y", "N"], [1, 0]])
+def test_many_items_of_yes_or_no_are_named(answers):
+    rng = np.random.default_rng(0)
+    items = {f"item{k}": rng.choice(answers, 40) for k in range(12)}
+    (notice,) = table_from({"x": rng.normal(size=40), **items}).notices
+    assert (notice.code, notice.columns) == ("two_valued_columns", tuple(items))

@@ -1,10 +1,12 @@
-"""What the workbook reader does not tell: formulas without values, and merged cells in ods."""
+"""What the workbook reader does not tell: formulas without values, number formats, merged cells."""
 
 import io
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
 
@@ -18,6 +20,9 @@ _FORMULA = re.compile(
     rb'<(?:\w+:)?c r="(\w+)"([^>]*)><(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</[\w:]+>)'
     rb"(?:<(?:\w+:)?v>([^<]*))?"
 )
+_NUMBER_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="n")?>')
+_FORMAT_BYTES = 500_000  # the start of a sheet, from which its columns' formats are taken
+_BUILT_IN: dict[str | None, str] = {"9": "0%", "10": "0.00%"}
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _ODS_DETAILS = re.compile(rb'-spanned="(?!1")|:formula=')
@@ -27,6 +32,7 @@ _ODS_DETAILS = re.compile(rb'-spanned="(?!1")|:formula=')
 class Details:
     merged: tuple[Range, ...] = ()
     notices: tuple[Notice, ...] = ()
+    formats: Mapping[int, str] = field(default_factory=dict)  # of most numbers, by column from 1
 
 
 def sheet_details(data: bytes, kind: str, sheet: str) -> Details:
@@ -57,8 +63,10 @@ def _xlsx_details(archive: zipfile.ZipFile, sheet: str) -> Details:
     key = next(value for name, value in entry.items() if name.endswith("}id"))
     empty: list[bytes] = []
     zero: list[bytes] = []
-    total, rest = 0, b""
-    with archive.open(str(_target(archive, book, "Id", key))) as part:
+    total, rest, path = 0, b"", str(_target(archive, book, "Id", key))
+    with archive.open(path) as part:
+        formats = _column_formats(archive, book, part.read(_FORMAT_BYTES))
+    with archive.open(path) as part:
         while chunk := part.read(_CHUNK_BYTES):
             rows, _, rest = (rest[-_CHUNK_BYTES:] + chunk).rpartition(b"row>")
             for cell, attributes, value in _FORMULA.findall(rows) if b"f>" in rows else ():
@@ -69,9 +77,25 @@ def _xlsx_details(archive: zipfile.ZipFile, sheet: str) -> Details:
                     empty.append(cell)
     zeros = not empty and len(zero) == total and b'fullCalcOnLoad="1"' in text
     cells = zero if zeros else empty
-    return Details(
-        notices=(UnsavedFormulas(len(cells), cells[0].decode(), zeros),) if cells else ()
-    )
+    notices = (UnsavedFormulas(len(cells), cells[0].decode(), zeros),) if cells else ()
+    return Details((), notices, formats)
+
+
+def _column_formats(archive: zipfile.ZipFile, book: PurePosixPath, start: bytes) -> dict[int, str]:
+    """The number format of each column in which most numbers have one of their own."""
+    counts = Counter(_NUMBER_CELL.findall(start))
+    if not any(style not in (b"", b"0") for _, style in counts):
+        return {}
+    styles = ElementTree.fromstring(archive.read(str(_target(archive, book, "Type", "/styles"))))
+    codes = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/*")}
+    by_style = [
+        (_BUILT_IN | codes).get(xf.get("numFmtId"), "") for xf in styles.iterfind("{*}cellXfs/*")
+    ]
+    columns: dict[int, Counter[str]] = {}
+    for (letters, style), count in counts.items():
+        place = sum((letter - 64) * 26**k for k, letter in enumerate(reversed(letters)))
+        columns.setdefault(place, Counter())[by_style[int(style or 0)]] += count
+    return {place: code for place, seen in columns.items() if (code := seen.most_common(1)[0][0])}
 
 
 def _target(archive: zipfile.ZipFile, part: PurePosixPath, key: str, ending: str) -> PurePosixPath:

@@ -1,5 +1,6 @@
 """Read a sheet of an xlsx, xlsb, xls or ods workbook."""
 
+import re
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,8 @@ from mahaviz.notices import reading_layout as say
 from mahaviz.notices.phrases import names, quoted
 from mahaviz.spec import Limits, ReadOptions
 
+_PADDED = re.compile(r'((?:"[\w -]*"|\\[\w-])*)(0(?:0|\\?[- ]|"-")*0)')
+_PERCENT = re.compile(r"[-+#0.,]+(?:\\? )?%")
 _ENOUGH = (True, 10)  # a sheet with less merit yields to a later one
 
 
@@ -101,11 +104,37 @@ def _grid(book: Extractor, data: bytes, reading: Reading, limits: Limits) -> Gri
             sparse_cells(np.frombuffer(floats).copy(), *rest)
             for _, floats, *rest in sheet["columns"]
         ]
+        formats = [details.formats.get(place, "") for place in places]
+        columns = list(map(_as_displayed, columns, formats))
+        percentages = frozenset(p for p, code in details.formats.items() if _PERCENT.match(code))
         widths = np.full(len(lines), len(columns), dtype=np.int32)
-        grid = Grid(columns, reading, lines, places, widths, notices=details.notices)
+        grid = Grid(
+            columns,
+            reading,
+            lines,
+            places,
+            widths,
+            percentages=percentages,
+            notices=details.notices,
+        )
         return _unmerged(grid, [*sheet["merged"], *details.merged], limits)
     except DataError as error:
         raise _SheetError(str(error), reading) from None
+
+
+def _as_displayed(cells: Cells, code: str) -> Cells:
+    """Whole numbers under a format such as 00000 or "P-"000 are ids, and become their texts."""
+    found = _PADDED.fullmatch(code)
+    if not found or cells.stored is None or found[2].count("0") < 3:
+        return cells
+    prefix, pattern = (re.sub(r'["\\]', "", part) for part in found.groups())
+    rows = np.flatnonzero((cells.stored >= 0) & (cells.stored % 1 == 0))
+    count, template = pattern.count("0"), pattern.replace("0", "{}")
+    texts = {}
+    for row, value in zip(rows.tolist(), cells.stored[rows].tolist(), strict=True):
+        digits = f"{value:0{count}.0f}"
+        texts[row] = prefix + template.format(digits[: 1 - count], *digits[1 - count :])
+    return cells.replaced(texts) if texts else cells
 
 
 def _unmerged(grid: Grid, merged: list[Range], limits: Limits) -> Grid:

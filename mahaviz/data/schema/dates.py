@@ -1,9 +1,11 @@
 """Dates, times of day and zones, as people and instruments write them."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from typing import get_args
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +34,7 @@ _CLOCK = (
     r"(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?"
     r" ?(?:(?P<after>[ap])\.?m\b\.?)?(?P<rest>.*)$"
 )
+_LIKELY = re.compile(r"\d\D+\d|[^\W\d]{3}\W+\d\d")
 _ELAPSED = r"^\d{3,}:\d\d(?::|$)"
 _AFTERNOON = pa.array(["p", "P", "오후", "午後", "下午"])
 _OFFSET = re.compile(r"(?:GMT|UTC)? ?([-+−])(\d\d?):?(\d\d)?")
@@ -94,6 +97,16 @@ def take_apart(texts: pa.Array) -> WrittenTimes:
     return WrittenTimes(dates, places, total, np.array(zones)[np.asarray(tails.indices)])
 
 
+def are_times(texts: Sequence[str]) -> bool:
+    """Whether nearly all of some texts are dates or times of day."""
+    likely = [text for text in texts if _LIKELY.search(text)]
+    if len(likely) <= 0.8 * len(texts):
+        return False
+    written = take_apart(pa.array(likely, pa.string()))
+    counts = (np.count_nonzero(~np.isnat(written.moments(order))) for order in get_args(DateOrder))
+    return any(count > 0.8 * len(texts) for count in counts)
+
+
 def iso_moments(texts: pa.Array) -> Moments | None:
     """The times, if all the cells are empty or like 2024-01-31 14:05. This is the quick way."""
     with suppress(pa.ArrowInvalid):
@@ -142,7 +155,8 @@ def _day(text: str, order: DateOrder) -> date | None:
         if parts := _date_parts(text, order):
             year, month, day = parts
             century = {2: 1900 if int(year) > 68 else 2000, 4: 0}.get(len(year))
-            return None if century is None else date(century + int(year), int(month), int(day))
+            if century is not None and century + int(year) >= 1000:
+                return date(century + int(year), int(month), int(day))
     return None
 
 

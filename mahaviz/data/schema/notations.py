@@ -48,7 +48,8 @@ _SPELLED = re.compile(
 )
 _SECONDS = (86_400, 3600, 60, 1)
 
-_BOUND = re.compile(r"(?:([<≤\uff1c])|[>≥\uff1e])=?\s?(.*\d.*)")
+BELOW = "<≤\uff1c"
+_BOUND = re.compile(rf"(?:([{BELOW}])|[>≥\uff1e])=?\s?(.*\d.*)")
 # Statistical offices mark a value as provisional, estimated or after a break in the series.
 _MARKS = r"\s[bcdefnprsuz]{1,3}|\s[EPR]|\s?(?:[*†‡]{1,3}|\([a-zA-Z]{1,2}\)|\[[a-zA-Z, ]{1,5}\])"
 MARKED = re.compile(rf"(:|[-+−]?\d(?:[\d.,\s]*\d)?%?)(?:{_MARKS})")

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from mahaviz.data.cells import float_matrix
 from mahaviz.data.names import Hint, name_words, named_like_id, result_columns
 from mahaviz.data.origin import Origin
+from mahaviz.data.schema.dates import are_times
 from mahaviz.data.schema.patterns import are_repeating_codes, counts_rows, is_flat, is_regular
 from mahaviz.data.schema.records import Role
 from mahaviz.data.schema.time_columns import number_time, time_parts
@@ -30,12 +31,6 @@ _CALENDAR = {
     "quarter": 4,
     "월": 12,
 }
-_DATE = re.compile(
-    r"\d{4}\s?[-/.년年]\s?\d\d?\b|\d{4}[년年]|\d\d?([-/.])\d\d?\1\d{2,4}\b"
-    r"|\d\d?:\d\d(:\d\d)?( ?[AP]M)?$|\d{4}\W?[QWM]\d\d?$|Q\d\W\d{4}$|\d{8}[T ]\d\d"
-    r"|(\w+, )?(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ]\d",
-    re.IGNORECASE,
-)
 
 YES_NO = {
     **dict.fromkeys(["yes", "y", "true", "t", "ja", "oui", "예", "네", "있음"], 1.0),
@@ -214,7 +209,7 @@ def _text_kind(name: str, sample: pd.Series, distinct_share: float) -> Role:
     if sample.dtype.kind == "M":
         return "date"
     texts = [str(text)[:200] for text in sample.iloc[:: len(sample) // 50 + 1]]
-    if sum(bool(_DATE.match(text)) for text in texts) > 0.8 * len(texts):
+    if are_times(texts):
         return "date"
     if Hint.COMMENT.fits(name):
         return "comment"

@@ -16,7 +16,7 @@ from mahaviz.model import model, transformations
 from mahaviz.model.components import ellipses, range_check, relation_check
 from mahaviz.model.exact_fit import estimate as exact_fit
 from mahaviz.model.exact_fit import relation
-from mahaviz.model.steps import transformed
+from mahaviz.model.steps import censored, transformed
 from mahaviz.spec import Method, Selection, Threshold
 from mahaviz.stats import autocorrelation, calibrated, classical, estimates, laws
 from mahaviz.stats.pca import estimate as pca
@@ -254,7 +254,21 @@ class Transformed(Record):
     by_column: dict[str, Logarithm | BoxCox | YeoJohnson]
 
 
-Step = Transformed
+@stores(censored.Detection)
+class Detection(Record):
+    others: tuple[str, ...]
+    logged: tuple[bool, ...]
+    centre: Array
+    slopes: Array
+    least: float
+
+
+@stores(censored.Censored)
+class Censored(Record):
+    by_column: dict[str, Detection]
+
+
+Step = Transformed | Censored
 
 # Checks
 

@@ -63,3 +63,11 @@ def test_a_workbook_is_one_batch(clean, path, expect):
     clean.to_excel(path, index=False, engine="openpyxl")
     (table,) = tables(path, batch_bytes=1000)
     expect(table)
+
+
+def test_inch_marks_beside_cells_of_several_lines(path, read):
+    rows = ['1.5,12" pipe', '2.5,"two\nlines"', '3.5,3" by 4" and 5"', '4.5,"a ""b"",\nc"']
+    whole = read("x,size\n" + "\n".join(rows * 300) + "\n")
+    assert len(whole.frame) == 1200
+    for size in (997, 2048):
+        assert_same(tables(path, batch_bytes=size), whole)

@@ -1,7 +1,10 @@
 """The table is found among titles, units, totals and notes."""
 
 import numpy as np
+import pandas as pd
 import pytest
+
+from mahaviz import DataError
 
 NAMELESS = ["x1", "x2", "x3"]
 
@@ -202,3 +205,77 @@ def test_a_table_of_rating_words_alone(read):
 def test_names_that_look_like_values(read):
     rows = "".join(f"0:2{i * i % 7}:1{i},0:5{i * 3 % 10}:00\n" for i in range(10))
     assert read("5K,10K\n" + rows).roles.measurements == ("5K", "10K")
+
+
+def spectra(names, count=12):
+    rng = np.random.default_rng(0)
+    peak = np.exp(-(np.linspace(-2, 2, len(names)) ** 2))
+    rows = peak * rng.uniform(0.5, 1, (count, 1)) + rng.normal(0, 0.01, (count, len(names)))
+    return pd.DataFrame(rows.round(4), columns=names)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"{v:.6f}" for v in np.geomspace(1100, 2500, 30)],
+        [f"{v:.1f}" for v in np.linspace(4000, 400, 30)],
+        [f"{v:.2f} nm" for v in np.geomspace(400.12, 900, 30)],
+        [f"{v:.3f}" for v in np.linspace(9.5, 0.5, 30)],
+        ["2024", "2023", "2022"],
+    ],
+)
+@pytest.mark.parametrize("labelled", [True, False])
+def test_names_that_are_a_series_of_numbers(read, names, labelled):
+    frame = spectra(names).rename(index="S{}".format).rename_axis("sample")
+    table = read(frame.to_csv(index=labelled))
+    assert (list(table.roles.measurements), len(table.frame)) == (names, 12)
+
+
+def test_rising_spectra_without_names_lose_no_row(read):
+    rows = np.linspace(1, 2, 30) * np.random.default_rng(0).uniform(1, 2, (12, 1))
+    assert len(read(pd.DataFrame(rows.round(4)).to_csv(index=False, header=False)).frame) == 12
+
+
+@pytest.mark.parametrize("axis", ["Wavelength (nm)", "cm-1", "x"])
+def test_spectra_in_columns_are_offered_the_other_way_round(read, axis):
+    frame = spectra(list(range(1100, 1500, 2))).rename(index="S{}".format).T.rename_axis(axis)
+    (offer,) = read(frame.to_csv()).notices
+    table = read(frame.to_csv(), **offer.remedies[0].settings)
+    assert (len(table.frame), len(table.roles.measurements)) == (12, 200)
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Staff survey 2024",
+        "Staff survey, spring, 2024",
+        "Survey,Unit 4,Draft",
+        "Table 3. Height, change and pay by year, 2019 to 2024,,",
+        "Exported,2024-03-05,14:02",
+    ],
+)
+def test_a_title_that_touches_the_header(text, read, clean, title):
+    pd.testing.assert_frame_equal(read(f"{title}\n{text}").frame, clean)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Dear Ms Ito,\n\nThank you for your order of 12 March. We sent 3 boxes and\n"
+        "the other 2 will follow within 10 days, as we agreed on the phone.\n\nYours,\nThe shop\n",
+        "Minutes of 4 May\n1. The board met at 10 in the small room.\n"
+        "2. It agreed to spend 4500 on the roof, and 300 on paint.\n3. The next meeting is on 8 June.\n",
+        "In 2019 we sold 40 units.\nIn 2020 the number fell to 31, mostly abroad.\n"
+        "By 2021 it was back at 44 and still rising.\nWe expect 50 next year.\n",
+    ],
+)
+def test_prose_is_no_table(read, content):
+    with pytest.raises(DataError, match="not a table"):
+        read(content)
+
+
+def test_a_comment_with_the_separator_costs_no_number(clean, read):
+    comments = ["fell ill, left the study" if i == 2 else "ok" for i in range(30)]
+    table = read(clean.assign(comment=comments).to_csv(index=False).replace('"', ""))
+    pd.testing.assert_frame_equal(table.frame[list(clean)], clean)
+    assert table.notices[0].rows.positions.tolist() == [2]

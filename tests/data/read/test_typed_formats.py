@@ -68,3 +68,46 @@ def test_stata(clean, path, read, expect, version):
     expect(read())
     with pytest.raises(DataError, match="Stata file is truncated"):
         read(path.read_bytes()[:-300])
+
+
+@pytest.mark.parametrize(
+    ("form", "stored", "day"),
+    [
+        ("%td", 366, "1961-01-01"),
+        ("%tdDD/NN/CCYY", 23_376, "2024-01-01"),
+        ("%tc", 86_400_000 * 1.5, "1960-01-02T12:00"),
+        ("%tw", 53, "1961-01-08"),
+        ("%tmMon_CCYY", 770, "2024-03-01"),
+        ("%tq", -1, "1959-10-01"),
+        ("QYR8", 86_400 * 161_151, "2024-01-01"),
+        ("MOYR8", 86_400 * 161_151, "2024-01-01"),
+        ("WKYR10", 86_400 * 161_151, "2024-01-01"),
+        ("DATETIME20", 86_400 * 161_151 + 60, "2024-01-01T00:01"),
+    ],
+)
+def test_a_date_under_any_display_format(clean, path, read, form, stored, day):
+    write = pyreadstat.write_dta if form[0] == "%" else pyreadstat.write_sav
+    write(clean.assign(seen=float(stored)), path, variable_format={"seen": form})
+    table = read()
+    assert (table.roles.kinds["seen"], table.times("seen")[0]) == ("date", np.datetime64(day))
+
+
+def test_a_date_with_a_code_for_missing(clean, path, read):
+    days = np.r_[999_999_999_999, 86_400 * (161_151 + np.arange(29.0))]
+    formats, missing = {"seen": "DATE11"}, {"seen": [999_999_999_999]}
+    pyreadstat.write_sav(
+        clean.assign(seen=days), path, variable_format=formats, missing_ranges=missing
+    )
+    assert read().frame["seen"].isna().tolist() == [True] + [False] * 29
+
+
+def test_the_encoding_of_a_stata_file_can_be_set(clean, path, read):
+    clean.assign(town="XXXX").to_stata(path, write_index=False, version=114)
+    content = path.read_bytes().replace(b"XXXX", "Омск".encode("cp1251"))
+    assert read(content, encoding="cp1251").frame["town"][0] == "Омск"
+
+
+def test_times_of_day_in_nanoseconds(clean, path, read):
+    times = pa.array(np.arange(30) * 60 * 10**9 + 1, pa.time64("ns"))
+    pq.write_table(pa.Table.from_pandas(clean).append_column("at", times), path)
+    assert read().written("at", [1]) == ["00:01:00"]

@@ -129,3 +129,19 @@ def test_dates_booleans_and_texts_come_back_as_they_came(clean, path, read):
     )
     before, after = (list(book.active.values) for book in books)
     assert after == before
+
+
+@pytest.mark.parametrize(
+    ("form", "shown"), [("00000", "00091"), ('"P-"000', "P-091"), ("000\\-00", "000-91")]
+)
+def test_an_id_is_as_its_format_shows_it(clean, path, read, form, shown):
+    with pd.ExcelWriter(path, engine="xlsxwriter") as writer:
+        clean.assign(a=91 + 7 * clean.index, share=0.2 + clean.index / 200).to_excel(
+            writer, index=False
+        )
+        for place, code in ((3, form), (4, "0.0%")):
+            style = writer.book.add_format({"num_format": code})
+            writer.sheets["Sheet1"].set_column(place, place, None, style)
+    table = read()
+    assert (table.roles.labels, table.frame["a"][0]) == (("a",), shown)
+    assert table.value_of("share", "21.4%") == table.value_of("share", "0.214") == 0.214
