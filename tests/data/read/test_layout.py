@@ -264,7 +264,7 @@ def test_a_title_that_touches_the_header(text, read, clean, title):
         "Dear Ms Ito,\n\nThank you for your order of 12 March. We sent 3 boxes and\n"
         "the other 2 will follow within 10 days, as we agreed on the phone.\n\nYours,\nThe shop\n",
         "Minutes of 4 May\n1. The board met at 10 in the small room.\n"
-        "2. It agreed to spend 4500 on the roof, and 300 on paint.\n3. The next meeting is on 8 June.\n",
+        "2. It agreed to spend 4500 on the roof, and 300 on paint.\n3. We meet on 8 June.\n",
         "In 2019 we sold 40 units.\nIn 2020 the number fell to 31, mostly abroad.\n"
         "By 2021 it was back at 44 and still rising.\nWe expect 50 next year.\n",
     ],
