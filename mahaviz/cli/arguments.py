@@ -120,7 +120,7 @@ def _parser() -> argparse.ArgumentParser:
 def _add_server_flags(command: argparse.ArgumentParser, _: str) -> None:
     command.add_argument("--no-browser", action="store_true", help="do not open a browser")
     for entry in _SERVER:
-        kind = _POSITIVE if isinstance(entry.default, int) else None
+        kind = _POSITIVE if entry.type in (int, int | None) else None
         _add(command, entry, Number(0, 65535, whole=True) if entry.name == "port" else kind)
 
 

@@ -27,7 +27,19 @@ def test_a_flag_wins_over_the_environment(run, served, monkeypatch, tmp_path):
     assert (config.cache_mb, config.limits.max_columns, opens_browser) == (77, 77, False)
 
 
+def test_hours_and_hosts(run, served, monkeypatch):
+    run()
+    run("--upload-hours", 12, "--allowed-hosts", "a.test, .b.test,::2")
+    monkeypatch.setenv("MAHAVIZ_UPLOAD_HOURS", "3")
+    monkeypatch.setenv("MAHAVIZ_ALLOWED_HOSTS", "c.test")
+    run()
+    found = [(config.upload_hours, config.allowed_hosts) for config, _ in served]
+    assert found == [(None, ()), (12, ("a.test", ".b.test", "::2")), (3, ("c.test",))]
+
+
 def test_bad_settings(refusal, served, monkeypatch):
+    for name in ("https://a.test", "a.test:80"):
+        assert "--allowed-hosts" in refusal("serve", "--allowed-hosts", name)
     assert "--port" in refusal("serve", "--port", 70_000)
     assert "invalid choice" in refusal("table.csv")
     monkeypatch.setenv("MAHAVIZ_CACHE_MB", "lots")

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from http.client import IncompleteRead
+from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
 from urllib.request import Request, urlopen
 
@@ -34,6 +35,9 @@ def test_two_gunicorn_workers_share_uploads(root, hbk_path, tmp_path, monkeypatc
     try:
         with urlopen(f"{url}healthz", timeout=180) as health:
             assert health.status == 200
+        with pytest.raises(HTTPError, match="400") as refused:
+            urlopen(Request(url, headers={"Host": "site.test"}), timeout=180)
+        refused.value.close()
         query = Tab(url).upload("hbk.csv", hbk_path.read_bytes())
         frames = []
         for paused in master.children():  # so that the other one must answer
@@ -188,6 +192,7 @@ def test_one_worker_is_one_process(hbk_path):
 def test_long_links_pass_the_documented_nginx_and_gunicorn(root, tmp_path, monkeypatch):
     monkeypatch.setenv("MAHAVIZ_UPLOAD_DIR", str(tmp_path / "uploads"))
     monkeypatch.setenv("MAHAVIZ_URL_PREFIX", "/mahaviz/")
+    monkeypatch.setenv("MAHAVIZ_ALLOWED_HOSTS", "data.example.org")
     names = [f"{'냉각수 펌프의 출구 압력 ' * 3}{j}" for j in range(61)]
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 61)), columns=names)
     with ExitStack() as stack:
@@ -214,7 +219,7 @@ def test_long_links_pass_the_documented_nginx_and_gunicorn(root, tmp_path, monke
         query = tab.upload("wide.csv", table.to_csv(index=False).encode())
         query += "&" + urlencode({"columns": names[1:]}, doseq=True)
         assert len(query) > 15_000
-        with urlopen(url + query, timeout=120) as page:
+        with urlopen(Request(url + query, None, {"Host": "data.example.org"}), None, 120) as page:
             assert page.status == 200
         assert tab.frame("/", query)["robust-count"]
         assert names[-1] in tab.download("distances.csv", query).decode()

@@ -13,6 +13,7 @@ from flask import Flask, Response
 from mahaviz.resources import ASSETS
 from mahaviz.spec import ServerConfig
 from mahaviz.stats.mcd import warm_up
+from mahaviz.web.server.hosts import guard_host
 from mahaviz.web.server.pages import PAGES, page_at
 from mahaviz.web.server.replies import main_reply, slow_reply
 from mahaviz.web.server.routes import add_routes
@@ -30,11 +31,14 @@ def create_app(config: ServerConfig) -> Flask:
     """A WSGI application that is ready to answer at full speed."""
     bench = Workbench(config)
     bench.uploads.keep_swept()
-    return build_app(bench)
+    return build_app(bench, listens=False)
 
 
-def build_app(bench: Workbench) -> Flask:
-    """The application on a given workbench. It starts no thread, and so may be forked."""
+def build_app(bench: Workbench, listens: bool = True) -> Flask:
+    """The application on a given workbench. It starts no thread, and so may be forked.
+
+    `listens`: it will be served at the address in the workbench's settings.
+    """
     config = bench.config
     for extension, kind in _MIME_TYPES.items():
         mimetypes.add_type(kind, extension)
@@ -54,6 +58,7 @@ def build_app(bench: Workbench) -> Flask:
     server: Flask = app.server
     # To compress a file as it is sent would take away its length.
     server.config.update(COMPRESS_LEVEL=1, COMPRESS_STREAMS=False)
+    guard_host(server, config, listens)
     add_routes(server, bench)
     app.layout = shell_layout()
     _add_callbacks(app, bench)
