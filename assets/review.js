@@ -1,82 +1,70 @@
 // The Review page's queue and buttons: the Dash component behind web/review/desk.py.
 (() => {
-  const { root, say, actions } = mahaviz;
+  const { say, actions, recent } = mahaviz;
+  const { author, storedKey, idle, inTurn, post, save, show, lookAround, leave, pause } = mahaviz.steps;
   const el = (...parts) => React.createElement(...parts);
   const byId = (id) => document.getElementById(id);
-  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const ARROWS = { high: "▲", low: "▼" };
-  let shown = null; // what the desk has drawn last
-  let saved = {}; // the desk is behind while it shows this query without this step
-  let tasks = Promise.resolve();
-  let waiting = 0;
+  const LOOK_EVERY_MS = 2000;
+  const rowOf = (cell) => cell.split(":")[0];
 
-  // The key of this browser's decisions on a built-in table. A browser may refuse to store it, and
-  // then the link alone holds it.
-  function storedKey(table, key) {
-    try {
-      if (key) localStorage.setItem(`mahaviz review ${table}`, key);
-      return localStorage.getItem(`mahaviz review ${table}`);
-    } catch {
-      return null;
-    }
+  // The table and its reading. Cells are named by their rows, which another one numbers differently.
+  function settingsOf({ query }) {
+    const settings = new URLSearchParams(query);
+    for (const key of ["cell", "queue", "queue_column", "queue_order", "map_page", "review", "cleaned"]) settings.delete(key);
+    return String(settings);
   }
-
-  function keyFor(desk) {
-    if (!desk.table) return null; // an upload holds its own decisions
-    const random = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("");
-    const key = new URLSearchParams(desk.query).get("review") ?? storedKey(desk.table) ?? random();
-    storedKey(desk.table, key);
-    return key;
-  }
-
-  // Keys may come faster than cells can be shown. Each task waits for the cell that the one before
-  // leads to. After a failure the waiting ones are dropped, as they were meant for other cells.
-  function inTurn(task) {
-    const caughtUp = () => shown?.query === location.search && !(shown.query === saved.query && shown.step < saved.step);
-    const gone = () => !byId("desk")?.offsetParent || document.querySelector(".stale");
-    waiting++;
-    tasks = tasks
-      .then(async (failed) => {
-        while (!failed && !gone() && !caughtUp()) await pause(15);
-        saved = {};
-        return failed || gone() || (await task(shown)) === false;
-      })
-      .catch(() => true)
-      .then((failed) => (--waiting ? failed : false));
-  }
-
-  async function post(route, query, body) {
-    const address = `${root}${route}?${query}`;
-    const response = await fetch(address, { method: "POST", body }).catch(() => null);
-    if (response?.ok) return response.json();
-    if (response?.status === 503 && response.headers.has("Retry-After")) {
-      say("Not saved yet: waiting for the server", { progress: null });
-      await pause(1000 * (Number(response.headers.get("Retry-After")) || 1));
-      return post(route, query, body);
-    }
-    const own = response?.headers.get("Content-Type")?.startsWith("text/plain");
-    say(own ? await response.text() : "Not saved: the server is not answering. Try again when it is back.", { error: true });
-    if (response?.status === 409) mahaviz.refresh();
-    return null;
-  }
-
-  // Store a step, and go on to the cell that the server names.
-  async function save(desk, route, body) {
+  const placeOf = (desk) => `${settingsOf(desk)} ${desk.item.cell}`;
+  const recentId = (desk) => {
     const query = new URLSearchParams(desk.query);
-    const review = keyFor(desk);
-    if (review) query.set("review", review);
-    const reply = await post(route, query, body instanceof FormData ? body : JSON.stringify(body));
-    if (!reply) return false;
-    say(`${reply.words}.`, { seconds: 4 });
-    if (location.search !== desk.query || !byId("desk")) return true; // the reviewer has moved on
-    mahaviz.set({ review, cell: reply.cell ?? null }, { replace: true });
-    saved = { query: location.search, step: reply.step };
-    return true;
+    return desk.table ? `${query.get("review")} ${desk.table}` : query.get("upload");
+  };
+
+  // A typed value and note belong to the cell that they were typed for, and wait there.
+  const drafts = new Map();
+  let typedFor = null;
+
+  // The fields are read and emptied at once, so that the next cell's can be typed ahead.
+  function takeFields() {
+    const [value, note] = [byId("correction"), byId("note")];
+    const typed = { value: value.value, note: note.value };
+    value.value = note.value = "";
+    return typed;
+  }
+
+  function keepDraft(place, typed) {
+    if (typed.value || typed.note) drafts.set(place, typed);
+    typedFor = null;
+  }
+
+  function showDraft(place) {
+    const [value, note] = [byId("correction"), byId("note")];
+    if (!drafts.has(place) || value.value || note.value) return;
+    ({ value: value.value, note: note.value } = drafts.get(place));
+    drafts.delete(place);
+    typedFor = place;
+  }
+
+  function onTyping(desk) {
+    if (idle()) typedFor = placeOf(desk);
+    else inTurn((now) => void (typedFor = placeOf(now)));
+  }
+
+  // A task that may lead to another cell. It returns nothing if it stays.
+  function leaving(task) {
+    const typed = takeFields();
+    inTurn(async (desk) => {
+      keepDraft(placeOf(desk), typed);
+      const cell = await task(desk);
+      if (!cell || cell === desk.item.cell) showDraft(placeOf(desk));
+      return cell !== false;
+    });
   }
 
   const go = (patch) => void mahaviz.set(patch, { replace: true });
-  const visit = (choose) => inTurn((desk) => choose(desk) && go({ cell: choose(desk) }));
-  const undo = () => inTurn((desk) => desk.undo && save(desk, "decisions/undo", { step: desk.undo.step }));
+  const visit = (choose) => leaving((desk) => (choose(desk) && go({ cell: choose(desk) }), choose(desk)));
+  const ownStep = ({ undo }) => [undo[author], undo[""]].filter(Boolean).sort((a, b) => b.step - a.step)[0];
+  const undo = () => leaving((desk) => ownStep(desk) && save(desk, "decisions/undo", { step: ownStep(desk).step }));
 
   function beside({ item }, step) {
     const cells = item.comparison.columns.filter((column) => column.numeric).map((column) => column.cell);
@@ -94,17 +82,58 @@
   const chooser = Object.assign(document.createElement("input"), { type: "file", accept: ".csv,text/csv" });
   actions["resume-review"] = () => chooser.click();
   chooser.onchange = () => {
-    const form = new FormData();
-    form.append("file", chooser.files[0]);
+    const [file] = chooser.files;
     chooser.value = "";
-    inTurn((desk) => save(desk, "decisions/log", form));
+    inTurn((desk) => save(desk, "decisions/log", { file }));
   };
   actions["restart-review"] = async () => {
     if (await post("decisions/restart", location.search.slice(1))) mahaviz.set({ cleaned: null });
   };
+  actions["delete-review"] = () =>
+    confirm("Delete all decisions of this review from the server, for everyone who has its link?") &&
+    inTurn(async (desk) => {
+      if (!(await post("decisions/delete", desk.query.slice(1)))) return false;
+      recent.forget(recentId(desk));
+      storedKey(desk.table, null);
+      mahaviz.set({ review: null, cleaned: null, cell: null });
+      say("The review is deleted.", { seconds: 5 });
+    });
 
-  // Another tab may have decided meanwhile.
-  addEventListener("focus", () => byId("desk") && !waiting && mahaviz.refresh());
+  // The rows that other people are looking at. Who opens a review at such a row starts further on.
+  function useOthers(desk) {
+    const [others, setOthers] = React.useState([]);
+    const arrivedAt = React.useRef(null);
+    const table = `${settingsOf(desk)} ${recentId(desk)}`;
+    React.useEffect(() => {
+      let current = true;
+      async function look() {
+        const rows = (await lookAround()).map(rowOf);
+        if (!current) return;
+        setOthers((before) => (String(before) === String(rows) ? before : rows));
+        const { item, queue } = desk;
+        const free = queue.items.find((each) => !each.outcome && !rows.includes(rowOf(each.cell)));
+        if (arrivedAt.current !== table && idle() && free && !item.outcome && rows.includes(rowOf(item.cell))) {
+          visit(() => free.cell);
+          say(`Someone else is at row ${item.row}, so you start further on.`, { offer: ["Go there too", () => visit(() => item.cell)], seconds: 10 });
+        }
+        arrivedAt.current = table;
+      }
+      look();
+      const timer = setInterval(look, LOOK_EVERY_MS);
+      document.addEventListener("visibilitychange", look);
+      return () => {
+        current = false;
+        clearInterval(timer);
+        document.removeEventListener("visibilitychange", look);
+      };
+    }, [table, desk.item.cell]);
+    React.useEffect(() => {
+      const gone = () => leave(desk.query);
+      addEventListener("pagehide", gone);
+      return () => removeEventListener("pagehide", gone);
+    }, [table]);
+    return others;
+  }
 
   document.addEventListener("pointerover", ({ target }) => {
     const graph = target.closest("#cell-map .js-plotly-plot");
@@ -152,18 +181,19 @@
     byId(section).scrollIntoView();
   }
 
-  function Toolbar({ desk }) {
+  function Toolbar({ desk, others, excludeFlagged }) {
     const { decided, total } = desk;
     const words = total && decided === total ? `All ${total.toLocaleString("en")} decided` : `${decided.toLocaleString("en")} of ${total.toLocaleString("en")} decided`;
     return el(
       "div",
       { className: "desk-bar" },
       el("div", { className: "progress" }, el("progress", { value: decided, max: total || 1, "aria-label": "Decided" }), el("b", { id: "review-progress" }, words)),
-      el("p", { id: "expiry", className: "help" }, desk.expiry),
+      el("p", { id: "expiry", className: "help" }, desk.expiry, others.length > 0 && el("b", { id: "others" }, ` ${others.length === 1 ? "Someone else is" : `${others.length} others are`} here.`)),
       el(
         "div",
         { className: "buttons" },
-        button("Undo", "U", undo, { disabled: !desk.undo, title: desk.undo ? `Undo: ${desk.undo.words}` : undefined }),
+        desk.flagged && button(desk.flagged, null, excludeFlagged, { id: "exclude-flagged", title: "Every row past the cut-off, in one step that Undo takes back" }),
+        button("Undo", "U", undo, { disabled: !ownStep(desk), title: ownStep(desk) && `Undo: ${ownStep(desk).words}` }),
         button("Fit again", null, refit, { disabled: !desk.refit, title: "Redo the fit with the decisions applied" }),
         button("Map ↓", null, () => jump("map")),
         button("Export ↓", null, () => jump("outcome")),
@@ -171,7 +201,7 @@
     );
   }
 
-  function Queue({ desk: { queue, item }, ticked, tick }) {
+  function Queue({ desk: { queue, item }, ticked, tick, others }) {
     const line = ({ cell, column, value, side, size, outcome, ...row }) =>
       el(
         "li",
@@ -181,9 +211,9 @@
           "button",
           { type: "button", tabIndex: -1, onClick: () => (visit(() => cell), byId("queue").focus({ preventScroll: true })) },
           el("span", { className: "who" }, rowName(row)),
-          el("span", { className: `size ${side}` }, side && `${ARROWS[side]} ${size}`),
+          el("span", { className: `size ${side}` }, side ? `${ARROWS[side]} ${size}` : size),
           el("span", { className: "what" }, el("span", null, `${column} `), el("b", null, value)),
-          el("span", { className: "outcome" }, outcome && `✓ ${outcome.words}`),
+          el("span", { className: "outcome" }, outcome ? `✓ ${outcome.words}` : others.includes(rowOf(cell)) && el("i", null, "someone is here")),
         ),
       );
     const more = (words, cell) => cell && el("li", { className: "more" }, button(words, null, () => visit(() => cell), { tabIndex: -1 }));
@@ -243,11 +273,13 @@
 
   function Loaded({ desk, children }) {
     const { item, queue } = desk;
+    const others = useOthers(desk);
+    const [copying, setCopying] = React.useState(null); // the answer that is being typed anew
     const [ticked, drawTicked] = React.useState([]);
     const ticks = React.useRef(ticked); // ahead of the drawing, for tasks that wait their turn
     const setTicked = (cells) => drawTicked((ticks.current = cells));
     const [wider, setWider] = React.useState(""); // one of the item's scopes
-    const scopes = [["", "this cell"], ...(ticked.length ? [["ticked", `the ${ticked.length} selected`]] : []), ...item.scopes];
+    const scopes = [["", item.respondent ? "this respondent" : "this cell"], ...(ticked.length ? [["ticked", `the ${ticked.length} selected`]] : []), ...item.scopes];
     const scope = item.scopes.some(([key]) => key === wider) ? wider : ticked.length ? "ticked" : "";
 
     function setScope(key) {
@@ -261,34 +293,49 @@
       setWider("");
     }
 
-    // The fields are read and emptied at once, so that the next cell's can be typed ahead.
-    function decide(decision) {
-      const [value, note] = [byId("correction"), byId("note")];
-      if (decision === "correct" && !value.value.trim()) return value.focus();
-      const body = { decision, value: value.value, note: note.value, scope: scope && scope !== "ticked" ? scope : null };
-      value.value = note.value = "";
+    function decide(decision, chosen = scope !== "ticked" && scope) {
+      if (decision === "correct" && !byId("correction").value.trim()) return correct();
+      const typed = takeFields();
       setWider("");
       if (document.activeElement.matches("#desk :is(input, select)")) byId("queue").focus({ preventScroll: true });
       inTurn(async (now) => {
-        const selected = !body.scope && ticks.current.length ? ticks.current : null;
-        const done = await save(now, "decisions", { ...body, cells: selected ?? [now.item.cell] });
+        typedFor = null;
+        const selected = !chosen && ticks.current.length ? ticks.current : null;
+        const done = await save(now, "decisions", { decision, ...typed, scope: chosen || null, cells: selected ?? [now.item.cell] });
         if (done && selected) setTicked([]);
         if (!done) {
-          [value.value, note.value] = [body.value, body.note];
-          setWider(body.scope ?? "");
+          takeFields();
+          keepDraft(placeOf(now), typed);
+          showDraft(placeOf(now));
+          setWider(chosen || "");
         }
         return done;
       });
     }
 
+    // An answer is offered no other value, but one that was copied wrongly can be typed anew.
+    function correct() {
+      byId("correction").form.hidden = false;
+      byId("correction").focus();
+      setCopying(item.cell);
+    }
+
+    // Enter in the note saves the typed value, or the note of a cell that is decided.
+    function enterNote() {
+      if (byId("correction").value.trim()) return decide("correct");
+      if (!byId("note").value.trim()) return;
+      if (idle() && item.outcome && !scope) return decide("note");
+      if (idle()) say(`Now decide, and the note is saved with it: K keeps, ${item.respondent ? "" : "M sets to missing, "}X excludes.`, { seconds: 6 });
+    }
+
     const keys = {
       k: () => decide("keep"),
-      s: () => decide("suggest"),
-      m: () => decide("missing"),
+      s: () => (item.respondent && idle()) || decide("suggest"),
+      m: () => (item.respondent && idle()) || decide("missing"),
       x: () => decide("exclude"),
       r: () => item.outcome && decide("reopen"),
       u: undo,
-      c: () => byId("correction").focus(),
+      c: correct,
       n: () => byId("note").focus(),
       a: () => byId("scope").focus(),
       t: () => inTurn((now) => tick(now.item.cell)),
@@ -302,11 +349,12 @@
     function onKey(event) {
       const { target, ctrlKey, metaKey, altKey, repeat } = event;
       const box = byId("desk").getBoundingClientRect();
-      const inReach = target === document.body || target.closest("#desk, #pages");
+      const inReach = target === document.body || target.closest("#desk, #pages, #status, #file, [data-action=upload], [data-action=paste]");
       if (!inReach || box.bottom < 200 || box.top > innerHeight || altKey) return;
       if (target.matches("input[type=text], select")) {
         if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && target.id !== "correction"))) return;
         event.preventDefault();
+        if (event.key === "Enter" && target.id === "note") enterNote();
         return byId("queue").focus({ preventScroll: true });
       }
       // Under a layout without Latin letters, the key's place stands for its letter.
@@ -314,34 +362,43 @@
       const act = ctrlKey || metaKey ? key === "z" && !event.shiftKey && undo : keys[key];
       if (!act) return;
       event.preventDefault();
-      if (!repeat || (key.startsWith("arrow") && !waiting)) act();
+      if (!repeat || (key.startsWith("arrow") && idle())) act();
     }
 
     React.useLayoutEffect(() => {
-      shown = desk;
+      show(desk, placeOf(desk));
       document.addEventListener("keydown", onKey);
       return () => document.removeEventListener("keydown", onKey);
     });
 
-    // Selected cells are named by their rows, which another table or reading numbers differently.
-    const settings = new URLSearchParams(desk.query);
-    for (const key of ["cell", "queue", "queue_column", "queue_order", "map_page", "review"]) settings.delete(key);
+    React.useLayoutEffect(() => {
+      if (typedFor && typedFor !== placeOf(desk)) keepDraft(typedFor, takeFields());
+      showDraft(placeOf(desk));
+    }, [placeOf(desk)]);
+
+    React.useEffect(() => {
+      if (!desk.step) return;
+      const { title: name, query, decided, total } = desk;
+      recent.note(recentId(desk), { name, query, decided, total, used: Date.now() });
+    }, [desk.step, desk.total, recentId(desk)]);
+
     React.useEffect(() => {
       setTicked([]);
       const review = desk.table && !new URLSearchParams(desk.query).has("review") && storedKey(desk.table);
       if (review && desk.query === location.search) go({ review });
-    }, [String(settings)]);
+    }, [settingsOf(desk)]);
 
     // A choice of "all cells like this one" does not pass to another cell.
     React.useEffect(() => setWider(""), [item.cell]);
 
     const { suggestion, outcome } = item;
+    const gap = suggestion?.value === null && !scope; // the suggestion is to set it to missing
     const offer = scope ? "Use each suggestion" : !suggestion ? "No suggestion" : suggestion.slip ? `Use ${suggestion.value}: ${suggestion.slip}?` : `Use the expected ${suggestion.value}`;
     const field = (id, label, key, props) =>
-      el("span", { className: "keyed" }, el("input", { id, type: "text", autoComplete: "off", placeholder: label, "aria-label": label, "aria-keyshortcuts": key, ...props }), el("kbd", { "aria-hidden": true }, key));
+      el("span", { className: "keyed" }, el("input", { id, type: "text", autoComplete: "off", onInput: () => onTyping(desk), placeholder: label, "aria-label": label, "aria-keyshortcuts": key, ...props }), el("kbd", { "aria-hidden": true }, key));
     return [
-      el(Toolbar, { key: "bar", desk }),
-      el(Queue, { key: "queue", desk, ticked, tick }),
+      el(Toolbar, { key: "bar", desk, others, excludeFlagged: () => decide("exclude", "flagged") }),
+      el(Queue, { key: "queue", desk, ticked, tick, others }),
       el(
         "div",
         { key: "item", className: "item" },
@@ -349,8 +406,9 @@
           "div",
           { className: "item-head" },
           el("h2", { id: "item", "aria-live": "polite" }, rowName(item), el("span", { className: "unseen" }, `, ${item.cell.replace(/^\d+:/, "")}`)),
-          outcome && el("p", { id: "item-outcome", title: outcome.note }, `✓ ${outcome.words}`, outcome.note && el("q", null, outcome.note)),
-          outcome && button("Reopen", "R", keys.r),
+          outcome && el("p", { id: "item-outcome", title: outcome.note }, `✓ ${outcome.words}`, outcome.by && outcome.by !== author && " by someone else", outcome.note && el("q", null, outcome.note)),
+          outcome && button(outcome.kind === "exclude" ? "Bring back" : "Reopen", "R", keys.r),
+          !outcome && others.includes(rowOf(item.cell)) && el("p", { id: "shared-row", className: "help" }, "Someone else is looking at this row."),
           el(
             "div",
             { className: "buttons turn" },
@@ -364,17 +422,17 @@
           "div",
           { className: "buttons choices", role: "group", "aria-label": "Decision" },
           button("Keep", "K", keys.k),
-          button("Set to missing", "M", keys.m),
+          !item.respondent && button("Set to missing", "M", keys.m, { className: gap ? "primary" : "" }),
           button(scope && scope !== "row" ? "Exclude the rows" : "Exclude the row", "X", keys.x),
-          button(offer, "S", keys.s, { id: "suggestion", disabled: !suggestion && !scope, className: suggestion?.slip && !scope ? "primary" : "" }),
+          !item.respondent && !gap && button(offer, "S", keys.s, { id: "suggestion", disabled: !suggestion && !scope, className: suggestion?.slip && !scope ? "primary" : "" }),
         ),
         el(
           "div",
           { className: "buttons fields" },
           el(
             "form",
-            { onSubmit: (event) => (event.preventDefault(), decide("correct")) },
-            field("correction", "New value", "C"),
+            { hidden: item.respondent && copying !== item.cell, onSubmit: (event) => (event.preventDefault(), decide("correct")) },
+            field("correction", item.respondent ? `New ${item.cell.replace(/^\d+:/, "")}` : "New value", "C"),
             el("button", null, "Correct"),
           ),
           field("note", "Note (optional)", "N", { maxLength: desk.noteLength }),
@@ -382,7 +440,7 @@
         ),
       ),
       el(Comparison, { key: "comparison", item }),
-      el("p", { key: "keys", id: "desk-keys", className: "help" }, "Keys: ↑ ↓ move through the queue, and ← → along the row. T selects a cell, and A chooses many to decide at once. A note goes with the next decision."),
+      el("p", { key: "keys", id: "desk-keys", className: "help" }, "Keys: ↑ ↓ move through the queue, and ← → along the row. T selects a cell, and A chooses many to decide at once. A note is saved with its cell’s decision."),
     ];
   }
 

@@ -8,15 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mahaviz.analysis.cleaned_file import FORMATS, CleanedFile
 from mahaviz.analysis.decision_log import Log, read_log
-from mahaviz.analysis.decisions import FORMATS, Decisions, cleaned_table, write_cleaned
-from mahaviz.data.read import read_table
+from mahaviz.analysis.decisions import Decisions, cleaned_table
+from mahaviz.data.read import naming_the_file, table_in
+from mahaviz.data.sizes import read_bytes
 from mahaviz.data.table import Table, table_from
+from mahaviz.data.write.source_file import SourceFile
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice
 from mahaviz.saving import replacing
+from mahaviz.spec import Limits, ReadOptions
 
 FilePath = str | PathLike[str]
+_NOT_TEXT = ("xls", "xlsb", "xltx", "ods", "parquet", "pq", "sav", "zsav", "dta")
 
 
 def clean(data: Any, decisions: FilePath, output: FilePath | None = None) -> pd.DataFrame:
@@ -26,22 +30,42 @@ def clean(data: Any, decisions: FilePath, output: FilePath | None = None) -> pd.
         data: The path of the table that was reviewed, or a DataFrame of its rows in their order.
             A DataFrame is not changed, and the result keeps its index and column types.
         decisions: The path of the log.
-        output: A .csv or .xlsx file to write. From a path, it is the page's export byte for byte.
+        output: The file to write, which is the page's download byte for byte. In the format of
+            `data` it is that file with the decisions made in it, and else the table alone. A
+            warning names anything that it does not keep.
 
     Raises:
-        DataError: An old value of the log is not in the table. Nothing is written.
+        DataError: The log does not fit the table. Nothing is written.
     """
-    log, is_file = open_log(decisions), isinstance(data, str | PathLike)
-    table = read_table(data, log.reading) if is_file else table_from(data, log.reading)
+    log, source, inputs = open_log(decisions), None, [decisions]
+    if isinstance(data, str | PathLike):
+        table, source = open_table(data, log.reading, Limits.from_environment(), Path(data).name)
+        inputs.append(data)
+    else:
+        table = table_from(data, log.reading)
     matched = log.decisions_on(table)
-    cleaned = cleaned_table(table, matched)
-    frame = (
-        _cleaned_frame(data, table, matched) if isinstance(data, pd.DataFrame) else cleaned.frame
-    )
+    frame = cleaned_table(table, matched).frame
+    if isinstance(data, pd.DataFrame):
+        frame = _cleaned_frame(data, table, matched)
     if output is not None:
-        for notice in save_cleaned(cleaned, output, decisions, *[data] * is_file):
+        cleaned = CleanedFile(table, matched, output_format(output, *inputs[1:]), source)
+        for notice in cleaned.notices():
+            warnings.warn(notice.message, stacklevel=2)
+        with replacing(output, *inputs) as file:
+            notices = cleaned.write(file)
+        for notice in notices:
             warnings.warn(notice.message, stacklevel=2)
     return frame
+
+
+def open_table(
+    path: FilePath, options: ReadOptions, limits: Limits, name: str
+) -> tuple[Table, SourceFile]:
+    """The file is read once, so that it may be a pipe."""
+    with naming_the_file(name):
+        data = read_bytes(Path(path), limits)
+        table = table_in(data, name, options, limits, None)
+    return table, SourceFile(lambda: data, table)
 
 
 def open_log(path: FilePath) -> Log:
@@ -54,15 +78,17 @@ def open_log(path: FilePath) -> Log:
         ) from error
 
 
-def save_cleaned(cleaned: Table, output: FilePath, *sources: FilePath) -> list[Notice]:
-    """Write the format that the name ends in, whole or not at all, and never over a source."""
+def output_format(output: FilePath, source: FilePath = "") -> str:
+    """One of the FORMATS. Text may be written under the ending that it came with, such as .dat."""
     ending = Path(output).suffix.lower().removeprefix(".")
-    if ending not in (*FORMATS, "tsv", "txt", ""):
+    if ending in FORMATS:
+        return ending
+    own = Path(source).suffix.lower().removeprefix(".")
+    if ending not in ("tsv", "txt", "", own) or ending in _NOT_TEXT:
         raise DataError(
             f"A cleaned table cannot be written as .{ending}. Name a .csv or .xlsx file."
         )
-    with replacing(output, *sources) as file:
-        return write_cleaned(cleaned, file, ending if ending in FORMATS else "csv")
+    return "csv"
 
 
 def _cleaned_frame(data: pd.DataFrame, table: Table, decisions: Decisions) -> pd.DataFrame:

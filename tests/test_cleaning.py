@@ -1,17 +1,20 @@
 """Replaying a log of decisions, in the library and on the command line."""
 
 import io
+import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 
 import mahaviz
 from mahaviz.analysis.decision_log import read_log, write_log
 from mahaviz.analysis.decisions import Decisions
 from mahaviz.cli import main
 from mahaviz.data.read import read_table
+from mahaviz.data.table import table_from
 
 TABLE = (
     "id,site,mass,count\r\n007,Köln,1.50,3\r\n008,Bonn,2.250,4\r\n009,Ulm,0,5\r\n010,Hof,0,6\r\n"
@@ -44,10 +47,69 @@ def test_only_decided_cells_change(files, capsys):
     assert not printed.err
 
 
-def test_the_command_counts_the_lines_that_it_leaves_out(files, capsys):
+def test_only_another_format_leaves_lines_out_and_says_so(files, capsys):
     table, log, out = files(table="Weighed in May\r\n\r\n" + TABLE)
-    assert main(["clean", str(table), "--decisions", str(log), "-o", str(out)]) == 0
-    assert "without the file's 1 other line." in capsys.readouterr().err
+    command = ["clean", str(table), "--decisions", str(log), "-o"]
+    assert main([*command, str(out)]) == 0
+    assert out.read_bytes().startswith(b"Weighed in May\r\n\r\nid,")
+    assert not capsys.readouterr().err
+    out = out.with_suffix(".xlsx")
+    assert main([*command, str(out)]) == 0
+    with pytest.warns(UserWarning, match="1 other line") as warned:
+        mahaviz.clean(table, log, out)
+    assert capsys.readouterr().err == f"{warned[0].message}\n"
+
+
+def test_a_workbook_with_macros_is_kept_under_its_own_ending(files, tmp_path):
+    table, log, _ = files()
+    (tmp_path / "vbaProject.bin").write_bytes(b"macros")
+    with xlsxwriter.Workbook(book := tmp_path / "t.xlsm") as written:
+        written.add_vba_project(tmp_path / "vbaProject.bin")
+        sheet = written.add_worksheet()
+        for k, row in enumerate(TABLE.split()):
+            sheet.write_row(k, 0, row.split(","))
+    mahaviz.clean(book, log, out := tmp_path / "out.xlsm")
+    with zipfile.ZipFile(out) as archive:
+        assert archive.read("xl/vbaProject.bin") == b"macros"
+    with pytest.warns(UserWarning, match="table alone"):
+        mahaviz.clean(book, log, tmp_path / "out.xlsx")
+    with pytest.raises(mahaviz.DataError, match="macros"):
+        mahaviz.clean(table, log, out)
+
+
+@pytest.mark.parametrize("label", [None, "site"])
+def test_a_log_is_refused_where_rows_without_a_label_of_their_own_have_shifted(tmp_path, label):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (40, 6)), columns=list("abcdef"))
+    frame = frame.assign(site="north")
+    frame.loc[8:12, "a"] = 5
+    made = {"row": 10, "column": "a", "old": "5", "new": np.nan, "decision": "exclude"}
+    with (log := tmp_path / "log.csv").open("wb") as file:
+        decisions = Decisions(pd.DataFrame([made | dict.fromkeys(["note", "time", "typed"], "")]))
+        write_log(table_from(frame), decisions, label, file)
+    for same in (frame, frame.assign(g=1.5)[[*"gfedcba", "site"]], frame.drop(columns="b")):
+        assert 10 not in mahaviz.clean(same, log).index
+    for shifted in (frame.drop(0), pd.concat([frame[:1], frame])):
+        with pytest.raises(mahaviz.DataError, match="other cells of row 11"):
+            mahaviz.clean(shifted, log)
+
+
+WEIGHTS = "id,weight\np0,3100 g\n" + "".join(f"p{k},3.{k} kg\n" for k in range(1, 10))
+
+
+def test_a_log_of_the_first_release_corrects_in_the_unit_of_the_old_cell(files):
+    table, log, out = files("1,p0,weight,3100 g,3200,correct,,\n", WEIGHTS)
+    assert mahaviz.clean(table, log, out).weight[0] == 3.2
+    assert out.read_text() == WEIGHTS.replace("3100", "3200")
+
+
+def test_a_typed_cell_must_agree_with_its_number(files):
+    header = "row,column,old,new,decision,typed\n"
+    table, log, out = files("1,weight,3100 g,3.2,correct,3.2 kg\n", WEIGHTS, header)
+    mahaviz.clean(table, log, out)
+    assert out.read_text() == WEIGHTS.replace("3100 g", "3.2 kg")
+    for typed in ("3.3 kg", "=1+1"):
+        with pytest.raises(mahaviz.DataError, match="Make them agree"):
+            mahaviz.clean(*files(f"1,weight,3100 g,3.2,correct,{typed}\n", WEIGHTS, header))
 
 
 def test_a_log_without_decisions_gives_the_file_back(files):
@@ -137,7 +199,7 @@ def test_a_note_comes_back_as_typed_and_never_runs(files, note):
     made = {"row": 0, "column": "mass", "old": "1.50", "new": 0.1 + 0.2, "decision": "correct"}
     write_log(
         table,
-        Decisions(pd.DataFrame([made | {"note": note, "time": ""}])),
+        Decisions(pd.DataFrame([made | {"note": note, "time": "", "typed": ""}])),
         "id",
         file := io.BytesIO(),
     )

@@ -12,7 +12,7 @@ from scipy.stats import norm
 from mahaviz.analysis.cells import CELL_CUTOFF, SuspectCells, cell_grid
 from mahaviz.analysis.result import Analysis
 from mahaviz.caching import cached_property
-from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.estimates import Mask
 from mahaviz.stats.sampling import Rows, largest
 
 _FEWEST_ORDINARY = 10
@@ -71,7 +71,7 @@ class Ranking:
         widths = residuals.clip(upper=1e100).quantile(tail).fillna(0) / norm.ppf((1 + tail) / 2)
         urgency = sizes / widths.clip(1, _WIDEST_TAIL).to_numpy()[cells.column]
         urgency /= np.sqrt(np.bincount(cells.row)[cells.row])
-        clear = sizes > _CLEAR_RESIDUAL
+        clear = self.is_clear
         for j, name in enumerate(cells.columns):
             at = np.flatnonzero(cells.column == j)
             _, kinds, counts = np.unique(cells.value[at], return_inverse=True, return_counts=True)
@@ -112,15 +112,9 @@ class Ranking:
         return ranks
 
     @cached_property
-    def flagged_rows(self) -> tuple[Rows, Rows, Floats]:
-        """Flagged rows with no suspect cell, farthest first: each row, and the column and residual
-        of its least expected cell."""
-        rows = self.row_order[(self.analysis.robust.flagged & ~self.suspect_rows)[self.row_order]]
-        if not len(rows):
-            return rows, rows, np.empty(0)
-        residuals = np.nan_to_num(cell_grid(self.analysis, rows).residual)
-        columns = np.abs(residuals).argmax(axis=1)
-        return rows, columns, residuals[np.arange(len(rows)), columns]
+    def is_clear(self) -> Mask:
+        """Of each suspect cell, whether its residual is more than chance is likely to give."""
+        return np.abs(self.cells.residual) > _CLEAR_RESIDUAL
 
     @property
     @_once_per_fit

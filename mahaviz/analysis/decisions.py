@@ -1,22 +1,19 @@
 """A reviewer's decisions on the cells of a table, and the table that they leave."""
 
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from mahaviz.caching import cached_property
-from mahaviz.data.export import write_table
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
-from mahaviz.notices import Notice
-from mahaviz.notices.review import OnlyTheTable, changes_in_words
+from mahaviz.notices.review import changes_in_words
 
 KEEP, CORRECT, MISSING, EXCLUDE = KINDS = ("keep", "correct", "missing", "exclude")
-FIELDS = ("row", "column", "old", "new", "decision", "note", "time")
-FORMATS = ("csv", "xlsx")  # of a cleaned file
+FIELDS = ("row", "column", "old", "new", "decision", "note", "time", "typed")
 
 Rows = NDArray[np.intp]
 
@@ -26,8 +23,9 @@ class Decisions:
     """At most one decision for each cell, in the order in which they were made.
 
     `frame` has the FIELDS: the row's position from 0, the column's name, the cell as it was
-    written, the new number (NaN unless it is corrected), one of the KINDS, a note, and the time in
-    ISO 8601. An exclusion is recorded on the cell that prompted it, and removes the whole row.
+    written, the new number (NaN unless it is corrected), one of the KINDS, a note, the time in
+    ISO 8601, and the new cell as text where the number alone does not give it, as with a typed
+    unit. An exclusion is recorded on the cell that prompted it, and removes the whole row.
     """
 
     frame: pd.DataFrame
@@ -59,31 +57,27 @@ class Decisions:
         return changes_in_words(counts[CORRECT], counts[MISSING], counts[EXCLUDE], counts[KEEP])
 
 
-def cleaned_table(table: Table, decisions: Decisions) -> Table:
-    """The table with its cells corrected or emptied, and without the excluded rows."""
+def corrected_table(table: Table, decisions: Decisions) -> Table:
+    """The table with its cells corrected or emptied, and with all its rows."""
     changes = decisions.changes
     cells = zip(changes["row"].tolist(), changes["column"].tolist(), strict=True)
-    values = (None if np.isnan(value) else value for value in changes["new"].tolist())
-    table = table.with_cells(dict(zip(cells, values, strict=True)))
+    pairs = zip(changes["typed"].tolist(), changes["new"].tolist(), strict=True)
+    values = (None if np.isnan(new) else typed or new for typed, new in pairs)
+    return table.with_cells(dict(zip(cells, values, strict=True)))
+
+
+def cleaned_table(table: Table, decisions: Decisions) -> Table:
+    """The corrected table without the excluded rows."""
+    require_rows(table, decisions)
+    table = corrected_table(table, decisions)
     if not len(decisions.excluded):
         return table
-    if len(decisions.excluded) == len(table.frame):
-        raise DataError("The decisions exclude every row. Take some of them back.")
     return table.take(np.delete(np.arange(len(table.frame)), decisions.excluded))
 
 
-def write_cleaned(cleaned: Table, file: IO[bytes], format: str) -> list[Notice]:
-    """Write one of the FORMATS. CSV has the separator and encoding of the table's own file."""
-    return write_table(cleaned, file, format, own_dialect=True)
-
-
-def left_out(table: Table) -> list[Notice]:
-    """What the table's file holds besides the table, and its cleaned file therefore lacks."""
-    lines = sum(
-        len(s.lines) for s in table.origin.skipped if s.reason not in ("names", "extra_cells")
-    )
-    sheets = max(len(table.reading.sheets) - 1, 0) if table.reading else 0
-    return [OnlyTheTable(lines, sheets)] if lines or sheets else []
+def require_rows(table: Table, decisions: Decisions) -> None:
+    if len(decisions.excluded) == len(table.frame):
+        raise DataError("The decisions exclude every row. Take some of them back.")
 
 
 def written_cells(table: Table, rows: Rows, columns: NDArray[Any]) -> NDArray[np.object_]:

@@ -1,14 +1,20 @@
 """What a review decided, and what that did to the fit."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
 from mahaviz.analysis.cell_ranking import Ranking
 from mahaviz.analysis.cells import CELL_CUTOFF
+from mahaviz.analysis.corrections import in_column_unit
 from mahaviz.analysis.decisions import CORRECT, EXCLUDE, KEEP, MISSING, Decisions
-from mahaviz.data.cells import cell_text
+from mahaviz.analysis.plain_errors import PlainErrors
+from mahaviz.analysis.worklist import Worklist
 from mahaviz.data.table import Table
+from mahaviz.findings.suspect_cells import plain_errors_in_words
 from mahaviz.findings.tables import TextTable
-from mahaviz.notices.phrases import counted, listed, number
+from mahaviz.notices.phrases import capital, counted, listed, number
 from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.stats.estimates import Mask
 from mahaviz.stats.sampling import Rows
@@ -25,15 +31,38 @@ def row_names(table: Table, label: str | None, rows: Rows) -> list[str]:
     return [f"row {row + 1:,}" + f" ({text[:60]})" * bool(text) for row, text in pairs]
 
 
+def new_cell(table: Table, made: "pd.Series[Any]") -> str:
+    """What a decision corrects its cell to; empty if it is no correction."""
+    if made["decision"] != CORRECT:
+        return ""
+    return str(made["typed"] or in_column_unit(table, made["column"], float(made["new"])))
+
+
+def outcome_in_words(table: Table, made: "pd.Series[Any]") -> str:
+    """As in "corrected to 3.1 kg"."""
+    new = new_cell(table, made)
+    return DONE.get(made["decision"], "reopened") + f" to {new}" * bool(new)
+
+
+def decision_in_words(table: Table, label: str | None, made: "pd.Series[Any]") -> str:
+    """As in "Weight of row 199 (107) set to missing"."""
+    row = row_names(table, label, np.array([made["row"]]))[0]
+    if made["decision"] == EXCLUDE:
+        return f"{capital(row)} excluded"
+    return f"{made['column']} of {row} {outcome_in_words(table, made)}"
+
+
 def decisions_table(table: Table, decisions: Decisions, label: str | None, most: int) -> TextTable:
     """The newest decisions, newest first."""
     frame = decisions.frame.iloc[::-1].iloc[:most]
     names = row_names(table, label, frame["row"].to_numpy(np.intp))
     rows = [
-        [name.removeprefix("row "), column, old, cell_text(new), DONE[kind], note, _minute(time)]
-        for name, (_, column, old, new, kind, note, time) in zip(
-            names, frame.to_numpy(), strict=True
-        )
+        [
+            name.removeprefix("row "),
+            *(made["column"], made["old"], new_cell(table, made), DONE[made["decision"]]),
+            *(made["note"], _minute(made["time"])),
+        ]
+        for name, (_, made) in zip(names, frame.iterrows(), strict=True)
     ]
     caption = "The decisions, newest first"
     if len(decisions) > most:
@@ -45,34 +74,59 @@ def _minute(time: str) -> str:
     return f"{time[:10]} {time[11:16]} UTC" if time.endswith("Z") else time
 
 
-def cleaning_paragraph(ranking: Ranking, decisions: Decisions) -> str:
-    """For the methods section of a paper. `ranking` is of the table as it came."""
-    analysis, cells, frame = ranking.analysis, ranking.cells, decisions.frame
-    rows, columns = len(analysis.scored), len(cells.columns)
-    places = frame["column"].map({name: j for j, name in enumerate(cells.columns)})
-    suspect = np.isin(frame["row"] * columns + places, cells.row * columns + cells.column)
-    decided = np.isin(cells.row * columns + cells.column, frame["row"] * columns + places)
-    left = int(np.count_nonzero(~decided & ~np.isin(cells.row, decisions.excluded)))
-    others = int(np.count_nonzero(~suspect))
+def cleaning_paragraph(work: Worklist, errors: PlainErrors, decisions: Decisions) -> str:
+    """For the methods section of a paper. `work` is of the table as it came."""
+    analysis, cells, frame = work.ranking.analysis, work.ranking.cells, decisions.frame
+    rows, names = len(analysis.scored), analysis.table.frame.columns
+    places = names.get_indexer(pd.Index(cells.columns))[cells.column]
+    suspects = (cells.row * len(names) + places)[work.is_listed]
+    marked = np.union1d(suspects, errors.row * len(names) + errors.column)
+    places = names.get_indexer(pd.Index(frame["column"]))
+    decided = frame["row"].to_numpy(np.intp) * len(names) + places
+    others = int(np.count_nonzero(~np.isin(decided, marked)))
+    undecided = np.setdiff1d(marked, decided)
+    left = int(np.count_nonzero(~np.isin(undecided // len(names), decisions.excluded)))
     method = ESTIMATORS[analysis.method.method].title
     if transformed := len(analysis.model.transformations):
         method += f", after transforming {counted(transformed, 'variable')}"
     if analysis.model.grouping:
         method += f", within each level of {analysis.selection.group}"
-    remaining = rows - len(decisions.excluded)
-    return (
-        f"We checked {counted(rows)} on {counted(columns, 'variable')} for erroneous cells with"
-        f" mahaviz {__version__}. Each cell was predicted from the other cells of its row under a"
-        f" robust estimate of location and scatter ({method}),"
-        f" and was called suspect if its standardised residual exceeded {CELL_CUTOFF:.2f} in size."
-        f" This marked {counted(len(cells), 'cell')} in {counted(int(ranking.suspect_rows.sum()))}."
-        f" A decision was recorded on {counted(len(frame) - others, 'suspect cell')}"
-        + f" and {counted(others, 'other cell')}" * bool(others)
-        + f", with {decisions.in_words()}."
-        + f" {counted(left, 'suspect cell')} had no decision and stayed unchanged." * bool(left)
-        + f" The cleaned table has {counted(remaining)}. No value was changed without a decision,"
-        " and a log gives each with its old and new value."
+    variables = counted(len(cells.columns), "variable")
+    rule = (
+        f"was called suspect if its standardised residual exceeded {CELL_CUTOFF:.2f} in size. This"
+        f" marked {counted(len(suspects), 'cell')} in"
+        f" {counted(len(np.unique(suspects // len(names))))}."
     )
+    if work.survey:
+        uniform = int(work.uniform.sum())
+        sentences = [
+            f"We screened {counted(rows, 'respondent')} on {variables} with mahaviz {__version__},"
+            f" by their robust Mahalanobis distance ({method}). Its cut-off of"
+            f" {number(analysis.robust.cutoff)} flagged {analysis.robust.count:,}"
+            + f", and {uniform:,} gave one answer to every item" * bool(uniform)
+            + ".",
+            f"A cell outside the rating items {rule}" * bool(len(suspects)),
+        ]
+        recorded = f"The review ended with {decisions.in_words()}."
+    else:
+        sentences = [
+            f"We checked {counted(rows)} on {variables} for erroneous cells with mahaviz"
+            f" {__version__}. Each cell was predicted from the other cells of its row under a"
+            f" robust estimate of location and scatter ({method}), and {rule}"
+        ]
+        recorded = (
+            f"A decision was recorded on {counted(len(frame) - others, 'suspect cell')}"
+            + f" and {counted(others, 'other cell')}" * bool(others)
+            + f", with {decisions.in_words()}."
+        )
+    sentences += [
+        f"We also counted as suspect {plain_errors_in_words(errors)}." * bool(len(errors)),
+        recorded,
+        f"{counted(left, 'suspect cell')} had no decision and stayed unchanged." * bool(left),
+        f"The cleaned table has {counted(rows - len(decisions.excluded))}. No value was changed"
+        " without a decision, and a log gives each with its old and new value.",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def refit_finding(before: Ranking, after: Ranking) -> str:

@@ -69,9 +69,112 @@ class OnlyTheTable(Notice):
     code = "only_the_table"
     lines: int
     sheets: int
+    long_lines: int  # rows with cells beyond the table's columns
+    formats: bool  # the source is a workbook
+    transposed: bool
 
     @property
     def message(self) -> str:
         counts = [(self.lines, "other line"), (self.sheets, "other sheet")]
-        parts = " and ".join(counted(count, noun) for count, noun in counts if count)
-        return f"The cleaned file holds the table alone, without the file's {parts}."
+        parts = [counted(count, noun) for count, noun in counts if count]
+        parts += ["formats", "formulas"] * self.formats
+        parts += [f"extra cells in {counted(self.long_lines)}"] * bool(self.long_lines)
+        turned = ", with the file's columns as rows" * self.transposed
+        lacking = f", without the file's {listed(parts)}" * bool(parts)
+        return f"This format holds the table alone{turned}{lacking}."
+
+
+@dataclass(frozen=True)
+class _Formulas(Notice):
+    cells: tuple[str, ...]  # the first few, named as in the file as it came
+    count: int
+
+    @property
+    def _named(self) -> str:
+        return f"{counted(self.count, 'formula')} ({listed(self.cells, self.count)})"
+
+
+@dataclass(frozen=True)
+class OutdatedFormulas(_Formulas):
+    """Formulas whose saved results the decisions have made wrong, and which are saved without."""
+
+    code = "outdated_formulas"
+
+    @property
+    def message(self) -> str:
+        return (
+            f"The decisions change the result of {self._named}. A spreadsheet works it out on"
+            " opening. Other programs find it empty until you have saved the file from one."
+        )
+
+
+@dataclass(frozen=True)
+class BrokenFormulas(_Formulas):
+    """Formulas that refer to a cell of an excluded row."""
+
+    code = "broken_formulas"
+
+    @property
+    def message(self) -> str:
+        return (
+            f"A cell of an excluded row is needed by {self._named}, which will show #REF!. To"
+            " avoid that, set the row's cells to missing instead."
+        )
+
+
+@dataclass(frozen=True)
+class UnfollowedFormulas(_Formulas):
+    """Formulas whose references cannot be moved with their cells."""
+
+    code = "unfollowed_formulas"
+
+    @property
+    def message(self) -> str:
+        return (
+            f"Check {self._named}: INDIRECT, OFFSET and references across several sheets do not"
+            " follow the rows that move up after an exclusion."
+        )
+
+
+@dataclass(frozen=True)
+class OldPivotTables(Notice):
+    """A pivot table holds its own copy of the rows."""
+
+    code = "old_pivot_tables"
+
+    @property
+    def message(self) -> str:
+        return "The workbook's pivot tables hold the old values and rows until you refresh them."
+
+
+@dataclass(frozen=True)
+class _Lines(Notice):
+    lines: tuple[int, ...]  # of the file as it came, from 1
+    across: bool  # they are its columns
+
+    @property
+    def _named(self) -> str:
+        noun = ("column" if self.across else "line") + "s" * (len(self.lines) > 1)
+        return f"{noun} {listed(map(str, self.lines), len(self.lines))} of your file"
+
+
+@dataclass(frozen=True)
+class OldTotals(_Lines):
+    """Totals that are numbers, and no formulas."""
+
+    code = "old_totals"
+
+    @property
+    def message(self) -> str:
+        return f"The totals in {self._named} are plain numbers, and stay as they were."
+
+
+@dataclass(frozen=True)
+class NotesRemoved(_Lines):
+    """Cells beside the table that go with an excluded row."""
+
+    code = "notes_removed"
+
+    @property
+    def message(self) -> str:
+        return f"An excluded row goes whole, and so do the cells beside the table in {self._named}."

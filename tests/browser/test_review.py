@@ -3,31 +3,7 @@ import pytest
 
 from benchmarks.browser import PHONE, served, settle
 from mahaviz.cli import main
-
-
-def wait_decided(page, count):
-    page.locator("#review-progress", has_text=f"{count} of").wait_for()
-    settle(page)
-
-
-def queued(page, *words):
-    items = page.locator("#queue li")
-    for text in words:
-        items = items.filter(has_text=text)
-    return items
-
-
-def choose(page, *words):
-    item = queued(page, *words).first
-    item.locator("button").click()
-    item.and_(page.locator("[aria-current]")).wait_for()
-
-
-def download(page, words, folder):
-    with page.expect_download() as started:
-        page.get_by_role("link", name=words).click()
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
+from tests.browser.review_page import choose, download, queued, wait_decided
 
 
 def test_the_cars_from_upload_to_replay(visit, root, tmp_path):

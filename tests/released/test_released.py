@@ -53,7 +53,10 @@ def test_a_saved_model_scores_as_it_did(name):
 
 def test_stored_decisions_give_the_same_file_and_log(tmp_path):
     found = record_stored.downloads(shutil.copytree(STORED / "uploads", tmp_path / "uploads"))
-    assert found == {name: EXPECTED[name] for name in ("cleaned.csv", "decisions.csv")}
+    assert found["cleaned.csv"] == EXPECTED["cleaned.csv"]
+    lines = (text["decisions.csv"].splitlines() for text in (found, EXPECTED))
+    for now, released in zip(*lines, strict=True):
+        assert now.startswith(f"{released},")  # later columns follow the released ones
 
 
 def test_a_downloaded_log_replays(tmp_path, root):

@@ -1,13 +1,15 @@
+import os
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
 from mahaviz.errors import DataError
 from mahaviz.web.shared import decision_store
-from mahaviz.web.shared.decision_store import FIELDS, DamagedError, DecisionStore
+from mahaviz.web.shared.decision_store import FIELDS, DamagedError, DecisionStore, OvertakenError
 
 ENTRIES = {name: [1] for name in FIELDS}
 # Prints each step's number once it is stored. The module is run by its path, to spare loading Dash.
@@ -88,3 +90,38 @@ def test_the_size_limit_refuses_a_step_whole(path, monkeypatch):
     with pytest.raises(DataError, match="fewer cells"):
         store.add(ENTRIES, "b", "", "")
     assert store.revision().number == 1
+
+
+def test_a_step_is_stored_only_after_the_one_that_it_was_checked_against(path):
+    store = DecisionStore(path)
+    first = store.add(ENTRIES, "a", "", "", after=0)
+    with pytest.raises(OvertakenError):
+        store.add(ENTRIES, "b", "", "", after=0)
+    assert store.add(ENTRIES, "b", "", "", after=first) == first + 1
+
+
+def test_the_store_needs_no_hard_links_and_waits_for_the_disk(tmp_path, monkeypatch):
+    statements, connect = [], sqlite3.connect
+
+    def traced(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.set_trace_callback(statements.append)
+        return database
+
+    monkeypatch.delattr(os, "link")
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    (folder := tmp_path / "50% #1? é").mkdir()
+    assert DecisionStore(folder / "decisions.sqlite").add(ENTRIES, "a", "", "") == 1
+    assert statements.index("PRAGMA synchronous = EXTRA") < statements.index("BEGIN IMMEDIATE")
+
+
+@pytest.mark.parametrize(
+    ("path", "address"),
+    [
+        (PureWindowsPath(r"\\server\share\a b.sqlite"), "file:////server/share/a%20b.sqlite"),
+        (PureWindowsPath(r"C:\data\a.sqlite"), "file:///C:/data/a.sqlite"),
+        (PurePosixPath("/srv/a?.sqlite"), "file:///srv/a%3F.sqlite"),
+    ],
+)
+def test_an_address_names_no_host(path, address):
+    assert decision_store.file_address(path) == address

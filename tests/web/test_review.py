@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import mahaviz
+from tests.web.reviewer import Reviewer
 
 
 @pytest.fixture(scope="module")
@@ -32,44 +33,6 @@ def frame():
 def path(frame, tmp_path):
     frame.to_csv(tmp_path / "parts.csv", index=False)
     return tmp_path / "parts.csv"
-
-
-class Reviewer:
-    def __init__(self, dashboard, query):
-        self.dashboard, self.http, self.query = dashboard, dashboard.http, query
-
-    def under(self, more):
-        return Reviewer(self.dashboard, f"{self.query}&{more}")
-
-    def page(self, path="/review"):
-        return self.dashboard.frame(self.query, path)
-
-    def desk(self):
-        return self.page()["desk"]["desk"]
-
-    def post(self, route, **body):
-        return self.http.post(f"/{route}{self.query}", json=body)
-
-    def decide(self, decision, *cells, **more):
-        response = self.post("decisions", decision=decision, cells=cells, **more)
-        assert response.status_code == 200, response.text
-        return response.json
-
-    def download(self, kind):
-        with self.http.get(f"/download/{kind}{self.query}") as response:
-            assert response.status_code == 200, response.text
-            return response.data
-
-    def log(self):
-        log = io.BytesIO(self.download("decisions.csv"))
-        return pd.read_csv(log, dtype=str, keep_default_na=False)
-
-    def decided(self):
-        return [(int(e.row), e.column, e.decision) for e in self.log().itertuples()]
-
-    def resume(self, log):
-        with io.BytesIO(log) as file:
-            return self.http.post(f"/decisions/log{self.query}", data={"file": (file, "log.csv")})
 
 
 @pytest.fixture
@@ -119,11 +82,11 @@ def test_each_kind_of_decision_reaches_the_file_and_replays(reviewer, frame, pat
 
 def test_undo_takes_back_one_action_and_only_the_one_that_was_seen(reviewer):
     first = reviewer.decide("keep", "21:c", note="real")["step"]
-    second = reviewer.decide("missing", "21:c", "22:c")["step"]
+    second = reviewer.decide("missing", "21:c", "22:c", confirmed=first)["step"]
     assert reviewer.post("decisions/undo", step=first).status_code == 409
     assert reviewer.post("decisions/undo", step=second).json["cell"] == "21:c"
     assert reviewer.log()[["decision", "note"]].values.tolist() == [["keep", "real"]]
-    assert reviewer.desk()["undo"]["step"] == first
+    assert reviewer.desk()["undo"][""]["step"] == first
 
 
 def test_a_decision_leads_to_the_next_open_cell_and_reopening_brings_a_row_back(reviewer):
@@ -132,7 +95,7 @@ def test_a_decision_leads_to_the_next_open_cell_and_reopening_brings_a_row_back(
     after = [cell for cell in order[order.index(first) + 1 :] if cell != second]
     assert reviewer.decide("exclude", first)["cell"] == after[0]
     assert reviewer.desk()["decided"] == 2
-    reviewer.decide("reopen", second)
+    reviewer.decide("reopen", second, confirmed=1)
     assert reviewer.decided() == []
 
 
@@ -250,6 +213,37 @@ def test_the_report_has_a_paragraph_and_keeps_a_note_as_text(reviewer):
     assert "We checked 120 rows on 4 variables" in report
     assert "recorded on 3 suspect cells, with 3 cells set to missing" in report
     assert "&lt;script&gt;x&lt;/script&gt;" in report
+
+
+def test_the_report_counts_the_decisions_made_since_the_refit(reviewer):
+    refitted = reviewer.under(f"cleaned={reviewer.decide('missing', '21:c')['step']}")
+    refitted.decide("exclude", "5:a", note="weighed twice")
+    report = refitted.download("report.html").decode()
+    for words in ("1 cell set to missing and 1 row excluded", "has 119 rows", "weighed twice"):
+        assert words in report
+    links = re.findall(
+        r"download/(report.html|model.json)[^\"]*cleaned=2", json.dumps(refitted.page())
+    )
+    assert links == ["report.html", "model.json"]
+
+
+def test_the_flagged_rows_are_excluded_in_one_step_but_for_those_decided(reviewer, path):
+    reviewer.decide("suggest", "5:a")
+    reviewer.decide("keep", "21:c")
+    step = reviewer.decide("exclude", "9:b", scope="flagged")["step"]
+    flagged = set(np.flatnonzero(mahaviz.analyze(path).robust.flagged) + 1)
+    assert {9, 22, 23} <= flagged
+    assert {row for row, _, kind in reviewer.decided() if kind == "exclude"} == flagged - {5, 21}
+    assert not reviewer.desk()["flagged"]
+    reviewer.post("decisions/undo", step=step)
+    assert len(reviewer.decided()) == 2
+
+
+def test_a_review_of_a_bundled_table_can_be_deleted(dashboard):
+    reviewer = Reviewer(dashboard, "?dataset=hbk&review=mine")
+    reviewer.decide("keep", "1:X1")
+    reviewer.post("decisions/delete")
+    assert (reviewer.decided(), list(dashboard.config.upload_dir.iterdir())) == ([], [])
 
 
 def test_a_damaged_store_costs_only_its_own_link(reviewer, dashboard, path):

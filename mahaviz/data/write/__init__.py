@@ -1,1 +1,1 @@
-"""The two formats that a table is written in."""
+"""Write a table as a new file, or make changes in the file that it came from."""

@@ -66,6 +66,12 @@ def _texts(table: Table, name: str, rows: slice, own: Reading | None) -> pa.Arra
     return _defused(texts)
 
 
+def defused_text(text: str) -> str:
+    """One text, with an apostrophe before it if it would run."""
+    plain = not text or text.removeprefix("-").replace(".", "").replace(",", "").isdecimal()
+    return text if plain else str(_defused(pa.array([text]))[0].as_py())
+
+
 def _defused(texts: pa.Array) -> pa.Array:
     """Put an apostrophe before each text that would run. A signed number does not."""
     if not _bytes(texts).translate(None, b"0123456789.,-eE"):

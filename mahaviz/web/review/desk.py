@@ -6,20 +6,25 @@ import numpy as np
 from dash.development.base_component import Component
 
 from mahaviz.analysis.cells import cell_grid
+from mahaviz.analysis.corrections import in_column_unit
 from mahaviz.analysis.decision_log import MOST_NOTE_LETTERS
 from mahaviz.analysis.decisions import CORRECT, EXCLUDE, MISSING, written_cells
-from mahaviz.figures.cell_in_column import cell_in_column, column_histogram
+from mahaviz.analysis.plain_errors import CODE, OFF_SCALE, UNREADABLE
 from mahaviz.figures.style import Json
-from mahaviz.findings.decisions_made import DONE
-from mahaviz.findings.suspect_cells import CellFacts, legible
+from mahaviz.findings.decisions_made import new_cell, outcome_in_words
+from mahaviz.findings.suspect_cells import legible
 from mahaviz.notices.phrases import counted, number
 from mahaviz.spec.view import UPLOAD
 from mahaviz.stats.sampling import Rows
-from mahaviz.web.review.reviewing import Cells, Review, resolutions
+from mahaviz.web.review.cell_chart import cell_chart, computed
+from mahaviz.web.review.queue import FLAGGED, UNIFORM, Queue
+from mahaviz.web.review.reviewing import Cells, Review
+from mahaviz.web.review.suggestions import resolutions, suggestions
 from mahaviz.web.shared.elements import chart
 from mahaviz.web.shared.page import Update
 from mahaviz.web.shared.placed_decisions import holder, same_changes, table_name
 
+_MARKS = {UNREADABLE: "unreadable", OFF_SCALE: "off the scale", CODE: "missing code"}
 _LISTED = 50  # items of the queue on the page at a time
 _SIMILAR = 3
 _MOST_COLUMNS = 30  # of the row and its similar rows
@@ -37,26 +42,34 @@ class Desk(Component):
         super().__init__(children=chart("cell"), id="desk")  # type: ignore[no-untyped-call]
 
 
-def desk_update(review: Review) -> Update:
-    view, ledger, cell = review.view, review.ledger, review.current
-    facts = _facts(review, cell)
-    measured = review.table.for_model(view.spec.method.model)  # without codes such as -99
-    histogram = column_histogram(measured.frame[facts.column].to_numpy(float), facts)
+def desk_update(queue: Queue) -> Update:
+    review, cell = queue.review, queue.current
+    view, ledger = review.view, review.ledger
     upload = view.spec.source.dataset == UPLOAD
+    plot, written, respondent = cell_chart(queue, cell)
     desk = {
         "query": view.query,
         "table": None if upload else table_name(view.spec),
+        "title": review.table.name,
         "step": ledger.revision.number,
-        "undo": ledger.last_step and {"step": ledger.last_step, "words": ledger.last_words},
+        "undo": {who: {"step": u.step, "words": u.words} for who, u in ledger.undoable.items()},
         "refit": _can_refit(review),
-        "decided": int(np.count_nonzero(~review.is_open)),
-        "total": len(review.queue),
+        "decided": int(np.count_nonzero(~queue.is_open)),
+        "total": len(queue.cells),
+        "flagged": _flagged(queue),
         "expiry": _expiry(review),
         "noteLength": MOST_NOTE_LETTERS,
-        "queue": _queue(review),
-        "item": _item(review, cell, facts),
+        "queue": _queue(queue),
+        "item": _item(queue, cell, written) | {"respondent": respondent},
     }
-    return {"desk": {"desk": desk}, "cell": cell_in_column(histogram, facts)}
+    return {"desk": {"desk": desk}, "cell": plot}
+
+
+def _flagged(queue: Queue) -> str:
+    """The words on the button that excludes the flagged rows; empty if there are none to take."""
+    count = len(queue.flagged)
+    rest = "undecided " * (count < queue.review.ranking.analysis.robust.count)
+    return f"Exclude {counted(count, f'{rest}flagged row')}" * bool(count)
 
 
 def _can_refit(review: Review) -> bool:
@@ -70,13 +83,15 @@ def _can_refit(review: Review) -> bool:
 def _expiry(review: Review) -> str:
     bench = review.view.bench
     hours = bench.config.upload_hours
+    saved = review.ledger.revision.number > 0
     if hours is None:
-        return "Decisions are saved at once, and kept until deleted."
+        start = "Saved for anyone with this link" if saved else "Decisions are saved at once"
+        return f"{start}, and kept until deleted."
     period = (
         counted(hours // 24, "day") if hours % 24 == 0 and hours > 24 else counted(hours, "hour")
     )
     entry = holder(bench, review.view.spec)
-    if entry is None or not review.ledger.revision.number:
+    if entry is None or not saved:
         return f"Decisions are saved at once, and expire {period} after the last."
     until = time.strftime("%d %b %Y, %H:%M UTC", time.gmtime(entry.expires)).lstrip("0")
     return f"Saved, for anyone with this link. Decisions expire {period} after the last: {until}."
@@ -85,20 +100,17 @@ def _expiry(review: Review) -> str:
 def _outcomes(review: Review, cells: Cells) -> list[Json | None]:
     """What was decided on each cell, or on its row; None where nothing was."""
     frame = review.ledger.decisions.frame
+    exclusions = np.flatnonzero(frame["decision"] == EXCLUDE)
+    by_row = dict(zip(frame["row"].to_numpy()[exclusions].tolist(), exclusions, strict=True))
     outcomes: list[Json | None] = []
-    for at, excluded in zip(review.decision_of(cells), review.is_excluded(cells), strict=True):
-        made = frame.iloc[at] if at >= 0 else None
-        if made is None:
-            outcomes.append({"kind": EXCLUDE, "words": DONE[EXCLUDE]} if excluded else None)
+    for cell, own in zip(cells.tolist(), review.decision_of(cells), strict=True):
+        if (at := by_row.get(cell // len(review.names), own)) < 0:
+            outcomes.append(None)
             continue
-        kind = EXCLUDE if excluded else made["decision"]
-        new = (
-            review.table.as_written(made["column"], float(made["new"]), 12)
-            if kind == CORRECT
-            else ""
-        )
-        words = DONE[kind] + f" to {new}" * bool(new)
-        outcomes.append({"kind": kind, "words": words, "new": new, "note": made["note"]})
+        made = frame.iloc[at]
+        kind, words = made["decision"], outcome_in_words(review.table, made)
+        new, by = new_cell(review.table, made), review.ledger.authors[at]
+        outcomes.append({"kind": kind, "words": words, "new": new, "note": made["note"], "by": by})
     return outcomes
 
 
@@ -116,17 +128,19 @@ def _contexts(review: Review, rows: Rows) -> list[str]:
     return [""] * len(rows)
 
 
-def _queue(review: Review) -> Json:
+def _queue(queue: Queue) -> Json:
     """The part of the queue around the current cell, and the cells that its buttons lead to."""
-    listed, page = review.queue[review.listed], review.view.spec.review_page
-    found = np.flatnonzero(listed == review.current)
+    review = queue.review
+    listed, page = queue.cells[queue.listed], review.view.spec.review_page
+    found = np.flatnonzero(listed == queue.current)
     at = int(found[0]) if len(found) else None
-    onward = int(np.searchsorted(review.listed, review.place(review.current))) if at is None else at
+    onward = int(np.searchsorted(queue.listed, queue.place(queue.current))) if at is None else at
     start = max(min(onward, len(listed) - 1), 0) // _LISTED * _LISTED
     cells = listed[start : start + _LISTED]
     rows, places = np.divmod(cells, len(review.names))
     columns = np.array(review.names, object)[places]
-    residuals = review.residuals[review.listed[start : start + _LISTED]].tolist()
+    entries = queue.entries.iloc[queue.listed[start : start + _LISTED]]
+    reasons, residuals = entries["reason"].tolist(), entries["residual"].tolist()
     texts, labels = written_cells(review.table, rows, columns), _labels(review, rows)
     contexts = _contexts(review, rows)
     items = [
@@ -135,10 +149,8 @@ def _queue(review: Review) -> Json:
             "row": f"{rows[k] + 1:,}",
             "label": labels[k],
             "context": contexts[k],
-            "column": columns[k],
-            "value": legible(texts[k]),
-            "side": _side(residuals[k]),
-            "size": "" if np.isnan(residuals[k]) else f"{number(abs(residuals[k]), 2)} SD",
+            "reason": reasons[k],
+            **_summary(review, reasons[k], rows[k], columns[k], texts[k], residuals[k]),
             "outcome": outcome,
         }
         for k, (cell, outcome) in enumerate(zip(cells, _outcomes(review, cells), strict=True))
@@ -147,7 +159,7 @@ def _queue(review: Review) -> Json:
     def name(place: int) -> str | None:
         return review.cell_name(listed[place]) if 0 <= place < len(listed) else None
 
-    totals = np.bincount(review.queue % len(review.names), minlength=len(review.names))
+    totals = np.bincount(queue.cells % len(review.names), minlength=len(review.names))
     return {
         "items": items,
         "place": at is not None and f"{at + 1:,} of {len(listed):,}",
@@ -162,46 +174,36 @@ def _queue(review: Review) -> Json:
     }
 
 
+def _summary(
+    review: Review, reason: str, row: int, column: str, text: str, residual: float
+) -> Json:
+    """What the queue says of a cell, or of the respondent that it stands for."""
+    if reason == UNIFORM:
+        return {"column": "Every answer is", "value": legible(text), "side": "", "size": ""}
+    if reason == FLAGGED and review.worklist.survey:
+        distance = review.ranking.analysis.robust.distances[np.searchsorted(review.kept, row)]
+        size = f"distance {number(distance)}"
+        return {"column": "Answers fit badly", "value": "", "side": "", "size": size}
+    size = _MARKS.get(reason, "") if np.isnan(residual) else f"{number(abs(residual), 2)} SD"
+    return {"column": column, "value": legible(text), "side": _side(residual), "size": size}
+
+
 def _side(residual: float) -> str:
     return "high" if residual > 0 else "low" if residual < 0 else ""
 
 
-def _facts(review: Review, cell: int) -> CellFacts:
-    """Of the cell as it came. The fit's residual applies unless the fit had another value there."""
-    (row, column), table, ranking = review.split(cell), review.table, review.ranking
-    value, fitted = float(table.frame[column].iloc[row]), review.fitted_row(row)
-    expected = low = high = residual = step = np.nan
-    suspect = flagged_only = False
-    if fitted is not None and column in ranking.cells.columns:
-        grid, at = cell_grid(ranking.analysis, [fitted]), (0, ranking.cells.columns.index(column))
-        expected, low, high = (float(side[at]) for side in (grid.expected, grid.low, grid.high))
-        step = float(resolutions(grid)[at])
-        if grid.value[at] == value:
-            residual, suspect = float(grid.residual[at]), bool(grid.suspect[at])
-        flagged_only = bool(ranking.analysis.robust.flagged[fitted] and not grid.suspect.any())
-
-    transformed = column in ranking.analysis.model.transformations
-    written = legible(table.written(column, [row])[0])
-    numbers = value, expected, low, high, residual
-    middle, start, end = (_computed(review, column, v, step) for v in (expected, low, high))
-    span = f"{start or '−∞'} to {end or '∞'}"
-    return CellFacts(column, written, *numbers, suspect, middle, span, flagged_only, transformed)
-
-
-def _computed(review: Review, column: str, value: float, step: float) -> str:
-    """A value in its column's notation, rounded as its suggestion is; empty unless finite."""
-    rounded = review.rounded(column, [value], [step])[0]
-    return review.table.as_written(column, rounded, 12) if np.isfinite(rounded) else ""
-
-
-def _item(review: Review, cell: int, facts: CellFacts) -> Json:
+def _item(queue: Queue, cell: int, written: str) -> Json:
+    review = queue.review
     row, column = review.split(cell)
-    scopes = {name: len(cells) for name, cells in review.scopes(cell).items()}
+    scopes = {name: len(cells) for name, cells in queue.scopes(cell).items()}
+    alike = "who gave one answer" if queue.reason(cell) == UNIFORM else "who are flagged"
     words = {
-        "value": f"where {column} is {facts.written}",
-        "row": "in this row",
-        "column": f"in {column}",
-        "all": "in the queue",
+        "value": f"cells where {column} is {written}",
+        "row": "cells in this row",
+        "column": f"cells in {column}",
+        "all": "cells in the queue",
+        "alike": f"respondents {alike}",
+        "respondents": "respondents",
     }
     return {
         "cell": review.cell_name(cell),
@@ -209,20 +211,27 @@ def _item(review: Review, cell: int, facts: CellFacts) -> Json:
         "label": _labels(review, np.array([row]))[0],
         "context": _contexts(review, np.array([row]))[0],
         "outcome": _outcomes(review, np.array([cell]))[0],
-        "suggestion": _suggestion(review, cell),
-        "scopes": [(k, f"all {n:,} open cells {words[k]}") for k, n in scopes.items() if n > 1],
+        "suggestion": _suggestion(queue, cell),
+        "scopes": [(key, f"all {n:,} open {words[key]}") for key, n in scopes.items() if n > 1],
         "comparison": _comparison(review, cell),
     }
 
 
-def _suggestion(review: Review, cell: int) -> Json | None:
-    suggestions = review.suggestions(np.array([cell]))
-    if cell not in suggestions.index:
+def _suggestion(queue: Queue, cell: int) -> Json | None:
+    """A plain error with no likely reading is best set to missing, and has no `value`."""
+    review = queue.review
+    found = suggestions(review, np.array([cell]))
+    if cell not in found.index:
         return None
-    found = np.flatnonzero(review.suspects == cell)
-    slip = review.ranking.cells.suggestion(int(found[0])) if len(found) else ""
-    value = review.table.as_written(review.split(cell)[1], float(suggestions.loc[cell]), 12)
-    return {"value": legible(value), "slip": slip}
+    if np.isnan(value := float(found.loc[cell])):
+        return {"value": None, "slip": ""}
+    at = np.flatnonzero(review.suspects == cell)
+    slip = review.ranking.cells.suggestion(int(at[0])) if len(at) else ""
+    slip = "mistyped" if queue.reason(cell) in _MARKS else slip
+    return {
+        "value": legible(in_column_unit(review.table, review.split(cell)[1], value)),
+        "slip": slip,
+    }
 
 
 def _comparison(review: Review, cell: int) -> Json:
@@ -260,7 +269,7 @@ def _comparison(review: Review, cell: int) -> Json:
                 "side": sides.get(name, ""),
                 "new": outcome
                 and {CORRECT: outcome.get("new"), MISSING: "missing"}.get(outcome["kind"]),
-                "expected": _computed(review, name, *expected[name]) if name in expected else "",
+                "expected": computed(review, name, *expected[name]) if name in expected else "",
                 "similar": texts[j][1:],
             }
             for j, (name, outcome) in enumerate(zip(names, _outcomes(review, cells), strict=True))

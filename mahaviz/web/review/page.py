@@ -7,7 +7,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from mahaviz.analysis.decisions import left_out
+from mahaviz.errors import DataError
 from mahaviz.figures.cell_map import FEW_COLUMNS, PAGE_ROWS, cell_map, cell_map_chart
 from mahaviz.findings.decisions_made import (
     counts_table,
@@ -23,7 +23,11 @@ from mahaviz.notices.review import DecisionsSetAside, ManySuspectCells
 from mahaviz.spec import ReadOptions
 from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.spec.review_page import ReviewPage
+from mahaviz.spec.view import UPLOAD
+from mahaviz.stats.sampling import Rows
 from mahaviz.web.review.desk import Desk, desk_update
+from mahaviz.web.review.outputs import cleaned_file, formats
+from mahaviz.web.review.queue import Queue
 from mahaviz.web.review.reviewing import Review
 from mahaviz.web.shared.decision_store import DamagedError
 from mahaviz.web.shared.elements import (
@@ -42,13 +46,8 @@ from mahaviz.web.shared.page import Page, Update
 from mahaviz.web.shared.panels.workspace import workspace, workspace_controls
 from mahaviz.web.shared.view import View
 
-_DOWNLOADS = {
-    "cleaned.csv": "Cleaned file as CSV",
-    "cleaned.xlsx": "Cleaned file as Excel",
-    "decisions.csv": "Log of decisions",
-    "report.html": "Report",
-    "model.json": "The model, for new data",
-}
+_FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "xlsm": "Excel"}
+_DOWNLOAD = data(action="download")
 _LISTED_DECISIONS = 20
 _MANY_ROWS = 0.3  # with a suspect cell: well on the way to the half at which the MCD breaks down
 _TIMES_CHANCE = 3
@@ -73,6 +72,7 @@ def _layout() -> html.Div:
         section(
             "The cleaned file and the log",
             html.P(id="decided"),
+            html.Div(id="not-kept"),
             html.Div(id="review-downloads", className="buttons"),
             html.Div(id="decisions"),
             id="outcome",
@@ -91,23 +91,11 @@ def _results(view: View) -> Update:
         return {"damaged": [html.H1("Review"), note], "review": {"hidden": True}}
     notices, label = view.analysis.notices, view.analysis.label_column
     log = decisions_table(review.table, decisions, label, _LISTED_DECISIONS)
-    anywhere = replace(view.spec, review_page=ReviewPage())  # so the links stay as they are
-    links = [
-        html.A(
-            words,
-            href=view.link(f"download/{kind}", anywhere),
-            className="button",
-            **data(action="download"),
-        )
-        for kind, words in _DOWNLOADS.items()
-    ]
-    made = decisions.in_words() or "nothing is decided yet"
-    unchanged = f"Every {'other ' * bool(len(decisions))}cell stays as it came."
     update: Update = {
         "damaged": [],
         "review": {"hidden": False},
-        "headline": cells_headline(review.ranking),
-        "subline": cells_by_chance(review.ranking),
+        "headline": cells_headline(review.worklist, _rows_of_plain_errors(review)),
+        "subline": cells_by_chance(review.worklist, review.plain_errors),
         "set-aside": _set_aside(review),
         "advice": _advice(review),
         "notice-fold": {"hidden": not notices},
@@ -117,11 +105,59 @@ def _results(view: View) -> Update:
         "notices": notice_notes(notices, view),
         "changed": {"hidden": review.applied is None},
         "refit": _changes(review),
-        "decided": " ".join([f"{capital(made)}.", unchanged, *map(str, left_out(review.table))]),
-        "review-downloads": [*links, action_button("Resume from a log", "resume-review")],
         "decisions": [text_table(log)] if len(decisions) else [],
     }
-    return update | desk_update(review) | _map(review)
+    return update | _outputs(review) | desk_update(Queue(review)) | _map(review)
+
+
+def _rows_of_plain_errors(review: Review) -> Rows:
+    """For each plain error that the fitted table still has and that is no listed suspect cell."""
+    errors, width = review.plain_errors, len(review.names)
+    gone = review.suspects[review.worklist.is_listed]
+    if review.applied:
+        changes = review.applied.decisions.changes
+        gone = np.r_[gone, [*map(review.cell, changes["row"], changes["column"])]]
+    rows = errors.row[~np.isin(errors.row * width + errors.column, gone)]
+    return np.searchsorted(review.kept, rows[np.isin(rows, review.kept)])
+
+
+def _outputs(review: Review) -> Update:
+    view, decisions, offered = review.view, review.ledger.decisions, formats(review)
+    spec = replace(view.spec, review_page=ReviewPage())  # so the links stay as they are
+    newest = spec.changed(cleaned=review.ledger.revision.number if len(decisions) else None)
+    files = [
+        (f"cleaned.{each}", f"Cleaned file as {_FORMAT_NAMES[each]}", spec) for each in offered
+    ]
+    files += [
+        ("decisions.csv", "Log of decisions", spec),
+        ("report.html", "Report", newest if review.applied else spec),
+        ("model.json", "The model, for new data", newest),
+    ]
+    buttons: list[Component] = [
+        html.A(words, href=view.link(f"download/{kind}", of), className="button", **_DOWNLOAD)
+        for kind, words, of in files
+    ]
+    buttons.append(action_button("Resume from a log", "resume-review"))
+    if review.ledger.revision.number and view.spec.source.dataset != UPLOAD:
+        buttons.append(action_button("Delete this review", "delete-review", className="quiet"))
+    remarks = [
+        html.Li([html.B(f"{_FORMAT_NAMES[each]}: "), words])
+        for each in offered
+        for words in _not_kept(review, each)
+    ]
+    made = capital(decisions.in_words() or "nothing is decided yet")
+    return {
+        "decided": f"{made}. Every {'other ' * bool(len(decisions))}cell stays as it came.",
+        "not-kept": [html.Ul(remarks)] if remarks else [],
+        "review-downloads": buttons,
+    }
+
+
+def _not_kept(review: Review, format: str) -> list[str]:
+    try:
+        return [notice.message for notice in cleaned_file(review, format).notices()]
+    except DataError as error:
+        return [str(error)]
 
 
 def _set_aside(review: Review) -> list[html.Div]:
@@ -133,6 +169,8 @@ def _set_aside(review: Review) -> list[html.Div]:
 
 
 def _advice(review: Review) -> list[html.Div]:
+    if review.worklist.survey:
+        return []
     ranking, method = review.ranking, review.view.analysis.method
     many = len(ranking.cells) > _TIMES_CHANCE * ranking.expected_by_chance
     if max(many * ranking.suspect_rows.mean(), ranking.share_with_far_value) < _MANY_ROWS:

@@ -5,27 +5,29 @@ one action of a reviewer. It either holds entries, or names the earlier step tha
 decisions as they stood after any step can be worked out again, and a link can name them by that
 step's number.
 
-`entries` is a JSON object of equally long lists, one for each of FIELDS. It is compressed with
-zlib, whose checksum shows damage that SQLite would not notice.
+`entries` is a JSON object of equally long lists, one for each of FIELDS, and the step's
+`author`. The first release wrote neither `typed` nor `author`. It is compressed with zlib, whose
+checksum shows damage that SQLite would not notice.
 """
 
 import os
-import secrets
 import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 import orjson
 
 from mahaviz.errors import DataError
+from mahaviz.saving import sync_folder
 
 FORMAT = 1
-FIELDS = ("line", "place", "old", "new", "decision", "note", "time")
+FIELDS = ("line", "place", "old", "new", "decision", "note", "time", "typed")
 MOST_BYTES = 200 * 10**6  # of entries before compression: about three million decisions
 _LOCK_SECONDS = 20
 _SCHEMA = f"""
@@ -53,13 +55,22 @@ class DamagedError(DataError):
         )
 
 
+class OvertakenError(Exception):
+    """Another step was stored first."""
+
+
 @dataclass(frozen=True, eq=False)
 class StoredAction:
     number: int
     words: str
     part: str
     reading: str
-    entries: Mapping[str, list[Any]]
+    entries: Mapping[str, Any]
+
+    @property
+    def author(self) -> str:
+        """The id that a browser has given itself; empty if the step came without one."""
+        return str(self.entries.get("author", ""))
 
 
 @dataclass(frozen=True)
@@ -106,17 +117,27 @@ class DecisionStore:
         except (zlib.error, TypeError) as error:
             raise DamagedError from error
 
-    def add(self, entries: Mapping[str, list[Any]], words: str, part: str, reading: str) -> int:
-        """Store a step, and return its number once it is on the disk."""
-        text = orjson.dumps({name: entries[name] for name in FIELDS})
+    def add(
+        self,
+        entries: Mapping[str, Any],
+        words: str,
+        part: str,
+        reading: str,
+        after: int | None = None,
+    ) -> int:
+        """Store a step, and return its number once it is on the disk.
+
+        Raises OvertakenError if `after` is given, and is no longer the newest step.
+        """
+        text = orjson.dumps(entries)
         packed = zlib.compress(text, 1)
         self._create()
         with self._connection() as database:
             database.execute("BEGIN IMMEDIATE")
-            if (
-                database.execute("SELECT total(size) FROM steps").fetchone()[0] + len(text)
-                > MOST_BYTES
-            ):
+            size, newest = database.execute("SELECT total(size), max(number) FROM steps").fetchone()
+            if after is not None and after != (newest or 0):
+                raise OvertakenError
+            if size + len(text) > MOST_BYTES:
                 raise too_many()
             added = database.execute(
                 "INSERT INTO steps (stamp, words, part, reading, size, entries)"
@@ -135,32 +156,47 @@ class DecisionStore:
 
     def set_aside_if_damaged(self) -> None:
         """Make room for a new file. The damaged one stays beside it until the upload goes."""
-        try:
-            self.steps(self.revision())
-        except DamagedError:
-            with suppress(FileNotFoundError):  # another tab came first
-                self._path.replace(self._path.with_suffix(".damaged"))
+        if self._path.exists():
+            with self._alone():
+                try:
+                    self.steps(self.revision())
+                except DamagedError:
+                    self._path.replace(self._path.with_suffix(".damaged"))
 
     def _create(self) -> None:
         """The file appears whole or not at all, so an empty one is known to be damaged."""
         if self._path.exists():
             return
-        partial = self._path.with_suffix(f".{secrets.token_hex(8)}")
-        try:
+        with self._alone():
+            if self._path.exists():  # another process came first
+                return
+            partial = self._path.with_suffix(".new")
+            for leftover in (partial, partial.with_suffix(".new-journal")):
+                leftover.unlink(missing_ok=True)
             partial.touch(mode=0o600)
             with closing(sqlite3.connect(partial)) as database:
                 database.executescript(_SCHEMA)
-            with suppress(FileExistsError):  # another process came first
-                os.link(partial, self._path)
+            partial.replace(self._path)
+            sync_folder(self._path.parent)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Keep other processes from making or replacing the file. SQLite's lock on an empty file
+        works wherever SQLite does, which hard links do not."""
+        lock = self._path.with_suffix(".lock")
+        try:
+            with closing(sqlite3.connect(lock, _LOCK_SECONDS)) as database:
+                database.execute("BEGIN EXCLUSIVE")
+                with suppress(OSError):  # on a file system without owners
+                    lock.chmod(0o600)
+                yield
         except (OSError, sqlite3.Error) as error:
             raise _unusable(getattr(error, "strerror", error)) from error
-        finally:
-            partial.unlink(missing_ok=True)
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         """One transaction."""
-        address = f"{self._path.absolute().as_uri()}?mode=rw"
+        address = f"{file_address(self._path.absolute())}?mode=rw"
         try:
             with closing(sqlite3.connect(address, _LOCK_SECONDS, uri=True)) as database, database:
                 version = database.execute("PRAGMA user_version").fetchone()[0]
@@ -171,12 +207,20 @@ class DecisionStore:
                     )
                 if version != FORMAT:
                     raise DamagedError
+                # A step is stored once its journal is deleted, and only this waits for that.
+                database.execute("PRAGMA synchronous = EXTRA")
                 yield database
         except sqlite3.DatabaseError as error:
             name = getattr(error, "sqlite_errorname", "SQLITE_ERROR")
             if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
                 raise DamagedError from error
             raise _unusable(error) from error
+
+
+def file_address(path: PurePath) -> str:
+    """A URI without a host, which SQLite refuses: a network share is file:////server/share."""
+    name = path.as_posix()
+    return f"file://{'/' * (not name.startswith('/'))}{quote(os.fsencode(name), safe='/:')}"
 
 
 def too_many() -> DataError:

@@ -5,15 +5,16 @@ wherever a reading of the file has that text in that spot, and is set aside unde
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mahaviz.analysis import decisions as decided
-from mahaviz.analysis.decision_log import reading_query
+from mahaviz.analysis.decision_log import reading_query, with_cell_units
 from mahaviz.analysis.decisions import Decisions, cleaned_table, written_cells
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
@@ -37,17 +38,31 @@ REOPEN = "reopen"  # a stored entry that withdraws the earlier decision on its c
 _BYTES_A_DECISION = 400  # in memory
 
 
+@dataclass(frozen=True)
+class Undoable:
+    """A step that has not been undone."""
+
+    step: int
+    words: str
+    cell: tuple[int, str] | None  # the row and column of one of its decisions that still stands
+
+
 @dataclass(frozen=True, eq=False)
 class Ledger:
     """The decisions on a table as they stood after one step."""
 
     revision: Revision
     decisions: Decisions
-    last_step: int  # the newest that can be undone, or 0
-    last_words: str
-    last_cell: tuple[int, str] | None  # the row and column of a decision of that step
+    authors: NDArray[np.object_]  # of each decision
+    steps: NDArray[np.intp]  # the number of the step that made each decision
+    undoable: Mapping[str, Undoable]  # the newest step of each author
     set_aside: int  # decisions on cells that this reading of the file does not have
     set_aside_reading: str  # the reading under which the newest of those was made
+
+    def own_step(self, author: str) -> Undoable | None:
+        """What Undo takes back. A step without an author is anyone's."""
+        own = [self.undoable[name] for name in {author, ""} if name in self.undoable]
+        return max(own, key=lambda each: each.step, default=None)
 
 
 def table_name(spec: Spec) -> str:
@@ -85,8 +100,19 @@ def ledger(bench: Workbench, spec: Spec, loaded: Loaded, step: int | None = None
     )
 
 
-def record(bench: Workbench, spec: Spec, table: Table, decisions: pd.DataFrame, words: str) -> int:
-    """Store decisions, with the columns of `Decisions.frame`, as one step. Return its number."""
+def record(
+    bench: Workbench,
+    spec: Spec,
+    table: Table,
+    decisions: pd.DataFrame,
+    words: str,
+    author: str,
+    after: Revision,
+) -> int:
+    """Store decisions, with the columns of `Decisions.frame`, as one step. Return its number.
+
+    Raises OvertakenError if there has been another step since `after`.
+    """
     if spec.source.dataset == UPLOAD:
         entry = bench.uploads.open(spec.source.upload or "")
     elif spec.source.review:
@@ -101,8 +127,9 @@ def record(bench: Workbench, spec: Spec, table: Table, decisions: pd.DataFrame, 
         place=[table.places[name] for name in columns],
         old=written_cells(table, rows, columns),
     )
-    entries = {name: anchored[name].tolist() for name in FIELDS}
-    return store_of(entry).add(entries, words, _part(table), reading_query(spec.reading))
+    entries = {name: anchored[name].tolist() for name in FIELDS} | {"author": author}
+    reading = reading_query(spec.reading)
+    return store_of(entry).add(entries, words, _part(table), reading, after.number)
 
 
 def cleaned(bench: Workbench, spec: Spec, loaded: Loaded) -> Loaded:
@@ -145,7 +172,7 @@ def cleaning_notice(bench: Workbench, spec: Spec) -> Notice | None:
 def same_changes(first: Decisions, second: Decisions) -> bool:
     """Whether two sets of decisions leave the same table."""
     one, other = (
-        d.changes[["row", "column", "new"]].reset_index(drop=True) for d in (first, second)
+        d.changes[["row", "column", "new", "typed"]].reset_index(drop=True) for d in (first, second)
     )
     same_cells = one.equals(other) or (one.empty and other.empty)
     return same_cells and np.array_equal(first.excluded, second.excluded)
@@ -163,8 +190,9 @@ def _part(table: Table) -> str:
 
 
 def _placed(table: Table, revision: Revision, steps: Sequence[StoredAction]) -> Ledger:
-    columns = {name: list(chain.from_iterable(s.entries[name] for s in steps)) for name in FIELDS}
     sizes = [len(step.entries["line"]) for step in steps]
+    filled = [{"typed": [None] * size, **s.entries} for s, size in zip(steps, sizes, strict=True)]
+    columns = {name: list(chain.from_iterable(each[name] for each in filled)) for name in FIELDS}
     entries = pd.DataFrame(columns, dtype=object).astype({"line": int, "place": int, "new": float})
     entries["part"] = np.repeat(np.array([step.part for step in steps], object), sizes)
     entries["step"] = np.repeat(np.arange(len(steps)), sizes)
@@ -179,14 +207,22 @@ def _placed(table: Table, revision: Revision, steps: Sequence[StoredAction]) -> 
     found[found] = texts == entries["old"].to_numpy(object)[found]
 
     frame = entries.assign(row=rows, column=named.astype(object))[found][list(decided.FIELDS)]
-    aside = entries["step"][~found]
-    last = frame[entries["step"][found] == len(steps) - 1]
+    if (untyped := frame["typed"].isna()).any():
+        frame.loc[untyped] = with_cell_units(table, frame[untyped].assign(typed=""))
+    aside, made_in = entries["step"][~found], entries["step"][found].to_numpy()
+
+    def undoable(k: int) -> Undoable:
+        own = frame[made_in == k]
+        cell = (int(own["row"].iloc[0]), own["column"].iloc[0]) if len(own) else None
+        return Undoable(steps[k].number, steps[k].words, cell)
+
+    newest = {step.author: k for k, step in enumerate(steps)}
     return Ledger(
         revision,
         Decisions(frame.reset_index(drop=True)),
-        steps[-1].number if steps else 0,
-        steps[-1].words if steps else "",
-        (int(last["row"].iloc[0]), last["column"].iloc[0]) if len(last) else None,
+        np.array([step.author for step in steps], object)[made_in],
+        np.array([step.number for step in steps], np.intp)[made_in],
+        {author: undoable(k) for author, k in newest.items()},
         len(aside),
         steps[aside.iloc[-1]].reading if len(aside) else "",
     )
