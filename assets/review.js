@@ -264,7 +264,7 @@
           "tbody",
           null,
           line("own", "This row", (c) => (c.numeric ? own(c) : c.value)),
-          line("expected", "Expected", (c) => c.expected),
+          !item.respondent && line("expected", "Expected", (c) => c.expected),
           similar.map((row, k) => line(k, ["Similar: ", ...rowName(row)], (c) => c.similar[k] || "–")),
         ),
       ),
@@ -299,6 +299,10 @@
       setWider("");
       if (document.activeElement.matches("#desk :is(input, select)")) byId("queue").focus({ preventScroll: true });
       inTurn(async (now) => {
+        if (now.item.respondent && ["missing", "suggest"].includes(decision)) {
+          keepDraft(placeOf(now), typed);
+          return showDraft(placeOf(now));
+        }
         typedFor = null;
         const selected = !chosen && ticks.current.length ? ticks.current : null;
         const done = await save(now, "decisions", { decision, ...typed, scope: chosen || null, cells: selected ?? [now.item.cell] });
@@ -330,8 +334,8 @@
 
     const keys = {
       k: () => decide("keep"),
-      s: () => (item.respondent && idle()) || decide("suggest"),
-      m: () => (item.respondent && idle()) || decide("missing"),
+      s: () => decide("suggest"),
+      m: () => decide("missing"),
       x: () => decide("exclude"),
       r: () => item.outcome && decide("reopen"),
       u: undo,

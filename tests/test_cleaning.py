@@ -93,6 +93,18 @@ def test_a_log_is_refused_where_rows_without_a_label_of_their_own_have_shifted(t
             mahaviz.clean(shifted, log)
 
 
+def test_a_label_of_the_first_release_lacks_its_format(files, tmp_path):
+    with xlsxwriter.Workbook(book := tmp_path / "t.xlsx") as written:
+        sheet, padded = written.add_worksheet(), written.add_format({"num_format": '"P-"00000'})
+        sheet.write_row(0, 0, ["id", "mass"])
+        for k in range(1, 12):
+            sheet.write(k, 0, 90 + k, padded)
+            sheet.write(k, 1, 1.5)
+    assert mahaviz.clean(book, files("1,91,mass,1.5,,exclude,,\n")[1]).id[0] == "P-00092"
+    with pytest.raises(mahaviz.DataError, match="row 2 is not"):
+        mahaviz.clean(book, files("2,91,mass,1.5,,exclude,,\n")[1])
+
+
 WEIGHTS = "id,weight\np0,3100 g\n" + "".join(f"p{k},3.{k} kg\n" for k in range(1, 10))
 
 

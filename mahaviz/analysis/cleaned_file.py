@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import IO
 
 from mahaviz.analysis.decisions import Decisions, cleaned_table, corrected_table, require_rows
-from mahaviz.caching import cached_property
 from mahaviz.data.export import write_table
 from mahaviz.data.table import Table
-from mahaviz.data.write.patch import Patch
 from mahaviz.data.write.source_file import SourceFile
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
@@ -33,18 +31,15 @@ class CleanedFile:
         if self.format == "xlsm" and not self.source:
             raise DataError("Only a workbook with macros is written as .xlsm. Ask for .xlsx.")
 
-    @cached_property
-    def _patch(self) -> Patch:
-        assert self.source
+    @property
+    def _changed_cells(self) -> list[tuple[int, str]]:
         changes = self.decisions.changes
-        cells = list(zip(changes["row"].tolist(), changes["column"].tolist(), strict=True))
-        changed = corrected_table(self.table, self.decisions)
-        return self.source.patch(changed, cells, self.decisions.excluded)
+        return list(zip(changes["row"].tolist(), changes["column"].tolist(), strict=True))
 
     def notices(self) -> list[Notice]:
         """What the file will lack of its source."""
         if self.source:
-            return self.source.notices(self._patch)
+            return self.source.notices(self._changed_cells, self.decisions.excluded)
         reading, skipped = self.table.reading, self.table.origin.skipped
         if reading is None:
             return []
@@ -58,7 +53,9 @@ class CleanedFile:
         """Return a notice of anything that turned out not to fit the format."""
         require_rows(self.table, self.decisions)
         if self.source:
-            self.source.write(self._patch, file)
+            changed = corrected_table(self.table, self.decisions)
+            patch = self.source.patch(changed, self._changed_cells, self.decisions.excluded)
+            self.source.write(patch, file)
             return []
         cleaned = cleaned_table(self.table, self.decisions)
         return write_table(cleaned, file, self.format, own_dialect=True)

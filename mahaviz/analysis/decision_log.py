@@ -5,6 +5,7 @@ docs/cleaning.md describes its format.
 
 import csv
 import io
+import re
 from dataclasses import dataclass, fields
 from typing import IO, Any
 from urllib.parse import quote, unquote
@@ -238,4 +239,9 @@ def _holds(table: Table, column: str, rows: Rows, texts: NDArray[Any]) -> NDArra
         codes = _numbers(table.written(column, rows[~same]))  # which the frame has as missing
         values = np.where(np.isnan(values), codes, values)
         same[~same] = np.isclose(_numbers(texts[~same]), values, rtol=_ROUNDING, atol=0)
+    elif table.reading and table.reading.sheets:
+        # The first release read a workbook's id without its format: 91, where it shows P-00091.
+        digits = [re.sub(r"\D", "", text) for text in table.written(column, rows[~same])]
+        pairs = zip(digits, texts[~same], strict=True)
+        same[~same] = [bool(own) and (own.lstrip("0") or "0") == text for own, text in pairs]
     return same

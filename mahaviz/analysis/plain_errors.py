@@ -13,7 +13,7 @@ from mahaviz.data.table import Table
 from mahaviz.spec import Selection
 from mahaviz.stats.sampling import Rows
 
-UNREADABLE, OFF_SCALE, CODE = "unreadable", "off_scale", "code"
+UNREADABLE, OFF_SCALE, CODE = PLAIN_KINDS = ("unreadable", "off_scale", "code")
 _FEW = 5  # a text that occurs more often in its column is a habit, and no slip
 _LOOKALIKES = str.maketrans("OoОоlI|SB", "000011158")  # noqa: RUF001 (Cyrillic letters too)
 _STRAY_MARKS = r"[\s*?~≈`´'\"#!+/\\]|\bca\.|\bapprox\.?"  # noqa: RUF001

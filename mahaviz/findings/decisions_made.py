@@ -74,6 +74,23 @@ def _minute(time: str) -> str:
     return f"{time[:10]} {time[11:16]} UTC" if time.endswith("Z") else time
 
 
+def decisions_in_words(work: Worklist, decisions: Decisions) -> str:
+    """As `Decisions.in_words`, but on a survey an answer that is kept stands for its respondent."""
+    if work.survey is None:
+        return decisions.in_words()
+    frame, counts = decisions.frame, decisions.counts
+    kept = frame[(frame["decision"] == KEEP) & ~frame["row"].isin(decisions.excluded)]
+    answers = kept["column"].isin(work.survey.scales)
+    parts = [
+        (int((~answers).sum()), "cell", DONE[KEEP]),
+        (counts[CORRECT], "cell", DONE[CORRECT]),
+        (counts[MISSING], "cell", DONE[MISSING]),
+        (kept["row"][answers].nunique(), "respondent", "kept"),
+        (counts[EXCLUDE], "respondent", "excluded"),
+    ]
+    return listed([f"{counted(count, noun)} {done}" for count, noun, done in parts if count])
+
+
 def cleaning_paragraph(work: Worklist, errors: PlainErrors, decisions: Decisions) -> str:
     """For the methods section of a paper. `work` is of the table as it came."""
     analysis, cells, frame = work.ranking.analysis, work.ranking.cells, decisions.frame
@@ -107,7 +124,7 @@ def cleaning_paragraph(work: Worklist, errors: PlainErrors, decisions: Decisions
             + ".",
             f"A cell outside the rating items {rule}" * bool(len(suspects)),
         ]
-        recorded = f"The review ended with {decisions.in_words()}."
+        recorded = f"The review ended with {decisions_in_words(work, decisions)}."
     else:
         sentences = [
             f"We checked {counted(rows)} on {variables} for erroneous cells with mahaviz"

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -76,6 +77,13 @@ def test_a_column_of_bare_numbers_stays_so_in_the_unit_of_its_name(review):
     assert b"\np0,171.5," in reviewer.download("cleaned.csv")
 
 
+def test_a_percentage_in_a_workbook_is_stored_as_its_fraction(review, root):
+    reviewer = review((root / "tests/tables/review/clinic.xlsx").read_bytes(), "clinic.xlsx")
+    reviewer.decide("correct", "85:Body fat", value="21.4%")
+    cell = openpyxl.load_workbook(io.BytesIO(reviewer.download("cleaned.xlsx"))).active["J88"]
+    assert (cell.value, cell.number_format) == (0.214, "0.0%")
+
+
 @pytest.mark.parametrize(
     ("text", "suggested", "sep"),
     [
@@ -142,8 +150,10 @@ def test_a_survey_queues_respondents_and_offers_no_other_opinion(review, survey)
     item = reviewer.under("cell=1").desk()["item"]
     assert (item["respondent"], item["suggestion"]) == (True, None)
     assert reviewer.post("decisions", decision="suggest", cells=[item["cell"]]).status_code == 422
-    reviewer.decide("suggest", "30:age", scope="all")
+    reviewer.decide("missing", "30:age", scope="all")
     assert {column for _, column, _ in reviewer.decided()} == {"Q2", "age"}
+
+    assert [row for row, column, _ in reviewer.decided() if column == "Q2"] == [30]
 
     reviewer.decide("keep", "1")
     step = reviewer.decide("exclude", "4", scope="alike")["step"]

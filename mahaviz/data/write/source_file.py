@@ -67,15 +67,20 @@ class SourceFile:
         lines = range(min(places), max(places) + 1) if self._across else range(0)
         return Patch(new, sorted(table.lines[removed].tolist()), self._across, lines)
 
-    def notices(self, patch: Patch) -> list[Notice]:
-        """What the patched file does not keep, or does not bring up to date."""
-        if not patch.cells and not patch.removed:
+    def notices(self, cells: Collection[tuple[int, str]], removed: Rows) -> list[Notice]:
+        """What the file will not keep, or not bring up to date. It is asked after every decision,
+        so it needs no patch."""
+        if not len(cells) and not len(removed):
             return []
-        book, totals = self._workbook, self._skipped("total")
-        found = book.notices(patch) if book else []
+        book, totals, found = self._workbook, self._skipped("total"), list[Notice]()
+        lines = sorted(self._table.lines[removed].tolist())
+        if book:
+            gone = set(removed.tolist())
+            changed = [self._position(*cell) for cell in cells if cell[0] not in gone]
+            found = book.notices(changed, lines, self._across)
         if typed := [k for k in totals if not (book and book.has_formula(k, self._across))]:
             found.append(OldTotals(tuple(typed), self._across))
-        if book and (noted := sorted(self._lines_with_notes.intersection(patch.removed))):
+        if book and (noted := sorted(self._lines_with_notes.intersection(lines))):
             found.append(NotesRemoved(tuple(noted), self._across))
         return found
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mahaviz.analysis.cells import cell_grid
-from mahaviz.analysis.plain_errors import CODE, OFF_SCALE, UNREADABLE
+from mahaviz.analysis.plain_errors import PLAIN_KINDS
 from mahaviz.figures.cell_in_column import cell_in_column, column_histogram
 from mahaviz.figures.respondent import respondent_chart
 from mahaviz.figures.style import Chart
@@ -13,12 +13,11 @@ from mahaviz.web.review.reviewing import Review
 from mahaviz.web.review.suggestions import resolutions, rounded
 
 
-def cell_chart(queue: Queue, cell: int) -> tuple[Chart, str, bool]:
-    """The plot, the cell as it was written, and whether the plot is of a respondent."""
+def cell_chart(queue: Queue, cell: int) -> tuple[Chart, str]:
+    """The plot, and the cell as it was written."""
     review, facts = queue.review, _facts(queue, cell)
     (row, column), survey = review.split(cell), review.worklist.survey
-    is_answer = survey is not None and column in survey.scales and not facts.error
-    if survey and is_answer and (fitted := review.fitted_row(row)) is not None:
+    if survey and queue.is_answer(cell) and (fitted := review.fitted_row(row)) is not None:
         grid = cell_grid(review.ranking.analysis, [fitted])
         names = [name for name in review.names if name in survey.scales and name in grid.columns]
         at, ends = [grid.columns.index(name) for name in names], np.array([*survey.scales.values()])
@@ -29,7 +28,7 @@ def cell_chart(queue: Queue, cell: int) -> tuple[Chart, str, bool]:
         values = review.table.frame[column]
         numbers = values.to_numpy(float) if values.dtype.kind in "iuf" else np.empty(0)
         chart = cell_in_column(column_histogram(numbers, facts), facts)
-    return chart, facts.written, is_answer
+    return chart, facts.written
 
 
 def computed(review: Review, column: str, value: float, step: float) -> str:
@@ -60,7 +59,7 @@ def _facts(queue: Queue, cell: int) -> CellFacts:
     numbers = value, expected, low, high, residual
     middle, start, end = (computed(review, column, v, step) for v in (expected, low, high))
     span = f"{start or '−∞'} to {end or '∞'}"
-    error = reason * (reason in (UNREADABLE, OFF_SCALE, CODE))
+    error = reason * (reason in PLAIN_KINDS)
     return CellFacts(
         column, written, *numbers, suspect, middle, span, flagged_only, transformed, error
     )

@@ -46,7 +46,7 @@ def desk_update(queue: Queue) -> Update:
     review, cell = queue.review, queue.current
     view, ledger = review.view, review.ledger
     upload = view.spec.source.dataset == UPLOAD
-    plot, written, respondent = cell_chart(queue, cell)
+    plot, written = cell_chart(queue, cell)
     desk = {
         "query": view.query,
         "table": None if upload else table_name(view.spec),
@@ -60,7 +60,7 @@ def desk_update(queue: Queue) -> Update:
         "expiry": _expiry(review),
         "noteLength": MOST_NOTE_LETTERS,
         "queue": _queue(queue),
-        "item": _item(queue, cell, written) | {"respondent": respondent},
+        "item": _item(queue, cell, written),
     }
     return {"desk": {"desk": desk}, "cell": plot}
 
@@ -85,8 +85,7 @@ def _expiry(review: Review) -> str:
     hours = bench.config.upload_hours
     saved = review.ledger.revision.number > 0
     if hours is None:
-        start = "Saved for anyone with this link" if saved else "Decisions are saved at once"
-        return f"{start}, and kept until deleted."
+        return "Saved at once, and kept until deleted."
     period = (
         counted(hours // 24, "day") if hours % 24 == 0 and hours > 24 else counted(hours, "hour")
     )
@@ -211,6 +210,7 @@ def _item(queue: Queue, cell: int, written: str) -> Json:
         "label": _labels(review, np.array([row]))[0],
         "context": _contexts(review, np.array([row]))[0],
         "outcome": _outcomes(review, np.array([cell]))[0],
+        "respondent": queue.is_answer(cell),
         "suggestion": _suggestion(queue, cell),
         "scopes": [(key, f"all {n:,} open {words[key]}") for key, n in scopes.items() if n > 1],
         "comparison": _comparison(review, cell),

@@ -11,6 +11,7 @@ from mahaviz.errors import DataError
 from mahaviz.figures.cell_map import FEW_COLUMNS, PAGE_ROWS, cell_map, cell_map_chart
 from mahaviz.findings.decisions_made import (
     counts_table,
+    decisions_in_words,
     decisions_table,
     moments_change_table,
     moved_rows,
@@ -145,7 +146,7 @@ def _outputs(review: Review) -> Update:
         for each in offered
         for words in _not_kept(review, each)
     ]
-    made = capital(decisions.in_words() or "nothing is decided yet")
+    made = capital(decisions_in_words(review.worklist, decisions) or "nothing is decided yet")
     return {
         "decided": f"{made}. Every {'other ' * bool(len(decisions))}cell stays as it came.",
         "not-kept": [html.Ul(remarks)] if remarks else [],

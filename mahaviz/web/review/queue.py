@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mahaviz.analysis.decisions import KEEP
+from mahaviz.analysis.plain_errors import PLAIN_KINDS
 from mahaviz.caching import cached_property
 from mahaviz.notices.links import bad_setting
 from mahaviz.stats.estimates import Mask
@@ -65,6 +66,11 @@ class Queue:
         """Empty for a cell that is not in the queue."""
         found = self.entries["reason"][self.cells == cell]
         return str(found.iloc[0]) if len(found) else ""
+
+    def is_answer(self, cell: int) -> bool:
+        """Whether a cell is an opinion in a survey, and so stands for its respondent."""
+        survey, column = self.review.worklist.survey, self.review.split(cell)[1]
+        return bool(survey and column in survey.scales and self.reason(cell) not in PLAIN_KINDS)
 
     @cached_property
     def is_open(self) -> Mask:
@@ -132,11 +138,14 @@ class Queue:
         """The sets of open cells that can be decided along with a cell."""
         review = self.review
         (row, column), cells = review.split(cell), self.cells[self.is_open]
-        rows, columns = np.divmod(cells, len(review.names))
-        if self.reason(cell) in (FLAGGED, UNIFORM) and review.worklist.survey:
+        if review.worklist.survey:  # a decision on cells must not reach the respondents' answers
             reasons = self.entries["reason"][self.is_open]
-            alike, people = reasons == self.reason(cell), reasons.isin([FLAGGED, UNIFORM])
-            return {"alike": cells[alike], "respondents": cells[people]}
+            people = reasons.isin([FLAGGED, UNIFORM])
+            if self.is_answer(cell):
+                alike = people & (reasons == self.reason(cell))
+                return {"alike": cells[alike], "respondents": cells[people]}
+            cells = cells[~people]
+        rows, columns = np.divmod(cells, len(review.names))
         in_column = cells[columns == review.names.index(column)]
         values, others = review.table.frame[column].to_numpy(), in_column // len(review.names)
         if pd.isna(values[row]):  # a code, or a text

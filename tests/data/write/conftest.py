@@ -16,8 +16,10 @@ def patched():
     def patch(data, changes=None, removed=(), **options):
         table = table_in(data, "file", ReadOptions(**options), Limits(), None)
         source, changes = SourceFile(lambda: data, table), changes or {}
-        patch = source.patch(table.with_cells(changes), changes, np.array(removed, np.intp))
-        source.write(patch, file := io.BytesIO())
-        return file.getvalue(), {notice.code: notice for notice in source.notices(patch)}
+        removed = np.array(removed, np.intp)
+        source.write(
+            source.patch(table.with_cells(changes), changes, removed), file := io.BytesIO()
+        )
+        return file.getvalue(), {notice.code: notice for notice in source.notices(changes, removed)}
 
     return patch

@@ -4,14 +4,14 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
 from lxml import etree
 
 from mahaviz.caching import cached_property
-from mahaviz.data.write.patch import Patch
+from mahaviz.data.write.patch import Patch, Position
 from mahaviz.data.write.xlsx.attachments import move_areas, move_formulas
 from mahaviz.data.write.xlsx.formulas import Cell, Effects, Formulas
 from mahaviz.data.write.xlsx.package import (
@@ -59,9 +59,12 @@ class Workbook:
         """Whether a row of the table's sheet holds a formula; or a column, if `across`."""
         return (self._sheet.lower(), across, number) in self._formulas.lines
 
-    def notices(self, patch: Patch) -> list[Notice]:
+    def notices(
+        self, changed: Collection[Position], removed: Sequence[int], across: bool
+    ) -> list[Notice]:
         """What the patched workbook will not keep. Raises DataError if it cannot be written."""
-        effects, found = self._effects(patch), list[Notice]()
+        effects = self._effects(changed, Removal(self._sheet.lower(), removed, across))
+        found = list[Notice]()
         for notice, cells in (
             (say.BrokenFormulas, effects.broken),
             (say.UnfollowedFormulas, effects.unfollowed),
@@ -87,25 +90,18 @@ class Workbook:
     def _removal(self, patch: Patch) -> Removal:
         return Removal(self._sheet.lower(), patch.removed, patch.across)
 
-    def _effects(self, patch: Patch) -> Effects:
-        removal = self._removal(patch)
+    def _effects(self, changed: Collection[Position], removal: Removal) -> Effects:
         for (sheet, first), area in self._formulas.arrays.items():
-            if sheet == removal.sheet and (
-                removal.takes(first) or any(map(area.holds, patch.cells))
-            ):
+            if sheet == removal.sheet and (removal.takes(first) or any(map(area.holds, changed))):
                 raise DataError(
                     f"The formula in {cell_name(first)} fills several cells, and no part of it can"
                     " be changed. Take back the decisions on them, or ask for the table as CSV."
                 )
-        return self._formulas.effects(patch.cells, removal)
+        return self._formulas.effects(changed, removal)
 
     def _write(self, patch: Patch, archive: zipfile.ZipFile) -> None:
-        package, removal, outdated = (
-            self._package,
-            self._removal(patch),
-            self._effects(patch).outdated,
-        )
-        writers = {}
+        package, removal = self._package, self._removal(patch)
+        outdated, writers = self._effects(patch.cells, removal).outdated, {}
         for name, part in package.sheets.items():
             key = name.lower()
             stale = {cell for sheet, cell in outdated if sheet == key}

@@ -96,8 +96,12 @@ def _about(view: View, kept: Upload | None) -> list[html.P | html.Details | html
         left = f"for {counted(round(hours / 24), 'day')}"
     else:
         left = f"for {counted(max(1, round(hours)), 'hour')}"
+    longer = math.isfinite(hours) and view.bench.config.upload_hours is None
     return [
-        html.P(f"This server keeps it {left}, for anyone with this link."),
+        html.P(
+            f"This server keeps it {left}, for anyone with this link."
+            + " A review keeps it longer." * longer
+        ),
         action_button("Delete this upload", "delete", className="quiet"),
     ]
 
