@@ -14,6 +14,7 @@
   function open(upload, name, digest) {
     if (!document.querySelector(".workspace")) history.pushState(null, "", root);
     mahaviz.set({ ...fresh, dataset: "upload", upload, model });
+    scrollTo(0, 0);
     recent.note(upload, { name, digest, query: location.search });
     recent.offerReview(upload, digest);
   }
