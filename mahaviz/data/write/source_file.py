@@ -98,20 +98,17 @@ class SourceFile:
         """The numbers that a workbook stores: none among texts such as "3 kg", nor for "<0.1"."""
         if not self._workbook:
             return [None] * len(rows)
-        cells = self._table.cells(column)
+        cells, new = self._table.cells(column), changed.cells(column, np.array(rows))
         values = pd.to_numeric(changed.frame[column].iloc[rows], errors="coerce").to_numpy(float)
-        stored = np.zeros(len(cells), bool) if cells.stored is None else ~np.isnan(cells.stored)
         texts = int(np.count_nonzero(cells.lengths()))
         if form := self._table.schema.columns[column].duration:
-            is_number = cells.typed is not None and 2 * cells.typed.sum() > texts
+            among_numbers = cells.typed is not None and 2 * cells.typed.sum() > texts
             values = values / (_DAY_MINUTES * (1 if form == "h:mm" else 60))
         else:
-            is_number = stored.sum() >= texts
-        pairs = zip(values.tolist(), changed.written(column, rows), strict=True)
-        return [
-            value if is_number and np.isfinite(value) and not text.startswith(BOUND_SIGNS) else None
-            for value, text in pairs
-        ]
+            among_numbers = 2 * texts <= len(cells)
+        bounds = np.array([text.startswith(BOUND_SIGNS) for text in new.strings()])
+        is_number = (among_numbers | (new.lengths() == 0)) & np.isfinite(values) & ~bounds
+        return [v if number else None for v, number in zip(values.tolist(), is_number, strict=True)]
 
     def _skipped(self, reason: str) -> list[int]:
         found = (each.lines for each in self._table.origin.skipped if each.reason == reason)

@@ -194,15 +194,17 @@ def test_cells_and_rows_that_give_no_place_are_counted(patched):
 def test_a_new_value_has_the_type_of_its_column(patched):
     def fill(book, sheet):
         clock = book.add_format({"num_format": "[h]:mm:ss"})
-        sheet.write_row("D1", ["dose", "lap"])
+        sheet.write_row("D1", ["dose", "lap", "rate"])
         for k in range(20):
             sheet.write(k + 1, 3, f"{k % 7 + 1.5} mg")
+            sheet.write(k + 1, 5, f"{k % 9},25")
             if k != 5:
                 sheet.write(k + 1, 4, datetime.timedelta(seconds=4000 + k * k), clock)
         sheet.write("B2", "6O.5")
 
     changes = {(0, "kg"): 60.5, (1, "dose"): 7.0, (2, "dose"): "=1+1", (5, "lap"): 3725.0}
-    sheet = sheets(patched(plain(fill), changes)[0]).active
+    sheet = sheets(patched(plain(fill), changes | {(0, "rate"): 1.125})[0]).active
+    assert sheet["F2"].value == 1.125  # as text, it would be a thousand among decimal commas
     found = [(sheet[name].value, sheet[name].data_type) for name in ("B2", "D3", "D4", "E7")]
     lap = datetime.timedelta(seconds=3725)
     assert found == [(60.5, "n"), ("7 mg", "s"), ("=1+1", "s"), (lap, "d")]
