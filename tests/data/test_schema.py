@@ -194,3 +194,15 @@ def test_a_number_in_a_data_frame_finds_its_group(tmp_path):
     as_numbers = model.score(pd.read_csv(path)).robust.distances
     np.testing.assert_allclose(as_numbers, model.score(path).robust.distances)
     assert mahaviz.analyze(path, group="line", level=1).scored.sum() == 30
+
+
+@pytest.mark.parametrize("reference", ["2026-01-{:02}", "202601{:02}"])
+@pytest.mark.parametrize("cell", ["2026-01-05", "5 Jan 2026", "46027", "1767571200", "20260105"])
+def test_times_may_come_in_another_form(reference, cell):
+    values = np.random.default_rng(0).normal(size=28)
+    model = mahaviz.fit(
+        {"date": [reference.format(k + 1) for k in range(28)], "x": values}, time="date"
+    )
+    assert model.score({"date": [cell], "x": [0.5]}).table.times("date") == np.datetime64(
+        "2026-01-05"
+    )

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from mahaviz.data.cells import EXACT_INTEGERS, INVISIBLE, Cells, cells_of
 from mahaviz.data.origin import Assumed, Notation
 from mahaviz.data.schema import notations
+from mahaviz.data.schema.dates import are_times
 from mahaviz.data.schema.numbers import are_missing, as_label, as_text, cell_units, parse_numbers
 from mahaviz.data.schema.parsed import ParsedCells, parse_cells
 from mahaviz.data.schema.ratings import is_no_answer
-from mahaviz.data.schema.records import ColumnSchema, TimeSchema
+from mahaviz.data.schema.records import ColumnSchema, ColumnType, TimeSchema
 from mahaviz.data.schema.times import read_times
 from mahaviz.data.schema.units import WITH_UNIT, converted
 from mahaviz.notices import Notice, RowList
@@ -58,6 +59,10 @@ class Values:
 
 def read_column(source: Source, schema: ColumnSchema, gaps: Rows = _NO_ROWS) -> Column:
     """`gaps` are rows that the file makes missing, whatever their cells hold."""
+    if schema.role == "date" and not schema.conversion and not isinstance(source, pd.Series):
+        source = as_parsed(source, schema.decimal)
+        if (kind := _type_of_times(source, schema)) != schema.type:
+            return replace(read_column(source, replace(schema, type=kind), gaps), schema=schema)
     if schema.type != "number":
         column = _text_column(source, schema)
         if len(gaps):
@@ -148,6 +153,15 @@ def cells_of_source(source: Source) -> Cells:
     if isinstance(source, pd.Series):
         return cells_of(source)
     return source.cells if isinstance(source, ParsedCells) else source
+
+
+def _type_of_times(parsed: ParsedCells, schema: ColumnSchema) -> ColumnType:
+    """Times may come as dates in one file, and as Unix times or Excel's days in the next."""
+    if schema.type == "text" and parsed.numbers.any() and not parsed.words.any():
+        return "number"
+    if schema.type == "number" and not parsed.numbers.any():
+        return "text" if are_times(parsed.cells[:50].strings()) else "number"
+    return schema.type
 
 
 def _readers(schema: ColumnSchema) -> dict[Notation | None, notations.Reader]:

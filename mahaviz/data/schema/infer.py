@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import pandas as pd
 
@@ -14,7 +13,7 @@ from mahaviz.data.schema.decimal_mark import decide_marks
 from mahaviz.data.schema.missing_codes import find_codes
 from mahaviz.data.schema.numbers import as_text
 from mahaviz.data.schema.parsed import ParsedCells
-from mahaviz.data.schema.records import ColumnSchema, Role, Schema
+from mahaviz.data.schema.records import ColumnSchema, ColumnType, Role, Schema
 from mahaviz.data.schema.roles import Roles, column_roles
 from mahaviz.data.schema.time_columns import time_schemas
 from mahaviz.data.schema.typed import Typed, assembled
@@ -104,10 +103,6 @@ def _schema_for(
     if own is None or own.type == "unknown" or _says_nothing(own):
         return None
     if isinstance(source, ParsedCells):
-        # Times may come as dates in one file and as Unix times in the next.
-        other_type = source.numbers.all() if own.type == "text" else source.words.all()
-        if own.role == "date" and not own.conversion and other_type and len(source.values) > 2:
-            return None
         own = replace(own, decimal=source.decimal)
     return _overruled(own, options)
 
@@ -152,7 +147,7 @@ def with_roles(typed: Typed, options: ReadOptions) -> tuple[Typed, Roles | None]
 def as_labels(own: ColumnSchema) -> ColumnSchema:
     if own.type in ("label", "code"):
         return own
-    kind: Literal["label", "code"] = "code" if own.type == "number" else "label"
+    kind: ColumnType = "code" if own.type == "number" else "label"
     role = "category" if own.role == "measurement" else own.role
     return ColumnSchema(own.name, kind, own.decimal, role=role, time=own.time)
 

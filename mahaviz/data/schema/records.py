@@ -14,6 +14,10 @@ Role = Literal[
     "text", "id", "date", "row_number", "category", "two_values", "comment", "result", "side_note",
     "empty", "measurement",
 ]  # fmt: skip
+# Text has words for missing, such as NA. A label has none: it stays as it is written. So does a
+# code, which a frame holds as numbers for as long as they all are plain whole ones. "unknown" is
+# for a model that was saved without a schema, and leaves the reading to each batch.
+ColumnType = Literal["number", "text", "label", "code", "unknown"]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 # The value of "h:mm" is in minutes, and of the others in seconds. "words" is as in "1h 20min".
 DurationForm = Literal["h:mm:ss", "m:ss", "h:mm", "words"]
@@ -38,10 +42,7 @@ class ColumnSchema:
     """A cell's value depends on the cell and on this record, and on nothing else."""
 
     name: str
-    # Text has words for missing, such as NA. A label has none: it stays as it is written. So does
-    # a code, which a frame holds as numbers for as long as they all are plain whole ones.
-    # "unknown" is for a model that was saved without a schema, and leaves it to each batch.
-    type: Literal["number", "text", "label", "code", "unknown"] = "number"
+    type: ColumnType = "number"
     decimal: str = "point"
     unit: str | None = None
     suffixes: Literal["none", "sure", "all"] = "sure"  # "all" takes 3m and 2b for millions too

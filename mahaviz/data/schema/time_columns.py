@@ -85,8 +85,10 @@ def chosen_time(typed: Typed, column: str, order: str | None) -> tuple[Typed, Ti
         schema.parts.get("date", column) if schema.parts.get("date") in typed.frame else column
     ]
     notices: list[Notice] = []
-    if dates.dtype.kind in "iuf" and own.type == "text":
-        schema = replace(schema, numbers=time_schema(dates).numbers)
+    if dates.dtype.kind in "iuf" and (schema.numbers or own.type == "text"):
+        schema = replace(
+            schema, numbers=time_schema(dates.rename("date")).numbers or schema.numbers
+        )
     if order or not schema.order:
         schema = replace(schema, order=cast(DateOrder | None, order))
     reading = schema
