@@ -91,7 +91,7 @@ def read_values(parsed: ParsedCells, schema: ColumnSchema) -> Values:
     elif schema.unit and parsed.units - {schema.unit}:
         parsed, foreign, assumed = _in_own_unit(parsed, schema.unit)
     rows = np.flatnonzero(~parsed.numbers if schema.levels else parsed.words)
-    if not len(rows := np.setdiff1d(rows, foreign, assume_unique=True)):
+    if not len(rows) or not len(rows := np.setdiff1d(rows, foreign, assume_unique=True)):
         return Values(parsed, assumed, foreign)
     coded = pc.utf8_trim(parsed.cells.texts.take(rows), INVISIBLE).combine_chunks()
     coded = coded.dictionary_encode()
@@ -129,13 +129,11 @@ def values_column(read: Values, schema: ColumnSchema, gaps: Rows = _NO_ROWS) -> 
             notices.append(say.MixedUnits(schema.name, tuple(units)))
     if schema.conversion:
         notices.append(say.ConvertedColumn(schema.name, schema.conversion))
-    column = _number_column(schema, parsed.values, parsed.cells, gaps)
-    return replace(
-        column,
-        series=_whole_if_possible(column.series),
-        notices=(*column.notices, *notices),
-        assumed={} if schema.conversion else read.assumed,
-    )
+    column = _number_column(schema, parsed.values, parsed.cells, gaps, whole=True)
+    assumed = {} if schema.conversion else read.assumed
+    if not notices and not assumed:
+        return column
+    return replace(column, notices=(*column.notices, *notices), assumed=assumed)
 
 
 def read_texts(texts: Sequence[str], schema: ColumnSchema) -> NDArray[np.float64]:
@@ -259,9 +257,16 @@ def _stored_numbers(column: pd.Series) -> NDArray[np.float64]:
 
 
 def _number_column(
-    schema: ColumnSchema, values: NDArray[np.float64], cells: Cells | None, gaps: Rows
+    schema: ColumnSchema,
+    values: NDArray[np.float64],
+    cells: Cells | None,
+    gaps: Rows,
+    whole: bool = False,
 ) -> Column:
-    """A column in which gaps, infinities and missing codes are NaN."""
+    """A column in which gaps, infinities and missing codes are NaN.
+
+    With `whole`, it holds integers if all are, so that a count shows as 17 and not as 17.0.
+    """
     lost, notices = np.isinf(values), list[Notice]()
     if lost.any():
         notices.append(say.InfiniteValues(schema.name, RowList(np.flatnonzero(lost))))
@@ -274,6 +279,8 @@ def _number_column(
     if lost.any():
         cells = Cells.of_numbers(values.astype(float)) if cells is None else cells
         values = np.where(lost, np.nan, values)
+    elif whole and _are_whole(values[:20]) and _are_whole(values):
+        values = values.astype(np.int64)
     return Column(schema, pd.Series(values, copy=False), cells, tuple(notices), coded=coded)
 
 
@@ -322,9 +329,7 @@ def are_plain_whole_numbers(labels: pa.ChunkedArray) -> bool:
     return bool(pc.all(pc.and_(plain, pc.less_equal(lengths, _LABEL_DIGITS)), min_count=0).as_py())
 
 
-def _whole_if_possible(series: pd.Series) -> pd.Series:
-    """Integers where all are, so that a count shows as 17 and not as 17.0."""
-    values = series.to_numpy()
-    whole = all(np.array_equal(part, np.round(part)) for part in (values[:100], values))
-    fits = whole and np.abs(values).max(initial=0) <= EXACT_INTEGERS
-    return series.astype(np.int64) if fits else series
+def _are_whole(values: NDArray[np.float64]) -> bool:
+    return bool(
+        (values == np.rint(values)).all() and np.abs(values).max(initial=0) <= EXACT_INTEGERS
+    )

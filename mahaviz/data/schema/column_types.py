@@ -34,7 +34,7 @@ from mahaviz.data.schema.numbers import cell_units, matches
 from mahaviz.data.schema.parsed import ParsedCells
 from mahaviz.data.schema.patterns import is_flat, is_regular
 from mahaviz.data.schema.ratings import find_scales
-from mahaviz.data.schema.records import ColumnSchema, DurationForm
+from mahaviz.data.schema.records import ColumnSchema, ColumnType, DurationForm, Role
 from mahaviz.data.schema.units import FRACTION, WITH_UNIT, is_unit, unit_in_name
 from mahaviz.notices import reading_values as say
 from mahaviz.spec import ReadOptions
@@ -53,17 +53,18 @@ def typed_columns(
     parsed = {name: s for name, s in sources.items() if isinstance(s, ParsedCells)}
     words = {} if options.ratings == "text" else {n: _few_words(c) for n, c in parsed.items()}
     scales = find_scales({name: counts for name, counts in words.items() if counts})
-    names, columns = list(sources), dict[str, Column]()
-    for place, (name, source) in enumerate(sources.items()):
+    columns: dict[str, Column] = {}
+    for name, source in sources.items():
+        before = next(reversed(columns.values()), None)
         schema = ColumnSchema(
             name,
+            decimal=source.decimal if isinstance(source, ParsedCells) else "point",
             suffixes="none" if options.suffixes == "text" else "sure",
             scale=scales.get(name),
             bounds=options.detection_limits or "half",
         )
         if isinstance(source, ParsedCells):
-            after_date = place > 0 and _holds_dates(columns[names[place - 1]])
-            columns[name] = _typed(source, schema, origin, options, after_date)
+            columns[name] = _typed(source, schema, origin, options, before)
         elif source.dtype.kind not in "iuf":
             columns[name] = read_column(source, replace(schema, type="text"), origin.gaps_in(name))
         elif has_long_numbers(source):
@@ -78,12 +79,11 @@ def with_notations(
     parsed: ParsedCells, schema: ColumnSchema, description: str = "", timed: bool = True
 ) -> ColumnSchema:
     """The schema with the unit, suffixes and form of duration that the cells show."""
-    schema = replace(schema, decimal=parsed.decimal)
     named = unit_in_name(schema.name) or (
         description and unit_in_name(f"({description.strip('()[]')})")
     )
     if not parsed.units and not parsed.words.any():
-        return replace(schema, unit=named or None)
+        return replace(schema, unit=named) if named else schema
     cells = parsed.cells[_sample(~parsed.missing)].strings()
     if timed and (form := _duration([*cells, *_few_words(parsed)])):
         return replace(schema, duration=form)
@@ -98,22 +98,22 @@ def _typed(
     schema: ColumnSchema,
     origin: Origin,
     options: ReadOptions,
-    after_date: bool,
+    before: Column | None,
 ) -> Column:
     name, gaps = schema.name, origin.gaps_in(schema.name)
 
-    def text(**changes: object) -> Column:
-        return read_column(plain, replace(blank, **{"type": "text", **changes}))  # type: ignore[arg-type]
+    def text(kind: ColumnType = "text", role: Role = "measurement") -> Column:
+        return read_column(plain, replace(blank, type=kind, role=role, scale=None))
 
-    blank = replace(schema, decimal=plain.decimal, scale=None)
+    blank = schema
     if _holds_ids(name, plain):
-        return text(type="label", role="id")
+        return text("label", "id")
     description = origin.descriptions.get(name, "")
     schema = with_notations(plain, schema, description, options.durations != "text")
     if name in origin.percentages:
         schema = replace(schema, unit=FRACTION)
     if schema.duration and not options.durations:
-        if _is_clock(name, plain, after_date):
+        if _is_clock(name, plain, after_date=bool(before and _holds_dates(before))):
             return text(role="date")
         if schema.duration == "m:ss" and Hint.HOURS.fits(f"{name} {description}"):
             schema = replace(schema, duration="h:mm")

@@ -102,7 +102,9 @@ def are_times(texts: Sequence[str]) -> bool:
     likely = [text for text in texts if _LIKELY.search(text)]
     if len(likely) <= 0.8 * len(texts):
         return False
-    written = take_apart(pa.array(likely, pa.string()))
+    if iso_moments(cells := pa.array(likely, pa.string())) is not None:
+        return True
+    written = take_apart(cells)
     counts = (np.count_nonzero(~np.isnat(written.moments(order))) for order in get_args(DateOrder))
     return any(count > 0.8 * len(texts) for count in counts)
 
@@ -110,7 +112,7 @@ def are_times(texts: Sequence[str]) -> bool:
 def iso_moments(texts: pa.Array) -> Moments | None:
     """The times, if all the cells are empty or like 2024-01-31 14:05. This is the quick way."""
     with suppress(pa.ArrowInvalid):
-        for part in (texts[:16], texts):  # failing on a whole column is slow
+        for part in (texts[:16], texts)[len(texts) < 100 :]:  # failing on a long column is slow
             moments = pc.if_else(pc.equal(part, ""), None, part).cast(pa.timestamp("us"))
         return np.asarray(moments.to_numpy(zero_copy_only=False))
     return None

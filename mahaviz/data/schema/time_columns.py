@@ -49,6 +49,12 @@ def time_parts(frame: pd.DataFrame, dated: list[str]) -> dict[str, str]:
     """
     names = [name for name in frame.columns if len(name) < 15 and not name[-2:].isdigit()]
     parts = _calendar_parts(frame, names, ("year", "month", "day"), {})
+    if (
+        len(dated) < 2
+        and not parts
+        and not any(re.fullmatch(_PARTS["hour"][0], name_words(n)) for n in names if dated)
+    ):
+        return {}
     clocks = [name for name in dated if _all_match(frame[name], _CLOCK)]
     if "day" not in parts:
         others = [name for name in dated if name not in (*clocks, *parts.values())]
