@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -50,6 +51,22 @@ def streaming(frame, folder):
         print(f"mahaviz score on {path.stat().st_size / 1e6:,.0f} MB of CSV: peak {peak:,.0f} MB")
 
 
+def latency(frame, folder):
+    """From writing a row into the pipe of a running command to reading its result."""
+    command = [*MAHAVIZ, "score", folder / "model.json", "--format", "csv"]
+    header, first, *rows = frame[:21].to_csv(index=False).splitlines(keepends=True)
+    pipe, waits = subprocess.PIPE, []
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, bufsize=1) as process:
+        process.stdin.write(header + first)
+        process.stdout.readline(), process.stdout.readline()
+        for row in rows:
+            start = time.perf_counter()
+            process.stdin.write(row)
+            process.stdout.readline()
+            waits.append(time.perf_counter() - start)
+    print(f"mahaviz score on a pipe: at most {max(waits):.2f} s from a row to its result")
+
+
 def start_up():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     hbk = Path(__file__).parents[1] / "datasets/hbk.csv"
@@ -62,4 +79,5 @@ if __name__ == "__main__":
     score_against_analyze(million)
     with TemporaryDirectory() as scratch:
         streaming(million, Path(scratch))
+        latency(million, Path(scratch))
     start_up()

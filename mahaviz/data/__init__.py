@@ -1,5 +1,5 @@
 """Tables: generated, bundled or read from a file, and written back.
 
-A file goes through each of these once: bytes (read/), grid (grid.py), layout (layout/), typed
-columns (columns.py, values/) and roles (roles.py). build.py takes the steps in turn.
+A file goes through each of these once: bytes (read/), grid (grid.py), layout (layout/) and typed
+columns with their roles (schema/). build.py takes the steps in turn.
 """

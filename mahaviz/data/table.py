@@ -13,7 +13,7 @@ from mahaviz.caching import cached_property
 from mahaviz.data.cells import Cells, cell_text, cells_of
 from mahaviz.data.frames import as_frame, finite_floats, frame_columns, is_bare
 from mahaviz.data.origin import Origin, ReadError, Reading
-from mahaviz.data.schema.apply import as_parsed, read_column, read_texts, read_values
+from mahaviz.data.schema.apply import as_parsed, read_column, read_texts
 from mahaviz.data.schema.conversion import as_numbers
 from mahaviz.data.schema.infer import (
     Untyped,
@@ -31,6 +31,7 @@ from mahaviz.data.schema.time_columns import chosen_time
 from mahaviz.data.schema.times import Times
 from mahaviz.data.schema.typed import Typed, stored
 from mahaviz.data.schema.units import FRACTION
+from mahaviz.data.schema.values import read_values
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.phrases import LISTED, significant
 from mahaviz.spec import ReadOptions, Selection
@@ -316,9 +317,6 @@ class Table:
         table = self._with(typed)
         table._times[str(column)] = times
         return table
-
-    def for_model(self, model: str) -> "Table":
-        return self
 
     def can_be_numbers(self, column: str) -> bool:
         """Whether a column is numbers, or `with_numbers` can make it so, by its first rows."""

@@ -41,7 +41,9 @@ def timeline_of(table: Table, column: str | None) -> Timeline:
         return Timeline(None, positions, positions)
     both = table.times(column), table.instants(column)
     local, instants = (pd.Series(times).replace([np.inf, -np.inf], np.nan) for times in both)
-    if (undated := int(local.isna().sum())) == len(local):
+    undated = int(local.isna().sum())
+    # A batch may be one row whose time is unreadable. Its schema says that the column has times.
+    if undated == len(local) and table.schema.columns[column].role == "empty":
         raise DataError(f"The time column {quoted(column)} is empty. Choose another.")
     if undated:
         local, instants = local.ffill().bfill(), instants.ffill().bfill()

@@ -206,3 +206,10 @@ def test_times_may_come_in_another_form(reference, cell):
     assert model.score({"date": [cell], "x": [0.5]}).table.times("date") == np.datetime64(
         "2026-01-05"
     )
+
+
+def test_a_row_whose_time_is_unreadable_is_scored():
+    model = mahaviz.fit(BATCHES / "dmy_ref.csv", time="time")
+    result = model.score({"time": ["soon"], "a": [9000], "b": [170], "c": [7]})
+    assert result.alarms(run=1)["rows"].tolist() == [1]
+    assert "unread_times" in [notice.code for notice in result.notices]

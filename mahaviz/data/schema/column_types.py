@@ -15,12 +15,10 @@ from mahaviz.data.names import Hint, named_like_id
 from mahaviz.data.origin import Origin
 from mahaviz.data.schema.apply import (
     Column,
-    Rows,
     has_long_numbers,
     named_cells,
     read_column,
     read_texts,
-    read_values,
     values_column,
 )
 from mahaviz.data.schema.notations import (
@@ -36,6 +34,7 @@ from mahaviz.data.schema.patterns import is_flat, is_regular
 from mahaviz.data.schema.ratings import find_scales
 from mahaviz.data.schema.records import ColumnSchema, ColumnType, DurationForm, Role
 from mahaviz.data.schema.units import FRACTION, WITH_UNIT, is_unit, unit_in_name
+from mahaviz.data.schema.values import Rows, read_values
 from mahaviz.notices import reading_values as say
 from mahaviz.spec import ReadOptions
 
