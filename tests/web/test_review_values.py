@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import mahaviz
+from mahaviz.web.shared.decision_store import DecisionStore
 from tests.web.reviewer import Reviewer
 
 
@@ -69,6 +70,18 @@ def test_a_correction_means_what_was_typed(review, tmp_path, form, old, typed, w
 def test_a_unit_is_never_dropped(review, form, typed):
     refusal = review(table(form)).post("decisions", decision="correct", cells=["1:a"], value=typed)
     assert refusal.status_code == 422
+
+
+def test_a_step_of_the_first_release_corrects_in_the_unit_of_its_cell(review, shared_dashboard):
+    reviewer = review(table("{:.1f} kg", ["17100 g"]))
+    entry = {"line": 2, "place": 2, "old": "17100 g", "new": 171000, "decision": "correct"}
+    entries = {name: [value] for name, value in (entry | {"note": "", "time": ""}).items()}
+    path = shared_dashboard.config.upload_dir / reviewer.query[-32:] / "decisions.sqlite"
+    DecisionStore(path).add(entries, "corrected", "rows of ", "")
+    assert reviewer.download("cleaned.csv") == table("{:.1f} kg", ["171000 g"])
+    assert reviewer.log()[["new", "typed"]].values.tolist() == [["171", "171000 g"]]
+    reviewer.author = "anyone"
+    assert reviewer.post("decisions/undo", step=1).status_code == 200
 
 
 def test_a_column_of_bare_numbers_stays_so_in_the_unit_of_its_name(review):

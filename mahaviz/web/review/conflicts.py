@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mahaviz.analysis.decisions import CORRECT, EXCLUDE
+from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
 from mahaviz.findings.decisions_made import decision_in_words
 from mahaviz.notices.phrases import counted, quoted
@@ -34,6 +35,8 @@ class Conflicts:
 
     def ask_if_changed(self, seen: Ledger) -> None:
         """Raises QuestionError if the step's cells have other decisions than they had in `seen`."""
+        if seen.revision == self.now.revision:
+            return
         before, after = self._concerned(seen), self._concerned(self.now)
         added = after[~_keys(after, "step").isin(_keys(before, "step"))]
         gone = before[~_keys(before).isin(_keys(after))].assign(decision=REOPEN, note="", author="")
@@ -44,16 +47,19 @@ class Conflicts:
     def ask_if_replacing(self, shown: tuple[int, str] | None) -> None:
         """Raises QuestionError if the step replaces a decision, other than that on the cell which
         is `shown` with it. Even there, only Reopen brings a row back unasked."""
-        replaced = self.replaced()
-        if shown:
+        replaced = self.replaced
+        if shown and len(replaced):
             on_show = (replaced["row"] == shown[0]) & (replaced["column"] == shown[1])
             meant = (replaced["decision"] != EXCLUDE) | replaced["by"].isin([REOPEN, EXCLUDE])
             replaced = replaced[~(on_show & meant)]
         if len(replaced):
             self._ask(f"This replaces {counted(len(replaced), 'decision')}. Go on?", replaced)
 
+    @cached_property
     def replaced(self) -> pd.DataFrame:
         """The standing decisions of which something is lost, and the kind that it is lost `by`."""
+        if not np.isin(self.now.decisions.frame["row"], self.new["row"]).any():
+            return self.new[:0]
         new = self.new.set_index(_CELL)[["decision", "new", "note"]]
         pairs = _standing(self.now).join(
             new.set_axis(["by", "by_new", "by_note"], axis=1), on=_CELL, how="inner"

@@ -66,7 +66,7 @@ def decide(view: View, body: Mapping[str, Any]) -> Json:
             conflicts.ask_if_changed(review.ledger_at(since))
         if asker.confirmed is None and kind != NOTE:
             conflicts.ask_if_replacing(review.split(first) if len(cells) == 1 else None)
-        words = _words(review, kind, frame, conflicts.replaced())
+        words = _words(review, kind, frame, conflicts.replaced)
         before, review = review.ledger.revision, review.with_later_decisions()
         with suppress(OvertakenError):
             step = record(view.bench, view.spec, review.table, frame, words, asker.author, before)
