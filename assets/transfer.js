@@ -8,12 +8,11 @@
   const fail = (message, offer) => say(message, { error: true, offer });
   const uploadId = () => new URLSearchParams(location.search).get("upload");
   const fresh = Object.fromEntries(tableKeys.split(" ").map((key) => [key, null]));
-  const model = "adaptive"; // a table of one's own is seldom Gaussian
   let sending = null;
 
   function open(upload, name, digest) {
     if (!document.querySelector(".workspace")) history.pushState(null, "", root);
-    mahaviz.set({ ...fresh, dataset: "upload", upload, model });
+    mahaviz.set({ ...fresh, dataset: "upload", upload });
     scrollTo(0, 0);
     recent.note(upload, { name, digest, query: location.search });
     recent.offerReview(upload, digest);
@@ -21,7 +20,7 @@
 
   // `search` goes with the file, and `then` is given the id under which the server keeps it, the
   // file's name and its digest.
-  function upload(file, { search = `?${new URLSearchParams({ page: mahaviz.path(), model })}`, then = open } = {}) {
+  function upload(file, { search = `?${new URLSearchParams({ page: mahaviz.path() })}`, then = open } = {}) {
     if (file.size > maxMb * 1e6) {
       return fail(
         `${file.name} has ${Math.ceil(file.size / 1e6)} MB, and the limit is ${maxMb} MB.` +

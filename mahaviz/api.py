@@ -135,7 +135,7 @@ def analyze(
     cutoff: float | None = None,
     *,
     log: Columns = None,
-    model: str = "gaussian",
+    model: str | None = None,
     group: Hashable | None = None,
     level: object = None,
     label: Hashable | None = None,
@@ -157,13 +157,15 @@ def analyze(
         columns: Names, ranges such as "A1:O5", or positions from 0. By default, the measurements.
         alpha: The share of clean rows to flag by chance; under rule "share", of all rows.
         rule: "calibrated", "chi2" (the textbook pipeline), "share" or "distance".
-        support_fraction: The share of rows in the MCD's subset. By default, just over half.
+        support_fraction: The share of rows in the MCD's subset. By default just over half or,
+            where the bulk is not Gaussian, three quarters.
         method: The robust estimator; docs/methods.md lists them.
         seed: Of the search's random starts.
         assume_centered: Fix the centre at zero.
         cutoff: The distance beyond which rule "distance" flags a row.
         log: Columns to analyse as natural logarithms.
-        model: "gaussian", or "adaptive" to allow for skew, heavy tails, codes and gaps.
+        model: "adaptive", which allows for skew, heavy tails, codes and gaps where the table has
+            them, or "gaussian" for the textbook MCD outright. Rule "chi2" implies the second.
         group: A column of groups. Each row is then measured against its own group.
         level: Analyse only the rows with this value of `group`.
         label: The column that names the rows. By default, the best candidate.
@@ -200,7 +202,7 @@ def analyze(
     )
     if columns is not None and not selection.columns:
         raise DataError("The list of columns is empty. Name at least one, or leave it out.")
-    return Result.of(judge(fit_table(table, selection, search), threshold), data)
+    return Result.of(judge(fit_table(table, selection, search.under(threshold)), threshold), data)
 
 
 def fit(reference: Any, *arguments: Any, **options: Any) -> Model:

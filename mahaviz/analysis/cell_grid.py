@@ -56,6 +56,13 @@ def cell_grid(analysis: Analysis, rows: ArrayLike) -> CellGrid:
     # A check of several columns needs to know what is ordinary for each of them.
     for check in sorted(model.checks, key=lambda check: len(check.reads) > 1):
         _fill_checked(grid, judged, check, inputs.checked.of(rows[judged]))
+    for j, name in enumerate(columns):
+        for array in expected, low, high:
+            array[:, j] = model.within_bounds(name, array[:, j])
+    # A count may pass the largest so far and still be ordinary.
+    ordinary = np.where(suspect | np.isnan(low), np.nan, value)
+    np.fmin(low, ordinary, out=low)
+    np.fmax(high, ordinary, out=high)
     return grid
 
 

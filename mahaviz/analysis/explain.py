@@ -131,7 +131,7 @@ def _computed(
     values, above = (scored.inputs.inverse(name, v, rows) for v in (values, values + resolution))
     steps = np.maximum(above - values, 1e-12 * np.abs(values) + 1e-300)
     decimals = (-np.floor(np.log10(steps) + 1e-9)).astype(int).tolist()
-    rounded = map(round, values.tolist(), decimals)
+    rounded = map(round, scored.model.within_bounds(name, values).tolist(), decimals)
     return [scored.table.as_written(name, value, 12) for value in rounded]
 
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.analysis.checks import USUAL_ALPHA, table_notices
-from mahaviz.analysis.offer import adaptive_offer
 from mahaviz.analysis.scored import Distances, ScoredTable
 from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
@@ -14,9 +13,10 @@ from mahaviz.errors import DataError
 from mahaviz.model import Model
 from mahaviz.notices import Notice
 from mahaviz.spec import Method, Selection, Threshold
-from mahaviz.stats.cutoffs import cutoff_for, table_p_value
+from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.reweighting import Reweighting, reweighting_for
+from mahaviz.stats.verdict import Evidence
 
 SIDES = "classical", "robust"
 
@@ -132,9 +132,22 @@ class Analysis:
         return self.scored_table.labels
 
     @cached_property
+    def evidence(self) -> Evidence:
+        proof = any(each.check.is_proof for each in self.scored_table.inputs.violations)
+        return Evidence.of(self.robust.distances, self.robust.cutoff, proof)
+
+    def table_p_values(self, evidence: Evidence | None = None) -> tuple[float, float]:
+        """The chances that a clean table has rows as far out, and as many flags.
+
+        `evidence` may be that of more batches than this one.
+        """
+        fitted = self.scored_table.model.ellipses.tail is not None and self.method.tails == "fitted"
+        return (evidence or self.evidence).p_values(self.robust.law, self.robust.cutoff, fitted)
+
+    @cached_property
     def table_p_value(self) -> float:
-        """The chance that a clean table of this size has a row as far out as the farthest here."""
-        return table_p_value(self.robust.distances, self.robust.law)
+        """The smaller of those chances."""
+        return min(self.table_p_values())
 
     @property
     def has_outliers(self) -> bool:
@@ -145,7 +158,6 @@ class Analysis:
     def notices(self) -> list[Notice]:
         robust = self.robust
         found = table_notices(self.scored_table, robust, robust.flagged, robust.expected_by_chance)
-        found = [*filter(None, [adaptive_offer(self.scored_table, self.threshold, found)]), *found]
         return [notice.labelled(self.scored_table.labels_of) for notice in found]
 
     def __repr__(self) -> str:

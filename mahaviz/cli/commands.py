@@ -53,5 +53,6 @@ def fit(flags: Namespace) -> None:
 def _analysis(flags: Namespace) -> Analysis:
     limits, options = limits_from(flags), settings_from(flags, ReadOptions)
     table = read_table(flags.file, options, limits, typed(flags.file.name))
-    scored = fit_table(table, settings_from(flags, Selection), settings_from(flags, Method), limits)
-    return judge(scored, settings_from(flags, Threshold))
+    threshold = settings_from(flags, Threshold)
+    method = settings_from(flags, Method).under(threshold)
+    return judge(fit_table(table, settings_from(flags, Selection), method, limits), threshold)

@@ -154,6 +154,7 @@ def record(analysis: Analysis) -> dict[str, Any]:
     return {
         "rows": len(analysis.scored),
         "columns": analysis.columns,
+        "axes": analysis.axis_names,
         "log": analysis.selection.log,
         "classical": _side(analysis.classical, wide),
         "robust": _side(analysis.robust, wide),

@@ -26,7 +26,7 @@ from mahaviz.model.storage import read_model
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.phrases import counted
 from mahaviz.spec import ReadOptions, Threshold
-from mahaviz.stats.cutoffs import farthest_p_value
+from mahaviz.stats.verdict import Evidence
 
 ALARM = 3  # the exit status under --fail-on-alarm
 _MOST_NOTICES = 30
@@ -101,7 +101,7 @@ class _Totals:
     def __init__(self, run: int, files: ExitStack | None) -> None:
         self.rows = self.scored = self.alarm_count = self.batches = self._notices_left_out = 0
         self._flagged = dict.fromkeys(SIDES, 0)
-        self._farthest = 0.0
+        self._evidence = Evidence()
         self._watch = AlarmWatch(run)
         self._alarms: list[Alarm] = []
         self._worst: list[tuple[float, int, str]] = []
@@ -116,7 +116,7 @@ class _Totals:
         before, self.last = self.rows, batch
         self.rows, self.batches = before + len(batch.scored), self.batches + 1
         self.scored += int(np.count_nonzero(batch.scored))
-        self._farthest = np.fmax.reduce(batch.robust.distances, initial=self._farthest)
+        self._evidence += batch.evidence
         self._add_alarms(self._watch.feed(batch))
         masks = {side: batch.side(side).flagged for side in SIDES} | {"not_scored": ~batch.scored}
         for side in SIDES:
@@ -161,7 +161,7 @@ class _Totals:
         record: dict[str, Any] = output.record(self.last) | {
             "rows": self.rows,
             "not_scored": marker["not_scored"],
-            "table_p_value": farthest_p_value(self._farthest, self.scored, self.last.robust.law),
+            "table_p_value": min(self.last.table_p_values(self._evidence)),
             "notices": [{"code": code, "message": text} for code, text in self._told_notices()],
             "alarms": marker["alarms"],
         }

@@ -106,7 +106,6 @@ CATALOG = {
         "GPL, version 2 or later, as part of the R package carData",
         DATASETS / "countries.csv",
         Selection(label="country"),
-        {"model": "adaptive"},
     ),
     "topgear": Dataset(
         "Top Gear cars",
@@ -116,7 +115,7 @@ CATALOG = {
         "GPL, version 2 or later, as part of the R package robustHD",
         DATASETS / "topgear.csv",
         Selection(label="Model"),
-        {"model": "adaptive", "method": "cellmcd"},
+        {"method": "cellmcd"},
     ),
     "octane": Dataset(
         "Spectra of gasoline",
@@ -125,7 +124,6 @@ CATALOG = {
         "GPL, version 3 or later, as part of the R package rrcov",
         DATASETS / "octane.csv",
         Selection(),
-        {"model": "adaptive"},
     ),
     "plant": Dataset(
         "A chemical plant",

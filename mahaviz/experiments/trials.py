@@ -7,19 +7,15 @@ import numpy as np
 
 from mahaviz.caching import cached_property
 from mahaviz.data.generate import contaminate, draw_outliers
-from mahaviz.errors import DataError
 from mahaviz.experiments.population import Population
+from mahaviz.model.fitting import fit_ellipses
 from mahaviz.spec import ESTIMATORS, Method, Recipe, Threshold
-from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.classical import classical_estimate
 from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Estimate, Floats, fit_mle
-from mahaviz.stats.estimators import fit_robust
 from mahaviz.stats.estimators.base import calibrated_classical
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.reweighting import Reweighting, reweighting_for
-from mahaviz.stats.tails import fit_tail
-from mahaviz.stats.trimmed import SUPPORT, trimmed_fitter
+from mahaviz.stats.reweighting import reweighting_for
 
 # "robust" sets rows aside, and "cellwise" cells. "oracle" is the MLE of the clean rows.
 ESTIMATES = ("classical", "robust", "cellwise", "oracle")
@@ -54,7 +50,7 @@ class Experiment:
 
     @property
     def adaptive(self) -> bool:
-        return self.method.model == "adaptive"
+        return self.method.adaptive
 
     @property
     def estimates(self) -> list[str]:
@@ -73,9 +69,7 @@ class Experiment:
         Scattered cells reach it when the expected share of rows without one is h / n.
         """
         n, p = self.n, self.population.p
-        h = support_size(
-            n, p, self.methods["robust"].support_fraction or (SUPPORT if self.adaptive else None)
-        )
+        h = support_size(n, p, self.methods["robust"].support_fraction)
         return 1 - math.pow(h / n, 1 / p) if self.recipe.cellwise else (n - h) / n
 
     @property
@@ -111,15 +105,14 @@ class Experiment:
         """Each estimate that can be fitted to these rows, with its cut-off."""
         reweighting, centred = reweighting_for(self.threshold), self.method.assume_centered
         classical = classical_estimate(values, centred)
-        metrics = {"classical": calibrated_classical(classical, len(values), centred, reweighting)}
+        fits = {"classical": calibrated_classical(classical, len(values), centred, reweighting)}
         for name, method in self.methods.items():
-            try:
-                metrics[name] = _robust_metric(values, method, reweighting)
-            except DataError:  # rows drawn from a table with ties can fall on a plane
-                continue
+            # Rows drawn from a table with ties can fall on a plane.
+            if ellipses := fit_ellipses(values, method):
+                fits[name] = ellipses.side("robust", reweighting)
         return {
             name: (m.estimate, cutoff_for(m.estimate.distances(values), m.law, self.threshold))
-            for name, m in metrics.items()
+            for name, m in fits.items()
         }
 
     def _rows(self, method: Method) -> int:
@@ -129,16 +122,6 @@ class Experiment:
     def _fit_milliseconds(self, method: Method) -> float:
         fast = 0.5 + self._rows(method) * (self.population.p + 5) ** 2 / 20_000
         return ESTIMATORS[method.method].cost * fast
-
-
-def _robust_metric(values: Floats, method: Method, reweighting: Reweighting) -> CalibratedEstimate:
-    """The model's robust estimate and law, for columns that are already transformed."""
-    if method.model != "adaptive":
-        return fit_robust(values, method).robust(reweighting)
-    cloud = trimmed_fitter(values, {}, method).robust_fit(values)
-    distances = cloud.left_out(values) / cloud.gaussian_law.scale
-    metric = cloud.calibrated(fit_tail(distances, values.shape[1], method.tails == "fitted"))
-    return replace(metric, law=reweighting.law_or(metric.law))
 
 
 def errors(estimate: Estimate, truth: Estimate) -> tuple[float, float]:

@@ -47,7 +47,7 @@ def limit_words(curves: Curves) -> str:
             "To fail is to find under half of the rows with a wrong cell. Past about"
             f" {curves.limit:.0%} wrong cells, too few rows are clean to fill the MCD's subset."
         )
-    if curves.methods["robust"].model == "adaptive" and not curves.cellwise:
+    if curves.methods["robust"].adaptive and not curves.cellwise:
         text += " A cluster that is plainly apart is set aside first, so it can hold longer."
     level = curves.fails_at("robust")
     if level is None or level >= _EARLY * curves.limit:
@@ -79,7 +79,7 @@ def setting_words(curves: Curves, recipe: Recipe, method: Method, base: Analysis
         change = f"cells are set to about {distance} standard deviations above their column's mean"
         best = "of the table before that"
     bounds = " To bound the work, this is a sample of the rows." if curves.sampled else ""
-    if method.model == "adaptive":
+    if method.adaptive and base is not None:
         bounds += " Each fit finds its own tail, but no column is transformed anew."
     used = {name: ESTIMATORS[each.method].title for name, each in curves.methods.items()}
     if (asked := ESTIMATORS[method.method].title) not in used.values():

@@ -22,6 +22,7 @@ from mahaviz.stats.estimates import Estimate
 
 _NOTICEABLY_SWOLLEN = 1.25
 _MOST_RUNS = 5
+_FAR = 3  # times the cut-off; beside a row so far out, no table is called clean
 
 
 def masked_count(analysis: Analysis) -> int:
@@ -89,9 +90,20 @@ def which_rows(scores: Scores) -> str:
 def table_test(analysis: Analysis) -> str:
     """The answer to "is there any outlier at all?"."""
     evidence = f"(whole-table {p_value(analysis.table_p_value)})"
+    far, many = analysis.table_p_values()
     if analysis.has_outliers:
-        return f"The table does hold outliers: chance cannot explain its farthest row {evidence}."
-    return f"The table looks clean: no row is farther out than chance explains {evidence}."
+        cause = "its farthest row" if far <= many else "so many flags"
+        return f"The table does hold outliers: chance cannot explain {cause} {evidence}."
+    count, expected = analysis.robust.count, analysis.robust.expected_by_chance
+    if (
+        count > expected + 2 * expected**0.5
+        or analysis.evidence.farthest[:1].sum() > _FAR * analysis.robust.cutoff
+    ):
+        return (
+            "The table may hold outliers, or just a long tail: the flags are not so many, nor so"
+            f" far out, as to tell {evidence}."
+        )
+    return f"The table looks clean: chance explains this many flags, this far out {evidence}."
 
 
 def outcome(tally: Tally) -> str:

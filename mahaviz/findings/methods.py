@@ -12,6 +12,7 @@ from mahaviz.findings.threshold import cutoff_text
 from mahaviz.model.autocorrelation import is_calibrated_in_time
 from mahaviz.notices.phrases import counted, listed, percent
 from mahaviz.spec import ESTIMATORS
+from mahaviz.stats.trimmed import SMOOTH
 from mahaviz.version import __version__
 
 _MOST_NAMES = 30
@@ -83,20 +84,38 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
             f" {last}."
         )
     else:
-        model = analysis.scored_table.model
-        subset = f"a subset of h = {analysis.h:,} rows"
-        if model.grouping or model.ellipses.tail:
-            subset = f"{analysis.h / model.row_count:.0%} of the rows"
-            subset += " of each group" * bool(model.grouping)
-        yield (
-            f"Location and scatter were estimated{source} by the reweighted minimum covariance"
-            f" determinant (MCD; Rousseeuw 1984) on {subset}, found by"
-            f" {_SEARCHES[method.method].format(seed=method.search_seed)}."
-        )
-    if analysis.scored_table.gaps.any() and analysis.scored_table.model.ellipses.tail:
-        yield "Rows with gaps entered the fit by the EM algorithm (Dempster, Laird and Rubin 1977)."
+        yield from _mcd(analysis, source)
     if method.assume_centered:
         yield "The centre was fixed at zero."
+
+
+def _mcd(analysis: Analysis, source: str) -> Iterator[str]:
+    scored, method, model = analysis.scored_table, analysis.method, analysis.scored_table.model
+    search = _SEARCHES[method.method].format(seed=method.search_seed)
+    rows = scored.training.counted.sum() if scored.training else model.row_count
+    share = f"{analysis.h / rows:.0%} of the rows" + " of each group" * bool(model.grouping)
+    if model.ellipses.tail:
+        yield (
+            f"Location and scatter were estimated{source} by a trimmed mean and covariance. These"
+            f" started from the minimum covariance determinant (MCD; Rousseeuw 1984) of {share},"
+            f" found by {search}, and were reweighted until they settled, with weights that fade"
+            f" to zero about the {1 - SMOOTH.rate:.0%} point of the distances."
+        )
+        if scored.gaps.any():
+            yield "Rows with gaps entered the fit by EM (Dempster, Laird and Rubin 1977)."
+        return
+    subset = share if model.grouping else f"a subset of h = {analysis.h:,} rows"
+    yield (
+        f"Location and scatter were estimated{source} by the reweighted minimum covariance"
+        f" determinant (MCD; Rousseeuw 1984) on {subset}, found by {search}."
+    )
+    if scored.training and (aside := scored.scored & ~scored.training.counted).any():
+        causes = {"with gaps": aside & scored.gaps, "that lay apart": aside & ~scored.gaps}
+        told = [
+            f"{counted(int(rows.sum()), 'row')} {why}" for why, rows in causes.items() if rows.any()
+        ]
+        if method.adaptive:
+            yield f"The search ran without {' and '.join(told)}."
 
 
 def _flags(analysis: Analysis) -> Iterator[str]:

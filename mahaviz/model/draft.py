@@ -8,7 +8,7 @@ import numpy as np
 from mahaviz.caching import cached_property
 from mahaviz.data.table import Table
 from mahaviz.model.exact_fit.structure import columns_of, heavy_copies
-from mahaviz.model.groups import Membership
+from mahaviz.model.groups import SAMPLE_ROWS, Membership
 from mahaviz.model.parts import ALL, Check, Step, Where
 from mahaviz.model.transformations import Transformation
 from mahaviz.notices import Notice, RowList
@@ -38,6 +38,11 @@ class Draft:
     def places(self) -> Rows:
         """Each fitted row's position in the table."""
         return np.flatnonzero(self.rows)
+
+    @property
+    def repeats(self) -> bool:
+        """Whether some rows are copies of one that is heavily repeated."""
+        return len(self.sample) < min(len(self.values), SAMPLE_ROWS)
 
     @cached_property
     def sample(self) -> Rows:

@@ -7,18 +7,20 @@ for it; under the Gaussian model, only where the user asks for it.
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from mahaviz.data.table import Table
+from mahaviz.model.bounds import column_bounds
 from mahaviz.model.components.ellipses import Ellipses
 from mahaviz.model.components.outside import set_aside
-from mahaviz.model.components.textbook import textbook_ellipses
+from mahaviz.model.components.textbook import gaussian_ellipses, textbook_ellipses
 from mahaviz.model.components.trimmed import trimmed_ellipses
 from mahaviz.model.draft import Draft
 from mahaviz.model.groups import FEWEST_MEMBERS, Membership, membership
 from mahaviz.model.model import Model
 from mahaviz.model.selecting import resolved, wanted_rows
+from mahaviz.model.shape import Scales, choose_scales
 from mahaviz.model.steps.censored import censored_step
-from mahaviz.model.steps.skew import skew_step
 from mahaviz.model.steps.transformed import Transformed
 from mahaviz.model.surveys import uniform_answers
 from mahaviz.model.training import Training, within
@@ -27,7 +29,8 @@ from mahaviz.model.usable import Usable, usable_part
 from mahaviz.notices import Notice, Remedy, RowList
 from mahaviz.notices.adaptive import TooWideForMCD
 from mahaviz.notices.reading_values import StraightLining
-from mahaviz.spec import ESTIMATORS, Limits, Method, Selection
+from mahaviz.spec import ESTIMATORS, Limits, Method, Selection, Threshold
+from mahaviz.stats.estimates import Floats
 
 _FEWEST_WIDE_ROWS = 8
 _WIDE_MEMBERS = 20  # a wide table's groups cannot borrow, so each needs this many rows
@@ -37,13 +40,16 @@ def fit_model(
     table: Table, selection: Selection, method: Method, limits: Limits | None = None
 ) -> tuple[Model, Training]:
     """Choose the rows and columns, take the steps, and fit the ellipses and the checks."""
-    limits = limits or Limits.from_environment()
+    limits, method = limits or Limits.from_environment(), method.under(Threshold())
     draft, usable = _draft(table, resolved(table, selection, method, limits), method, limits)
-    on_evidence = method.model == "adaptive" and not ESTIMATORS[draft.method.method].wide
+    on_evidence = method.adaptive and not ESTIMATORS[draft.method.method].wide
     if on_evidence and (censored := censored_step(draft)):
         draft.take(censored)
     outside = set_aside(draft, on_evidence)
-    ellipses, training = _adaptive_ellipses(draft) if on_evidence else _assumed_ellipses(draft)
+    if on_evidence:
+        ellipses, training = _adaptive_ellipses(draft, _take_steps(draft))
+    else:
+        ellipses, training = _assumed_ellipses(draft)
     outside.add_checks(draft, ellipses.side("robust").new_row_law)
     model = Model(
         selection=replace(draft.selection, columns=tuple(draft.columns)),
@@ -55,6 +61,7 @@ def fit_model(
         ellipses=ellipses,
         checks=tuple(draft.checks),
         row_count=len(draft.values),
+        bounds=column_bounds(table, usable.columns),
     )
     notices = (*usable.notices, *draft.notices)
     return model, replace(training, notices=notices, requested=selection)
@@ -67,17 +74,34 @@ def _assumed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
     return ellipses, replace(training, assumed_gaussian=True)
 
 
-def _adaptive_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
-    if step := skew_step(draft):
-        draft.take(step)
-    return trimmed_ellipses(draft)
+def fit_ellipses(values: Floats, method: Method) -> Ellipses | None:
+    """What `fit_model` fits to rows that need no step and no check; None for an exact fit."""
+    (n, p), everyone = values.shape, Membership((), np.full(len(values), -1))
+    names, rows = [f"x{j + 1}" for j in range(p)], np.ones(n, dtype=bool)
+    table = Table(pd.DataFrame(), "")
+    draft = Draft(table, Selection(), method, names, rows, values, everyone, {}, gaps=False)
+    if method.adaptive:
+        return _adaptive_ellipses(draft, choose_scales(draft, movable=False))[0]
+    return found[0] if (found := gaussian_ellipses(draft, None)) else None
+
+
+def _adaptive_ellipses(draft: Draft, scales: Scales) -> tuple[Ellipses, Training]:
+    found = gaussian_ellipses(draft, scales.bulk) if scales.gaussian else None
+    return found or trimmed_ellipses(draft)
+
+
+def _take_steps(draft: Draft) -> Scales:
+    scales = choose_scales(draft)
+    if scales.step:
+        draft.take(scales.step)
+    return scales
 
 
 def _draft(
     table: Table, selection: Selection, method: Method, limits: Limits
 ) -> tuple[Draft, Usable]:
     """The usable rows and columns in their groups, with no step but the user's logarithms."""
-    wanted, adaptive = wanted_rows(table, selection), method.model == "adaptive"
+    wanted, adaptive = wanted_rows(table, selection), method.adaptive
     shape = int(np.count_nonzero(wanted)), len(selection.columns)
     notices: list[Notice] = []
     if adaptive and _too_wide(*shape, method, limits):

@@ -1,7 +1,7 @@
 """The model: the columns that it reads, its steps, its ellipses and its checks."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mahaviz.data.schema.records import Schema
 from mahaviz.data.table import Table
@@ -10,6 +10,7 @@ from mahaviz.model.parts import Check, Step
 from mahaviz.model.transformations import Logarithm, Transformation
 from mahaviz.notices import Adaptation
 from mahaviz.spec import Method, Selection, Threshold
+from mahaviz.stats.estimates import Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +27,7 @@ class Model:
     checks: tuple[Check, ...]
     row_count: int  # of the rows to which it was fitted
     threshold: Threshold = Threshold()  # noqa: RUF009 (it is frozen)
+    bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of some inputs
     # Under rule "share", the classical and robust cut-offs that flagged that share of those rows.
     share_cutoffs: tuple[float, float] | None = None
 
@@ -70,6 +72,10 @@ class Model:
         for step in self.steps:
             names = {column: step.axis_name(column, name) for column, name in names.items()}
         return list(names.values())
+
+    def within_bounds(self, column: str, values: Floats) -> Floats:
+        """Values in a column's own units, moved into what it can hold."""
+        return values.clip(*self.bounds[column]) if column in self.bounds else values
 
     def describe(self, table: Table) -> Iterator[Adaptation]:
         """What each part does to a table."""

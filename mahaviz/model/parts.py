@@ -125,6 +125,11 @@ class Check(ABC):
     def describe(self, selection: Selection) -> Iterator[Adaptation]:
         """What it does, with the ways to undo that."""
 
+    @property
+    def is_proof(self) -> bool:
+        """Whether no sound row fails it, however many there are."""
+        return True
+
     def combined(self, others: Floats, own: Floats) -> Floats:
         """The distances of rows that fail it, from those by the other parts and its own."""
         return np.asarray(np.hypot(others, own))

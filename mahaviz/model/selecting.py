@@ -85,7 +85,13 @@ def resolved(table: Table, selection: Selection, method: Method, limits: Limits)
             offer = f", such as {names(roles.groups)}" if roles.groups else ""
             raise DataError(f"Level {quoted(selection.level)} needs a group column{offer}.")
         _check_value(frame[selection.group], selection.level)
-    columns = columns or tuple(name for name in roles.measurements if name not in others)
+    if both := [name for name in overruled["in_ellipse"] if name in overruled["checked_only"]]:
+        raise DataError(
+            f"Both in_ellipse and checked_only name {names(both)}. Take it out of one of them."
+        )
+    usual = columns or [name for name in roles.measurements if name not in others]
+    named = [*overruled["in_ellipse"], *overruled["checked_only"], *(() if columns else log)]
+    columns = tuple(dict.fromkeys([*usual, *named]))
     _check_columns(table, columns, method, limits)
     outlier_value = selection.outlier_value
     if selection.truth is not None:
@@ -150,7 +156,7 @@ def _check_columns(table: Table, columns: Sequence[str], method: Method, limits:
             f"Only numbers can be analysed, and there is text in {names(text)}. {remedy}"
         )
     # An estimator for wide tables has a limit of its own, and the adaptive model turns to one.
-    takes_wide = ESTIMATORS[method.method].wide or method.model == "adaptive"
+    takes_wide = ESTIMATORS[method.method].wide or method.adaptive
     if len(columns) > limits.max_columns and not takes_wide:
         enough = len(table.frame) >= len(columns) + 2
         raise DataError(
@@ -163,7 +169,7 @@ def _check_columns(table: Table, columns: Sequence[str], method: Method, limits:
 def wide_advice() -> str:
     """What a refusal says to someone whose table has too many columns for the MCD."""
     methods = "".join(f", or method {n!r}" for n, each in ESTIMATORS.items() if each.wide)
-    return f"For a wide table, use the adaptive model{methods}."
+    return f"For a wide table, use the default model{methods}."
 
 
 def _outlier_value(column: pd.Series) -> str:

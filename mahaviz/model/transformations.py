@@ -25,6 +25,10 @@ class Transformation(ABC):
         """From the model's units to the user's."""
 
     @abstractmethod
+    def log_slope(self, values: Floats) -> Floats:
+        """The logarithm of the derivative, which a likelihood must allow for."""
+
+    @abstractmethod
     def axis_name(self, column: str) -> str:
         """What to call the transformed column."""
 
@@ -54,6 +58,9 @@ class Logarithm(Transformation):
 
     def inverse(self, values: Floats) -> Floats:
         return np.asarray(np.exp(np.minimum(values, 700)))
+
+    def log_slope(self, values: Floats) -> Floats:
+        return -self.forward(values)
 
     def axis_name(self, column: str) -> str:
         return f"log {column}"
@@ -90,6 +97,10 @@ class BoxCox(Transformation):
         curved = np.square(above) if self.power else np.exp(np.minimum(above, 700))
         return np.asarray(curved + np.minimum(values - bend, 0) / self._slope - self.shift)
 
+    def log_slope(self, values: Floats) -> Floats:
+        logs = np.log(np.maximum(values + self.shift, self.floor))
+        return np.asarray((self.power - 1) * logs + math.log(self.power or 1))
+
     def axis_name(self, column: str) -> str:
         name = "sqrt" if self.power else "log"
         if self.shift:
@@ -119,6 +130,27 @@ class BoxCox(Transformation):
 
 
 @dataclass(frozen=True)
+class ShiftedLog(BoxCox):
+    """The logarithm of the distance from a point below the column's values, wherever zero lies."""
+
+    def axis_name(self, column: str) -> str:
+        return f"log({column} {'-' if self.shift < 0 else '+'} {self._size})"
+
+    @property
+    def words(self) -> str:
+        return f"on a log scale, after {'subtracting' if self.shift < 0 else 'adding'} {self._size}"
+
+    def outside(self, values: Floats) -> Mask:
+        return np.zeros(np.shape(values), dtype=bool)
+
+    @property
+    def _size(self) -> str:
+        """The shift, to a tenth of the floor."""
+        digits = 2 + math.floor(math.log10(max(abs(self.shift) / self.floor, 1)))
+        return significant(abs(self.shift), digits)
+
+
+@dataclass(frozen=True)
 class YeoJohnson(Transformation):
     """A power of `(value - centre) / scale` for values of either sign (Yeo and Johnson 2000).
 
@@ -135,6 +167,10 @@ class YeoJohnson(Transformation):
 
     def inverse(self, values: Floats) -> Floats:
         return self._each_side(values, special.inv_boxcox1p)
+
+    def log_slope(self, values: Floats) -> Floats:
+        standard = np.clip((values - self.centre) / self.scale, -_FARTHEST, _FARTHEST)
+        return np.asarray((self.power - 1) * np.sign(standard) * np.log1p(np.abs(standard)))
 
     def axis_name(self, column: str) -> str:
         return f"Yeo-Johnson {column}"

@@ -177,7 +177,7 @@ def _need_rows(scored: Mask, p: int, estimator: Estimator, notices: Sequence[Not
             f" {wide_advice()}"
         )
     if any(isinstance(notice, kinds.RowsWithGaps) for notice in notices):
-        remedy += " The adaptive model scores rows with gaps too."
+        remedy += " The default model scores rows with gaps too."
     reliable = "" if estimator.wide else f", and {enough_rows(p):,} for reliable flags"
     raise DataError(
         f"Too few rows: {counted(n, 'usable row')} for {counted(p, 'column')}. At least"

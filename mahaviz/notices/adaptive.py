@@ -1,27 +1,9 @@
-"""Notices about gaps, groups and transformations, and the offer of the adaptive model."""
+"""Notices about gaps, groups and transformations."""
 
 from dataclasses import dataclass
 
 from mahaviz.notices.notice import Notice, RowList
 from mahaviz.notices.phrases import counted, names, quoted
-
-
-@dataclass(frozen=True)
-class AdaptiveOffer(Notice):
-    code = "try_adaptive"
-    flagged: int
-    scored: int
-    adaptive_flagged: int
-    adaptive_scored: int
-
-    @property
-    def message(self) -> str:
-        return (
-            f"The Gaussian model does not suit this table: it flags {self.flagged:,} of the"
-            f" {self.scored:,} rows that it scores. The adaptive model allows for skew, heavy"
-            f" tails, codes and gaps, and flags {self.adaptive_flagged:,} of"
-            f" {self.adaptive_scored:,}."
-        )
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,11 @@ class Spec:
     def __getitem__(self, key: str) -> Any:
         return getattr(getattr(self, FIELDS[key][0]), key)
 
+    @property
+    def fitting(self) -> Method:
+        """The method, with the model that it names or that the rule implies."""
+        return self.method.under(self.threshold)
+
     def changed(self, **values: Any) -> Self:
         """A copy with other values for some keys."""
         groups: dict[str, dict[str, Any]] = defaultdict(dict)

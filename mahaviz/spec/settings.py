@@ -1,12 +1,13 @@
 """The settings that decide a result. A field's name is also its query key."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.spec.fields import SEED, Choice, Names, Number, Settings, Switch, Text, setting
 
 METHODS = {name: estimator.title for name, estimator in ESTIMATORS.items()}
-MODELS = {"gaussian": "Gaussian model", "adaptive": "Adaptive model"}
+MODELS = {"adaptive": "Adaptive model", "gaussian": "Gaussian model"}
 RULES = {
     "calibrated": "Calibrated false-alarm rate",
     "chi2": "Textbook chi-square",
@@ -46,7 +47,7 @@ class Selection(Settings):
         (), Names(), "columns that the adaptive model must treat as measurements", "A,B"
     )
     checked_only: tuple[str, ...] = setting(
-        (), Names(), "columns that the adaptive model only checks for gross errors", "A,B"
+        (), Names(), "columns that are only checked for gross errors", "A,B"
     )
 
 
@@ -56,12 +57,17 @@ class Method(Settings):
 
     method: str = setting("fast", Choice(METHODS), "the robust estimator")
     support_fraction: float | None = setting(
-        None, Number(0.01, 1), "the share of rows in that subset (default: just over half)", "F"
+        None,
+        Number(0.01, 1),
+        "the share of rows in its subset (default: just over half, or 3/4 under a fitted tail)",
+        "F",
     )
     assume_centered: bool = setting(False, Switch(), "fix the centre at zero")
     search_seed: int = setting(0, SEED, "the seed of the search", "S")
-    model: str = setting(
-        "gaussian", Choice(MODELS), "adaptive allows for skew, heavy tails, codes and gaps"
+    model: str | None = setting(
+        None,
+        Choice(MODELS),
+        "gaussian takes no step for skew, tails or gaps (default: adaptive, but for --rule chi2)",
     )
     tails: str = setting(
         "fitted",
@@ -76,6 +82,15 @@ class Method(Settings):
         Choice(("aside", "fit")),
         "whether rows that give one answer to every rating item are set aside from the fit",
     )
+
+    @property
+    def adaptive(self) -> bool:
+        return self.model != "gaussian"
+
+    def under(self, threshold: "Threshold") -> Self:
+        """With its model named. The textbook's rule implies the textbook's model."""
+        usual = "gaussian" if threshold.rule == "chi2" else "adaptive"
+        return replace(self, model=self.model or usual)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,14 @@ def robust_spread(gaps: Floats) -> Floats:
     return np.asarray(np.nan_to_num(column_medians(np.abs(gaps))) / 0.6745)
 
 
+def standard_units(rows: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each column's median, its robust standard deviation with its noise, and that noise."""
+    centre = column_medians(rows)
+    spread = robust_spread(rows - centre)
+    noise = noise_levels(rows, spread)
+    return centre, np.hypot(spread, noise), noise
+
+
 def noise_levels(rows: Floats, spread: Floats) -> Floats:
     """A standard deviation to add to each column, whose robust one is `spread`.
 

@@ -1,4 +1,4 @@
-"""The cut-off under each rule, and the test of a whole table."""
+"""The cut-off under each rule."""
 
 import numpy as np
 
@@ -32,15 +32,3 @@ def share_cutoff(distances: Floats, share: float) -> float:
     weight = min(max(place - below, 0), 1)
     between = np.hypot(low * np.sqrt(1 - weight), high * np.sqrt(weight))
     return float(max(low, min(between, np.nextafter(high, 0))))
-
-
-def table_p_value(distances: Floats, law: Law) -> float:
-    """The chance that the farthest row of a clean table lies this far out (Sidak's rule)."""
-    n = int(np.count_nonzero(~np.isnan(distances)))
-    return farthest_p_value(np.fmax.reduce(distances, initial=0), n, law)
-
-
-def farthest_p_value(farthest: float, n: int, law: Law) -> float:
-    """The chance that the farthest of n clean rows lies at least that far out."""
-    least = float(law.p_values(farthest))
-    return float(-np.expm1(n * np.log1p(-least))) if least < 1 else 1.0

@@ -36,17 +36,24 @@ def observed_distances(rows: Floats, estimate: Estimate, law: ScaledFLaw) -> Flo
 
 
 def moments(
-    rows: Floats, start: Estimate, added: Floats, divisor: float, centred: bool
+    rows: Floats,
+    start: Estimate,
+    added: Floats,
+    divisor: float,
+    centred: bool,
+    weights: Floats | None = None,
 ) -> Estimate:
-    """The mean of the rows, and their sums of squares plus `added`, over `divisor`.
+    """The weighted mean of the rows, and their sums of squares plus `added`, over `divisor`.
 
     Missing cells are allowed for by the EM algorithm (Dempster, Laird and Rubin 1977).
     """
     estimate, size = start, np.inf
     for _ in range(_MOST_STEPS):
         whole, unseen = _expectation(rows, estimate)
-        location = np.zeros(rows.shape[1]) if centred else whole.mean(axis=0)
+        location = np.zeros(rows.shape[1]) if centred else np.average(whole, 0, weights)
         gaps = whole - location
+        if weights is not None:
+            gaps, unseen = gaps * np.sqrt(weights)[:, None], unseen * weights.mean()
         estimate = Estimate(location, (gaps.T @ gaps + unseen + added) / divisor)
         size, before = np.linalg.slogdet(estimate.covariance)[1], size
         if whole is rows or abs(size - before) < _SETTLED * len(location):

@@ -1,17 +1,34 @@
 """Fit the law of the distances to the bulk of a table, whose tail may be heavy."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import special
 
-from mahaviz.stats.binned import grid_maxima, quantile_bins
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.valleys import upper_valley
 
 GAUSSIAN_FREEDOM = 1e5
-# These were chosen with benchmarks/real_tables.py. Beyond the last level, distances are counted
-# but their sizes are ignored, so that outliers cannot lengthen the tail.
-_LEVELS = np.array([0.15, 0.3, 0.45, 0.6, 0.7, 0.75, 0.8])
+
+
+@dataclass(frozen=True)
+class TailBounds:
+    """Beyond the two quantiles, distances are only counted, so outliers cannot lengthen a tail."""
+
+    least_freedom: float
+    low: float
+    high: float
+
+
+# These were chosen with benchmarks/real_tables.py.
+HEAVY = TailBounds(2, 0.15, 0.85)
+GAUSSIAN = TailBounds(GAUSSIAN_FREEDOM, 0.15, 0.85)
+# Ratings are bounded. What looks like a long tail is a second kind of respondent, and a common one.
+RATINGS = TailBounds(21, 0.02, 0.3)
+_PARTS = 30
+_DEPTH = 5  # of a valley
+_GRID = np.array(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2)).reshape(2, -1)
 _LEAST_FREEDOM = 2
 # The log-likelihood that 1 / freedom costs. A few dozen rows cannot tell a tail from outliers.
 _PRIOR = 3
@@ -21,32 +38,43 @@ _FEWEST_ROWS = 20
 def in_bulk(distances: Floats) -> Mask:
     """Which distances lie before the first valley on a log scale."""
     logs = np.log(np.maximum(distances, 1e-9))
-    return np.asarray(logs < upper_valley(logs, widths=(0.5, 1, 2, 4), depth=8, empty=2))
+    return np.asarray(logs < upper_valley(logs, _DEPTH))
 
 
-def fit_tail(distances: Floats, p: int, heavy: bool = True) -> ScaledFLaw:
-    """The scaled F law of greatest likelihood for the central distances of the bulk.
-
-    Unless `heavy`, the tail is Gaussian and only the scale is fitted.
-    """
-    bulk = distances[in_bulk(distances)]
-    edges, shares = quantile_bins(bulk, _LEVELS)
-    if len(bulk) < _FEWEST_ROWS or len(edges) < len(_LEVELS) - 1:
+def fit_tail(distances: Floats, p: int, bounds: TailBounds = HEAVY) -> ScaledFLaw:
+    """The scaled F law of greatest likelihood for the bulk's distances, censored at both ends."""
+    logs = np.sort(np.log(distances[in_bulk(distances)]))
+    if (n := len(logs)) < _FEWEST_ROWS:
         return ScaledFLaw(p, GAUSSIAN_FREEDOM)
-    median, most = np.median(bulk), 1 / (_LEAST_FREEDOM if heavy else GAUSSIAN_FREEDOM)
+    # Means of equal parts of the ordered values stand for them, and move smoothly with each.
+    ends = np.linspace(bounds.low, bounds.high, _PARTS + 1) * n
+    points = np.diff(np.interp(ends, np.arange(n + 1), np.append(0, logs.cumsum()))) / np.diff(ends)
+    low, middle, high = np.interp([ends[0], ends.mean(), ends[-1]], np.arange(n) + 0.5, logs)
+    if high - low < 1e-6:
+        return ScaledFLaw(p, GAUSSIAN_FREEDOM)
+    most = 1 / bounds.least_freedom
 
     def parameters(weight: Floats, shift: Floats) -> tuple[Floats, Floats]:
-        """Those of the law, from two that are nearly independent and of like size."""
+        """The freedom and log scale, from two that are nearly independent and of like size."""
         freedom = 1 / np.clip(weight, 1 / GAUSSIAN_FREEDOM, most)
-        return freedom, median * np.exp(shift) / np.sqrt(p * special.fdtri(p, freedom, 0.5))
+        return freedom, middle + shift - np.log(p * special.fdtri(p, freedom, ends.mean() / n)) / 2
 
     def likelihood(weight: Floats, shift: Floats) -> Floats:
         freedom, scale = parameters(weight, shift)
-        below = special.fdtr(p, freedom[..., None], (edges / scale[..., None]) ** 2 / p)
-        chances = np.maximum(np.diff(below, prepend=0, append=1), 1e-300)
+        odds = 2 * (points[:, None] - scale) - np.log(freedom)
+        inner = p / 2 * odds - (p + freedom) / 2 * np.logaddexp(0, odds)
+        inner = inner.mean(axis=0) - special.betaln(p / 2, freedom / 2)
+        below = special.fdtr(p, freedom, np.exp(2 * (low - scale)) / p)
+        above = special.fdtrc(p, freedom, np.exp(2 * (high - scale)) / p)
+        outer = np.log(np.maximum([below, above], 1e-300))
+        each = (bounds.high - bounds.low) * inner + bounds.low * outer[0]
+        each += (1 - bounds.high) * outer[1]
         outside = np.abs(weight - 1 / freedom)  # keeps the search within the bounds
-        return np.asarray(len(bulk) * np.log(chances) @ shares - _PRIOR / freedom - outside)
+        return np.asarray(n * each - _PRIOR / freedom - outside)
 
-    best = grid_maxima(likelihood, np.array([[most / 2, 0]]), 0.25, 12)[0]
-    freedom, scale = parameters(*best[0])
-    return ScaledFLaw(p, float(freedom), float(scale))
+    best = np.array([most / 2, 0])
+    for step in 0.25 * 0.55 ** np.arange(12):
+        grid = best[:, None] + step * _GRID
+        best = grid[:, likelihood(*grid).argmax()]
+    freedom, scale = parameters(*best)
+    return ScaledFLaw(p, float(freedom), float(np.exp(scale)))

@@ -1,39 +1,43 @@
 """Find a cluster that a nearly empty stretch separates from the bulk of some numbers."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mahaviz.stats.estimates import Floats
 
 _MOST = 0.45  # the largest share of the numbers that can be a cluster
-_STANDARD_ERRORS = 3
-_PLACES = 60
+# Beyond this share a cluster is as likely a second kind of row, and needs a deeper valley.
+_USUAL = 0.15
+_BANDWIDTHS = np.array([0.2, 0.4, 0.8])
+_STEP, _REACH = 0.1, 12  # of the grid; like the bandwidths, in standard deviations of the bulk
+_EMPTY = 0.5  # rows; a valley counts as holding at least so many
+_GRID = np.arange(-3, _REACH + 1.5 * _STEP, _STEP)
+_GAPS = _GRID[_GRID > -_STEP / 2, None] - _GRID
+_KERNELS = np.exp(-((_GAPS / _BANDWIDTHS[:, None, None]) ** 2) / 2)
 
 
-def upper_valley(
-    values: Floats, widths: Sequence[float], depth: float, empty: float = np.inf
-) -> float:
-    """The middle of the first valley above the bulk; infinity if there is none.
+def upper_valley(values: Floats, depth: float) -> float:
+    """The bottom of the first valley above the bulk; infinity if there is none.
 
-    A valley is a window that holds `depth` times fewer values than one beyond it, and fewer than
-    chance explains. A window of width `empty` or more that holds none is a valley too. Widths are
-    in standard deviations of the bulk.
+    In a valley, a kernel estimate of the density is `depth` times lower than somewhere beyond it.
     """
     ordered, n = np.sort(values), len(values)
+    if not n:
+        return np.inf
     # These quantiles of a Gaussian lie 1.4 deviations apart, and no cluster above moves them much.
-    spread = (ordered[n * 11 // 20] - ordered[n // 10]) / 1.4 if n else 0
-    starts = np.unique(ordered[np.linspace((1 - _MOST) * n, n - 1, min(_PLACES, n)).astype(int)])
-    after, found = ordered.searchsorted(starts, "right"), np.inf
-    for width in widths if spread > 0 else ():
-        ends = starts + width * spread
-        reached = ordered.searchsorted(ends, "right")
-        inside, with_start = reached - after, reached - ordered.searchsorted(starts)
-        peak = np.where(starts > ends[:, None], with_start, 0).max(axis=1)
-        deep = (peak > depth * inside) & (peak - inside > _STANDARD_ERRORS * np.sqrt(peak + inside))
-        deep |= (width >= empty) & (inside == 0) & (peak > 0)
-        if deep.any():
-            first = np.flatnonzero(deep & (starts <= ends[deep.argmax()]))
-            lowest = first[inside[first].argmin()]
-            found = min(found, (starts[lowest] + ends[lowest]) / 2)
-    return float(found)
+    low, start = np.interp([0.1 * n, (1 - _MOST) * n], np.arange(n) + 0.5, ordered)
+    if (spread := (start - low) / 1.4) <= 0:
+        return np.inf
+    places = (ordered.clip(start - 3 * spread, start + _REACH * spread) - start) / spread / _STEP
+    below, part = np.divmod(places + (first := round(3 / _STEP)) + 1e-9, 1)
+    size = first + round(_REACH / _STEP) + 2
+    counts = np.bincount(below.astype(int), 1 - part, size)
+    counts += np.bincount(below.astype(int) + 1, part, size)
+    densities = _KERNELS @ counts
+    peaks = np.maximum.accumulate(densities[:, ::-1], axis=1)[:, ::-1]
+    beyond = 1 - counts.cumsum()[first:] / n
+    depths = (peaks / (densities + _EMPTY)).max(axis=0) / np.maximum(beyond / _USUAL, 1) ** 2
+    if not (deep := depths > depth).any():
+        return np.inf
+    begin = int(deep.argmax())
+    end = begin + int(np.append(deep[begin:], False).argmin())
+    return float(start + (begin + densities[1, begin:end].argmin()) * _STEP * spread)

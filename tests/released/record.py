@@ -45,6 +45,7 @@ LINKS = [f"?dataset={name}" for name in BUNDLED] + [
     "?n=500&p=5&kind=tight&rule=chi2",
     "?dataset=penguins&level=Gentoo",
 ]
+FLAGS = ["--model", "gaussian", "--format", "json"]
 
 
 def numbers(values):
@@ -71,24 +72,25 @@ def answer(result):
 
 
 def library(path, options):
-    return answer(mahaviz.analyze(ROOT / path, **options))
+    return answer(mahaviz.analyze(ROOT / path, model="gaussian", **options))
 
 
 def command(arguments):
     with contextlib.redirect_stdout(io.StringIO()) as output:
-        assert main(["analyze", str(ROOT / arguments[0]), *arguments[1:], "--format", "json"]) == 0
+        assert main(["analyze", str(ROOT / arguments[0]), *arguments[1:], *FLAGS]) == 0
     record = json.loads(output.getvalue())
     record["codes"] = [notice["code"] for notice in record.pop("notices")]
     return record
 
 
 def link(query, **settings):
+    query += f"{'&' if query else '?'}model=gaussian"
     return answer(View.of(Workbench(ServerConfig(**settings)), query).analysis)
 
 
 def detector(path):
     table = np.loadtxt(ROOT / path, delimiter=",", skiprows=1)
-    fitted = mahaviz.MCDOutlierDetector(novelty=True).fit(table)
+    fitted = mahaviz.MCDOutlierDetector(novelty=True, model="gaussian").fit(table)
     return {
         "offset": fitted.offset_,
         "support": rows(fitted.support_),

@@ -13,6 +13,7 @@ from mahaviz.stats.estimates import Floats
 _YEARS = 0.97  # the share of a column that must look like years
 # A few values this many steps from zero, such as 120.38 to 120.43, are a rounded measurement.
 _ROUNDED = 200
+_CHANCE_TIES = 10  # so many equal values are common in a small table of rounded measurements
 _FEWEST_ITEMS = 5
 _LOPSIDED = 0.9  # an item with this share of one answer tells nothing of the others
 
@@ -69,7 +70,7 @@ def _cause(column: Floats, p: int) -> str | None:
         steps = np.diff(np.unique(values))
         rounded = len(steps) > 3 and abs(np.median(values)) > _ROUNDED * np.median(steps)
         return None if rounded and _top(values) < 0.5 else "few_values"
-    return "tied" if is_tied(counts) else None
+    return "tied" if is_tied(counts) and counts[0] > min(_CHANCE_TIES, len(values) / 2) else None
 
 
 def _top(column: Floats) -> float:

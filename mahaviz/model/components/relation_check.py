@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from mahaviz.errors import DataError
-from mahaviz.model.exact_fit.relation import Relation, StrictRelation
+from mahaviz.model.exact_fit.relation import FEW_OFF_A_SUM, Relation, StrictRelation
 from mahaviz.model.exact_fit.structure import find_structure
 from mahaviz.model.parts import Check, CheckedRows, Ranges
 from mahaviz.model.transformations import Transformation, axis_names
@@ -16,9 +16,13 @@ from mahaviz.notices.adaptation import with_names
 from mahaviz.notices.exact_fit import BrokenInNewRows, Equation
 from mahaviz.notices.phrases import quoted, significant
 from mahaviz.spec import Method, Selection
+from mahaviz.stats.coarseness import standard_units
 from mahaviz.stats.estimates import Floats
+from mahaviz.stats.mcd import support_size
+from mahaviz.stats.search.quick import quick_subset
 
 _ROWS = 2000
+_THIN = 0.02  # a variance, in standard units, that is well above that across any relation
 _ROUNDING = 1e-9  # of a sum, so that the value that it was meant to be lies within its range
 
 
@@ -102,6 +106,8 @@ def exact_relations(rows: Floats, names: Sequence[str]) -> list[tuple[list[str],
     cells = rows[~np.isnan(rows).any(axis=1)]
     if len(names) < 2 or len(cells) < max(len(names) + 10, len(rows) / 4):
         return []
+    if not _is_thin(cells[:_ROWS]):
+        return []
     try:
         found = find_structure(cells[:_ROWS], names, Method())
     except DataError:  # the complete rows are copies of a few
@@ -110,3 +116,12 @@ def exact_relations(rows: Floats, names: Sequence[str]) -> list[tuple[list[str],
     relations = [(list(names), each.relation) for each in found.dependent]
     relations += [(kept, each.relation) for each in found.relations if each.strict]
     return [(columns, relation) for columns, relation in relations if len(relation.terms)]
+
+
+def _is_thin(rows: Floats) -> bool:
+    """Whether most rows lie near a plane, which is quicker to tell than which relations hold."""
+    centre, spread, noise = standard_units(rows := rows[: max(500, 5 * rows.shape[1])])
+    cells = ((rows - centre) / spread).clip(-1e5, 1e5)
+    h = support_size(len(cells), len(centre), 1 - FEW_OFF_A_SUM)
+    subset = quick_subset(cells, noise / spread / 10, h)
+    return bool(np.linalg.eigvalsh(np.cov(cells[subset].T))[0] < _THIN)

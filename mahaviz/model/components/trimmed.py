@@ -7,30 +7,32 @@ import numpy as np
 from mahaviz.model.components.ellipses import Ellipses, Grouping, Pairs, paired
 from mahaviz.model.components.pooled import classical_estimates, group_estimates, under_each_rule
 from mahaviz.model.draft import Draft
+from mahaviz.model.surveys import is_survey
 from mahaviz.model.training import Training, within
-from mahaviz.spec import Method
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.mcd import support_size
 from mahaviz.stats.reweighting import REWEIGHTINGS
-from mahaviz.stats.tails import fit_tail
-from mahaviz.stats.trimmed import SUPPORT, TrimmedFit, trimmed_fitter
+from mahaviz.stats.tails import GAUSSIAN, HEAVY, RATINGS, TailBounds, fit_tail
+from mahaviz.stats.trimmed import SMOOTH, STRICT, SUPPORT, TrimmedFit, trimmed_fitter
 
 
 def trimmed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
     values, chosen, method = draft.values, draft.sample, draft.method
     sample, members = values[chosen], draft.groups.of(chosen).members
-    fitter = trimmed_fitter(sample, {}, method)
+    trimming, bounds = (STRICT, RATINGS) if is_survey(draft) else (SMOOTH, HEAVY)
+    bounds = GAUSSIAN if method.tails == "gaussian" else bounds
+    fitter = trimmed_fitter(sample, {}, method, trimming)
     whole = fitter.robust_fit(sample)
-    tail, grouping = _tail([(whole, sample)], method), None
+    tail, grouping = _tail([(whole, sample)], bounds), None
     classical = classical_estimates(fitter, values, whole.estimate)
     pairs: Pairs = paired(classical, under_each_rule(whole.calibrated(tail)))
     kept = np.zeros(len(values), dtype=bool)
     kept[chosen] = whole.kept
     if members:
-        fitter = trimmed_fitter(sample, members, method)
+        fitter = trimmed_fitter(sample, members, method, trimming)
         pooled, fits = fitter.robust_groups(sample, members)
-        tail = _tail([(fits[k], sample[own]) for k, own in members.items()], method)
+        tail = _tail([(fits[k], sample[own]) for k, own in members.items()], bounds)
         common, found = group_estimates(fitter, values, draft.groups, (pooled, fits), tail)
         pairs, grouping = common, Grouping(found, pairs, common)
         for k, own in members.items():
@@ -44,7 +46,7 @@ def trimmed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
     )
 
 
-def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], method: Method) -> ScaledFLaw:
+def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], bounds: TailBounds) -> ScaledFLaw:
     """One law for the rows of all fits, each measured against the other rows of its own."""
     tail = None
     for _ in range(1 + any(np.isnan(rows).any() for _, rows in parts)):
@@ -52,6 +54,6 @@ def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], method: Method) -> ScaledF
         distances = np.concatenate(
             [fit.left_out(rows, tail) / fit.gaussian_law.scale for fit, rows in parts]
         )
-        tail = fit_tail(distances[distances > 0], parts[0][1].shape[1], method.tails == "fitted")
+        tail = fit_tail(distances[distances > 0], parts[0][1].shape[1], bounds)
     assert tail
     return tail

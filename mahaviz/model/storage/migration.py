@@ -23,7 +23,7 @@ def from_format_1(content: Any) -> dict[str, Any]:
     }
     steps = [{"type": "Transformed", "by_column": transformations}] if transformations else []
     schema = _schema(model["inputs"], model.pop("missing_codes"), model["selection"]["group"])
-    parts = {"steps": steps, "ellipses": ellipses, "checks": relations + ranges}
+    parts = {"bounds": {}, "steps": steps, "ellipses": ellipses, "checks": relations + ranges}
     return model | parts | {"schema": schema}
 
 

@@ -242,6 +242,11 @@ class BoxCox(Record):
     shift: float
 
 
+@stores(transformations.ShiftedLog)
+class ShiftedLog(BoxCox):
+    pass
+
+
 @stores(transformations.YeoJohnson)
 class YeoJohnson(Record):
     power: float
@@ -251,7 +256,7 @@ class YeoJohnson(Record):
 
 @stores(transformed.Transformed)
 class Transformed(Record):
-    by_column: dict[str, Logarithm | BoxCox | YeoJohnson]
+    by_column: dict[str, Logarithm | BoxCox | ShiftedLog | YeoJohnson]
 
 
 @stores(censored.Detection)
@@ -305,3 +310,4 @@ class Model(Record):
     row_count: int
     threshold: Threshold
     share_cutoffs: tuple[float, float] | None
+    bounds: dict[str, tuple[float, float]]

@@ -78,7 +78,7 @@ def _slow(view: View) -> Progress:
         "location-error": error_curves(curves, "location", at),
         "covariance-error": error_curves(curves, "covariance", at),
         "found": found_curves(curves, at),
-        "experiment": setting_words(curves, view.spec.recipe, view.spec.method, own),
+        "experiment": setting_words(curves, view.spec.recipe, view.spec.fitting, own),
     }
     return Progress(update | _plots(hidden=False), 1)
 

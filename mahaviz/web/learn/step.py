@@ -84,7 +84,7 @@ class LessonStep:
         return f"/learn/{self.name}"
 
     def view(self, asked: View) -> View:
-        """The preset, with what the link may change of it."""
+        """The preset, with what the link may change of it. Lessons teach the textbook's model."""
         given, control = parse_qs(asked.query.removeprefix("?")), self.control
         values = {key: asked.spec[key] for key in self.keys if key in given}
         if control and control.key in given:
@@ -93,7 +93,7 @@ class LessonStep:
             else:
                 text = given[control.key][-1]
                 asked.link_notices.append(bad_setting(control.key, text, control.describe()))
-        spec = Spec().changed(**{**self.preset, **values})
+        spec = Spec().changed(**{"model": "gaussian", **self.preset, **values})
         return replace(asked, spec=spec.changed(edits=self.edits(spec)) if self.edits else spec)
 
 

@@ -139,7 +139,7 @@ def _fit_fields(monitor: MonitorView) -> list[Field]:
     if monitor.saved:
         return []
     view, also = monitor.view, _pinned(monitor)
-    roles, method = view.table.roles, view.spec.method
+    roles, method = view.table.roles, view.spec.fitting
     chosen = [n for n in view.selection.columns or roles.measurements if n != monitor.time]
     offered = [name for name in roles.numeric if name != monitor.time]
     titles = {name: estimator.title for name, estimator in ESTIMATORS.items()}

@@ -132,10 +132,10 @@ class MonitorView:
             columns = tuple(n for n in view.table.roles.measurements if n not in others)
             selection = replace(selection, columns=columns)
         try:
-            scored_table = view.bench.fit(reference, selection, view.spec.method)
+            scored_table = view.bench.fit(reference, selection, view.spec.fitting)
         except DataError as error:
             raise DataError(f"The reference cannot be fitted. {error}") from error
-        key = (*reference.key, selection, view.spec.method)
+        key = (*reference.key, selection, view.spec.fitting)
         return Learnt(key, judge(scored_table, self.threshold).model, scored_table)
 
     @property

@@ -39,7 +39,7 @@ def fitting(rows: int, columns: int, method: Method, in_time: bool = False) -> f
         return fitting(rows, columns, method) + BLOCKS * refit + 1e-6 * rows
     products = max(columns, 5) * min(max(columns, 5), rows)
     search = 1e-3 + products * (1e-7 * min(rows, _SEARCHED_ROWS) + 3e-9 * rows)
-    fits = _ADAPTIVE_FITS if method.model == "adaptive" else 1
+    fits = _ADAPTIVE_FITS if method.adaptive else 1
     return fits * (search * ESTIMATORS[method.method].cost + 2 * passing(rows, columns))
 
 

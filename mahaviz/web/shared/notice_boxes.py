@@ -99,7 +99,7 @@ def _ways_out(view: View) -> Iterator[html.Button]:
     if not view.load_error:
         if view.spec.method.method != "fast":
             yield setting_button("Use FastMCD", {"method": "fast"})
-        if view.refused and view.spec.method.model != "adaptive":
+        if view.refused and not view.spec.fitting.adaptive:
             yield setting_button("Try the adaptive model", {"model": "adaptive"})
     if view.spec.source.edits:
         yield setting_button("Undo all edits", {"edits": None})

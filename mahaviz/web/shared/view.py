@@ -138,12 +138,12 @@ class View:
 
     @cached_property
     def scored_table(self) -> ScoredTable:
-        return self.bench.fit(self.loaded, self.selection, self.spec.method)
+        return self.bench.fit(self.loaded, self.selection, self.spec.fitting)
 
     @property
     def fit_key(self) -> tuple[Hashable, ...]:
         """The start of the cache key of anything that is computed from this fit."""
-        return (*self.loaded.key, self.selection, self.spec.method)
+        return (*self.loaded.key, self.selection, self.spec.fitting)
 
     @cached_property
     def threshold(self) -> Threshold:

@@ -23,7 +23,7 @@ _SUPPORTS = steps(0.51, 1, 0.01)
 
 @once
 def _curves() -> Curves:
-    run = CurveRun(_RECIPE, Method(), Threshold(), repeats=10, levels=[0, *_SHARES])
+    run = CurveRun(_RECIPE, Method(model="gaussian"), Threshold(), repeats=10, levels=[0, *_SHARES])
     run.advance(math.inf)
     return run.curves()
 

@@ -24,7 +24,7 @@ def _real_data(view: View) -> StepResult:
     names = dict(zip(farthest, view.scored_table.labels_of(farthest), strict=True))
     countries = robust_plot(view.scene, *_WINDOW)
     countries.figure["layout"]["annotations"] = _pointers(view.scene, names)
-    if view.spec.method.model == "adaptive":
+    if view.spec.method.adaptive:
         how = "In the table's own units, the cut-off curves with the cloud."
         second = _straightened(view.scene)
     else:

@@ -15,7 +15,7 @@ from mahaviz.web.shared.view import View
 
 def _wrong_cells(view: View) -> StepResult:
     made, analysis = generate(view.spec.recipe), view.analysis
-    rowwise = replace(view, spec=replace(view.spec, method=Method())).analysis
+    rowwise = replace(view, spec=replace(view.spec, method=Method(model="gaussian"))).analysis
     values, cellwise, wrong = analysis.values, analysis.robust.estimate, made.planted
     marked = predict_cells(values, cellwise.location, cellwise.covariance).suspect
     estimates = {

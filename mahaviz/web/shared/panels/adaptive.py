@@ -1,4 +1,4 @@
-"""The choice of model, and "What was done to your table" with a way to overrule each step."""
+"""The list of what was done to a table, with a way to overrule each step."""
 
 import numpy as np
 from dash import html
@@ -6,10 +6,8 @@ from dash import html
 from mahaviz.analysis import ScoredTable
 from mahaviz.findings.adaptive import adaptations
 from mahaviz.notices import Adaptation
-from mahaviz.spec.view import GENERATED
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import sample_among
-from mahaviz.web.shared.controls import Field, pick
 from mahaviz.web.shared.elements import aria, fold, section, setting_button
 from mahaviz.web.shared.page import Update
 from mahaviz.web.shared.view import View
@@ -17,20 +15,6 @@ from mahaviz.web.shared.view import View
 _SHOWN = 8  # steps; the others fold away
 _BINS = 20
 _OFFERED_GROUPS = 3
-_MODELS = {"adaptive": "Adaptive", "gaussian": "Gaussian"}
-_HELP = {
-    "adaptive": "Allows for skew, heavy tails, codes and gaps.",
-    "gaussian": "Takes the columns as they are.",
-}
-
-
-def model_field(view: View) -> Field | None:
-    """The switch between the models. Generated rows are Gaussian, and do without it."""
-    model = view.spec.method.model
-    if view.spec.source.dataset == GENERATED and model == "gaussian":
-        return None
-    options = [(words, {"model": name}) for name, words in _MODELS.items()]
-    return pick("segments", "model", "Model", _HELP[model], options, list(_MODELS).index(model))
 
 
 def adaptive_layout() -> html.Section:
@@ -40,7 +24,7 @@ def adaptive_layout() -> html.Section:
 def adaptive_update(view: View) -> Update:
     scored = view.scored_table
     steps = scored.remember("adaptations", lambda: adaptations(scored))
-    shown = bool(steps) or scored.method.model == "adaptive"
+    shown = bool(steps or _offers(scored))
     return {
         "adapted": {"hidden": not shown},
         "steps": lambda: _steps(scored, steps) if shown else [],

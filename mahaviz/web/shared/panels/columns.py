@@ -32,7 +32,7 @@ def shown_selection(view: View) -> Selection:
 
 def offered_logs(view: View, selection: Selection) -> set[str]:
     """The adaptive model chooses scales itself, so under it a log can only be taken off."""
-    adaptive = view.spec.method.model == "adaptive"
+    adaptive = view.spec.fitting.adaptive
     return {*selection.log, *(() if adaptive else view.table.roles.positive)}
 
 

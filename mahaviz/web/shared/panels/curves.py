@@ -36,11 +36,11 @@ def curve_run(view: View, threshold: Threshold) -> CurveRuns:
     spec = view.spec
     recipe, repeats = replace(spec.recipe, seed=0, contamination=0), spec.display.repeats
     own = spec.source.dataset != GENERATED
-    table = view.fit_key if own else (GENERATED, spec.method)
+    table = view.fit_key if own else (GENERATED, spec.fitting)
 
     def start(levels: tuple[float] | None) -> CurveRun:
         base = judge(view.scored_table, Threshold()) if own else None
-        return CurveRun(recipe, spec.method, threshold, repeats, base, levels=levels)
+        return CurveRun(recipe, spec.fitting, threshold, repeats, base, levels=levels)
 
     def shared(levels: tuple[float] | None) -> CurveRun:
         key = (*table, "curves", recipe, threshold, repeats, levels)

@@ -11,7 +11,6 @@ from mahaviz.web.shared.controls import Controls, fields
 from mahaviz.web.shared.elements import action_button, aria, fold
 from mahaviz.web.shared.notice_boxes import analysis_notes
 from mahaviz.web.shared.page import Props, Update
-from mahaviz.web.shared.panels.adaptive import model_field
 from mahaviz.web.shared.panels.columns import column_fields
 from mahaviz.web.shared.panels.cutoff import Dial, rule_field
 from mahaviz.web.shared.panels.method import method_fields, support_field
@@ -71,7 +70,6 @@ def workspace_controls(view: View, threshold: bool = True, planting: bool = Fals
 
     def main() -> Props:
         return fields(
-            model_field(view),
             *outlier_fields(view, contamination=generated) if generated or planting else (),
             support_field(view) if planting else None,
             dial.slider("Threshold", "Further right flags more rows.") if threshold else None,

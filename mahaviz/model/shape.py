@@ -1,0 +1,55 @@
+"""Choose the transformations, and find whether the bulk is then Gaussian."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mahaviz.model.draft import Draft
+from mahaviz.model.steps.skew import Options
+from mahaviz.model.steps.transformed import Transformed
+from mahaviz.stats.estimates import Estimate
+from mahaviz.stats.mixture import shape_of
+from mahaviz.stats.sampling import Rows
+from mahaviz.stats.trimmed import about_centres
+
+_ROWS = 1500  # that decide
+_FEWEST_ROWS = 40  # fewer cannot tell a heavy tail from outliers
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    step: Transformed | None
+    gaussian: bool  # the bulk is, on those scales
+    bulk: Estimate | None = None  # None if the rows are too few to tell
+
+
+def choose_scales(draft: Draft, movable: bool = True) -> Scales:
+    """Those of a Gaussian bulk if one explains the rows best, and otherwise the least skewed.
+
+    Outliers can pass for skew, so the columns as they are, and their logarithms, are tried too.
+    """
+    selection, few = draft.selection, draft.sample[: max(_ROWS, 10 * len(draft.columns))]
+    fixed = {*selection.untransformed, *selection.log, *draft.coarse}
+    movable &= not draft.method.assume_centered
+    options = Options(draft.values[few], [movable and name not in fixed for name in draft.columns])
+    groups, complete = draft.groups.of(few), np.flatnonzero(~np.isnan(options.cells).any(axis=1))
+    choice, bulk = options.chosen(groups.codes), None
+    # The MCD needs complete rows, and has no allowance for ties.
+    gaussian = not draft.coarse and not draft.repeats and len(complete) >= len(few) / 2
+    if gaussian and len(few) >= _FEWEST_ROWS and len(complete) >= 3 * len(choice):
+        members, tried = groups.of(complete).members, []
+        for each in _distinct(options.as_is, choice, options.logged):
+            cells = options.cells[np.ix_(complete, each)]
+            shape = shape_of(about_centres(cells, members, False) if members else cells)
+            own = options.log_slopes[np.ix_(complete, each)].sum() - options.costs[each].sum()
+            tried.append((shape.likelihood + own, shape.bulk, each))
+        _, bulk, winner = max(tried, key=lambda each: each[0])
+        choice, gaussian = winner if bulk else choice, bulk is not None
+    elif len(few) >= _FEWEST_ROWS:
+        gaussian = False
+    shapes = {draft.columns[j]: t for j, t in options.transformations(choice).items()}
+    return Scales(Transformed(shapes) if shapes else None, gaussian, bulk)
+
+
+def _distinct(*choices: Rows) -> list[Rows]:
+    return list({each.tobytes(): each for each in choices}.values())
