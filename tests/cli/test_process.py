@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 
 import pandas as pd
 import pytest
@@ -43,3 +44,20 @@ def test_hangul_under_an_ascii_locale(hbk_path, tmp_path):
     command = [*COMMAND, "analyze", path, "--columns", "키,급여", "--format", "json"]
     out = subprocess.check_output(command, env=os.environ | locale)
     assert json.loads(out)["columns"] == ["키", "급여"]
+
+
+@pytest.mark.parametrize("kind", ["text", "csv"])
+def test_score_answers_a_row_while_its_pipe_is_open(hbk_path, tmp_path, kind):
+    mahaviz.fit(hbk_path).save(model := tmp_path / "model.json")
+    header, far, *_, near = hbk_path.read_text().splitlines(keepends=True)
+    command, pipe = [*COMMAND, "score", model, "--format", kind], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, bufsize=1) as process:
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.start()
+        process.stdin.write(header + far)
+        _, first = process.stdout.readline(), process.stdout.readline()
+        process.stdin.write(near)
+        second = process.stdout.readline()
+        process.communicate()
+        watchdog.cancel()
+    assert ("regular" in first, "regular" in second, process.returncode) == (False, True, 0)

@@ -57,6 +57,9 @@ def test_other_numbers_stay_numbers_and_words_are_refused():
         "%Y年%m月%d日 %H:%M",
         "%y-%m-%d %H:%M",
         "%Y%m%d %H:%M",
+        "%Y%m%dT%H%M%S",
+        "%Y%m%d%H%M",
+        "%d/%b/%Y:%H:%M:%S +0100",
     ],
 )
 def test_a_time_is_given_on_its_writers_clock(form):
@@ -80,6 +83,8 @@ def test_rows_keep_their_order_where_the_clocks_go_back(form, step):
     "columns",
     [
         {"Datum": TIMES.strftime("%d.%m.%Y"), "Uhrzeit": TIMES.strftime("%H:%M")},
+        {"Date": TIMES.strftime("%d/%m/%Y"), "Time": TIMES.strftime("%H.%M.%S")},
+        {"year": TIMES.year, "DOY": TIMES.day, "hour": TIMES.hour, "minute": TIMES.minute},
         {"day": TIMES.normalize(), "time": TIMES.time},
         {"Date": TIMES.strftime("%b %d %Y"), "Time": TIMES.strftime("%I:%M %p")},
         {"date": TIMES.strftime("%Y%m%d").astype(int), "hour": TIMES.hour, "min": TIMES.minute},

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from mahaviz.data.layout.likeness import is_like_labels, stands_for_a_value
+from mahaviz.data.layout.likeness import is_like_labels, serial_pattern, stands_for_a_value
 from mahaviz.data.schema.notations import OTHER_VALUES
 from mahaviz.data.schema.numbers import are_missing, are_numbers
 from mahaviz.data.schema.units import is_unit
@@ -17,9 +17,14 @@ Rows = Sequence[Sequence[str]]
 _UNIT = re.compile(
     r"[(\[].*[)\]]|:?[-=_]{3,}:?|[-%‰°€$£₩]|°[CF]|[kmµμunc]?(g|m|mol|Pa|Hz)[23²³]?|[mµ][lLsVA]"
     r"|\w{1,4}/\w{1,3}[23²³]?|s|sec|min|hr?s?|years?|yrs?|days?|lbs?|in|ft|ppm|ppb|bpm|mmHg|units?"
-    r"|USD|EUR|KRW|kW|kWh|bar|psi|[Dd]eg ?[CF]?|Avg|Smp|Min|Max|Tot|Std"
+    r"|USD|EUR|KRW|kW|kWh|bar|psi|[Dd]eg ?[CF]?|Avg|Smp|Min|Max|Tot|Std|TS|RN|Volts|unitless"
 )
 _TIME = re.compile(r"\d[-/:]\d\d")
+
+
+def _units(cells: Sequence[str]) -> list[str]:
+    cells = [cell for cell in cells if cell.lower() != "n/a"]
+    return [cell for cell in cells if _UNIT.fullmatch(cell) or (is_unit(cell) and len(cell) > 1)]
 
 
 class Head:
@@ -90,14 +95,12 @@ class Head:
             is_like_labels(self.rows[row][j], [cells[j] for cells in below]) for j in labelled
         )
 
+    def count_units(self, row: int) -> int:
+        return len(_units(self.cells(row, self.used & self.filled[row])))
+
     def holds_units(self, row: int) -> bool:
         cells = self.cells(row, self.numeric & self.filled[row])
-        units = [
-            cell
-            for cell in cells
-            if (_UNIT.fullmatch(cell) or (is_unit(cell) and len(cell) > 1))
-            and cell.lower() != "n/a"
-        ]
+        units = _units(cells)
         if set(units) == {"-"} and any("-" in below for below in self.rows[row + 1 :]):
             return False  # in this table a dash is a missing value
         return not self.numbers[row] and len(units) > 0 and 2 * len(units) >= len(cells)
@@ -114,6 +117,13 @@ class Head:
         short = all(above) and len(set(above)) == len(above)
         longer = len("".join(own)) > 2 * len("".join(above))
         return short and longer and 2 * sum(" " in cell for cell in own) >= len(own)
+
+    def is_unlike_labels(self, row: int) -> bool:
+        """Whether the rows of data are numbered, as S1, S2 and so on, and this one is not."""
+        below = list(compress(self.rows[row + 1 :], self.data[row + 1 :]))[:50]
+        labelled = np.flatnonzero(self.used & ~self.numeric)[:3].tolist()
+        numbered = any(serial_pattern(cells[j] for cells in below) for j in labelled)
+        return numbered and not self.is_like_data(row)
 
     def lacks_a_time(self, row: int) -> bool:
         """Whether a row has no digit where the data starts with a time, and no number either."""

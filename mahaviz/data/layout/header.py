@@ -231,7 +231,10 @@ def _best_names(head: Head, candidates: list[int]) -> int | None:
         return None
     most = max(map(head.distinct_names, candidates))
     equals = [row for row in candidates if head.distinct_names(row) == most]
-    if head.numeric.sum() == 1:  # there, a stray word looks just like a name
+    # Units stand below their names, and are as many. One name such as "days" may be chance.
+    equals = [r for r in equals if head.count_units(r) < head.count_units(equals[0]) + 2]
+    if head.numeric.sum() == 1 and not head.is_unlike_labels(equals[-1]):
+        # There, a stray word looks just like a name.
         equals = [row for row in equals if not _is_prose(head.rows[row])][:1] or equals
     elif head.data[equals[0] : equals[-1]].any() and not head.data[: equals[0]].any():
         return equals[0]
@@ -261,6 +264,8 @@ def _names_are_numbers(head: Head, row: int) -> bool:
     years = whole and len(series) > 1 and series.min() >= earliest and series.max() <= 2100
     counts = whole and series[0] in (0, 1) and np.all(steps == 1)
     even = len(series) > 2 and np.ptp(steps) <= 1e-6 * abs(steps[0])
+    if years and np.all(np.abs(steps) == 1):
+        return bool(np.mean(np.any(below == series, axis=0)) < 0.5) or not head.filled[row, 0]
     if whole and (counts or (years and steps[0] > 0) or (even and steps[0] > 0)):
         return not head.filled[row, 0] or not np.any(below == series)
     # Any other series must lie well outside the values below it.

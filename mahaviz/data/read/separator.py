@@ -17,7 +17,7 @@ from mahaviz.spec import SEPARATORS
 # A tie goes to the one that is least likely to occur inside a cell.
 _PREFERENCE = ("tab", "semicolon", "pipe", "comma", "space")
 _ROWS = 200
-_SENTENCE = re.compile(r"(?:\b[^\W\d_]+ ){4}")
+_SENTENCE = re.compile(r"(?:\b[^\W\d_]+ ){4}|(?:\b[^\W\d_]+ ){2}.*\w[.?!](?:\s|$)")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -55,20 +55,19 @@ def known_separator(text: str, quote: str, schema: Schema) -> str | None:
 
 
 def is_prose(text: str, separator: str | None) -> bool:
-    """Whether most of a text is lines of many words, which the separator cuts unevenly or not."""
+    """Whether a text is mostly sentences, which the separator does not cut into even rows."""
     if separator not in (None, "space", "comma"):
         return False
     lines = [line for line in text.splitlines()[:_ROWS] if line.strip()]
     wordy = [line for line in lines if _SENTENCE.search(line)]
     if len(wordy) < 2 or 2 * sum(map(len, wordy)) < sum(map(len, lines)):
         return False
-    widths = (
-        Counter(len(row) for row in split_rows(text, separator)) if separator else Counter({1: 1})
-    )
-    width, count = widths.most_common(1)[0] if widths else (1, 1)
-    rows = [row for row in split_rows(text, separator) if len(row) == width] if separator else []
-    numbers = are_numbers([cell for row in rows for cell in row]).reshape(len(rows), width)
-    return count < 2 or width == 1 or not np.any(numbers.mean(axis=0) >= 0.5)
+    rows = split_rows(text, separator) if separator else [[line] for line in lines]
+    width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (1, 0)
+    if separator == "comma" and width > 1 and count >= max(3, 0.9 * len(rows)):
+        return False
+    even = [cell for row in rows if len(row) == width for cell in row]
+    return count < 3 or not np.any(are_numbers(even).reshape(count, width).mean(axis=0) > 0.7)
 
 
 def find_separator(text: str, quote: str = '"') -> str | None:

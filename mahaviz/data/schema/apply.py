@@ -80,9 +80,8 @@ def values_column(read: Values, schema: ColumnSchema, gaps: Rows = _NO_ROWS) -> 
             cells = named_cells(parsed.cells, foreign)
             notices.append(say.ForeignUnits(schema.name, *cells, schema.unit or ""))
     if parsed.units and not schema.duration and (not schema.unit or schema.unit == "%"):
-        units = sorted(
-            set(cell_units(parsed.cells.texts.filter(parsed.numbers)).dictionary.tolist())
-        )
+        found = cell_units(parsed.cells.texts.filter(parsed.numbers)).dictionary.tolist()
+        units = sorted({"", *parsed.units}.intersection(found))
         if len(units) > 1 and (not schema.unit or "" in units):
             notices.append(say.MixedUnits(schema.name, tuple(units)))
     if schema.conversion:

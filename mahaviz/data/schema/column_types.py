@@ -168,6 +168,8 @@ def _unit(parsed: ParsedCells, words: list[str], named: str | None) -> str | Non
     many = len(set(words)) > _MOST_ANSWERS
     for word in words:
         found = WITH_UNIT.fullmatch(word)
+        if MARKED.fullmatch(word) and parsed.units <= {"s"}:  # which is a mark too
+            counts[""] += parsed.words.sum() / len(words)
         if not found or is_sure_suffix(word) or MARKED.fullmatch(word):
             continue
         # Beside 3.1 kg, 3100g has a unit. Alone, so has 61 bpm, unless it is one of a few answers.

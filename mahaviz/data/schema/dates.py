@@ -35,6 +35,11 @@ _CLOCK = (
     r" ?(?:(?P<after>[ap])\.?m\b\.?)?(?P<rest>.*)$"
 )
 _LIKELY = re.compile(r"\d\D+\d|[^\W\d]{3}\W+\d\d")
+_RESPELLED = {
+    r"^(\d{8})[T _](\d\d)(\d\d)(\d\d)": r"\1 \2:\3:\4",
+    r"(/\d{4}):(\d\d:)": r"\1 \2",  # as web servers log it
+    r"(\d{4}|-\d\d) (\d\d?)\.(\d\d)\.(\d\d)$": r"\1 \2:\3:\4",
+}
 _ELAPSED = r"^\d{3,}:\d\d(?::|$)"
 _AFTERNOON = pa.array(["p", "P", "오후", "午後", "下午"])
 _OFFSET = re.compile(r"(?:GMT|UTC)? ?([-+−])(\d\d?):?(\d\d)?")
@@ -71,6 +76,9 @@ class WrittenTimes:
 
 def take_apart(texts: pa.Array) -> WrittenTimes:
     """Split cells such as "05-Mar-24 18:00:00 CEST". An empty text is an empty cell."""
+    for pattern, usual in _RESPELLED.items():
+        if pc.any(pc.match_substring_regex(texts[:100], pattern)).as_py():
+            texts = pc.replace_substring_regex(texts, pattern, usual)
     parts = pc.extract_regex(texts, _CLOCK)
     timed = np.asarray(parts.is_valid())
     day, before, hour, minute, second, suffix, rest = parts.flatten()

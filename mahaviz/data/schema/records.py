@@ -33,7 +33,7 @@ class TimeSchema:
     order: DateOrder | None = None  # of dates such as 05/01/26; None if no date has shown it
     zone: int = 0  # minutes ahead of UTC, for a cell that names no zone
     # The columns that make up the time together: "date" and "clock", or "year", "month", "day",
-    # "hour", "minute" and "second". Empty if the column stands alone.
+    # "day_of_year", "hour", "minute" and "second". Empty if the column stands alone.
     parts: dict[str, str] = field(default_factory=dict)
 
 

@@ -17,7 +17,7 @@ from mahaviz.data.origin import Origin
 from mahaviz.data.schema.dates import are_times
 from mahaviz.data.schema.patterns import are_repeating_codes, counts_rows, is_flat, is_regular
 from mahaviz.data.schema.records import Role
-from mahaviz.data.schema.time_columns import number_time, time_parts
+from mahaviz.data.schema.time_columns import is_dotted_clock, number_time, time_parts
 from mahaviz.data.schema.times import UNIX_UNITS
 
 MAX_GROUPS = 30  # a column with more levels can be a group, but is not suggested as one
@@ -209,7 +209,7 @@ def _text_kind(name: str, sample: pd.Series, distinct_share: float) -> Role:
     if sample.dtype.kind == "M":
         return "date"
     texts = [str(text)[:200] for text in sample.iloc[:: len(sample) // 50 + 1]]
-    if are_times(texts):
+    if are_times(texts) or is_dotted_clock(name, texts):
         return "date"
     if Hint.COMMENT.fits(name):
         return "comment"
@@ -296,6 +296,8 @@ def _are_record_numbers(
     if (shortest >= 12 and longest == shortest) or (shortest >= 16 and distinct):
         return True
     if distinct and Hint.ELAPSED.fits(name) and is_regular(whole) and len(whole) >= 15:
+        return True
+    if Hint.PARTY.fits(name) and np.median(whole) >= 100:
         return True
     flat = is_flat(whole)
     if not distinct:

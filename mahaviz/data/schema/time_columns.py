@@ -14,8 +14,10 @@ from mahaviz.data.names import Hint, name_words
 from mahaviz.data.schema.dates import iso_moments, month_number, take_apart
 from mahaviz.data.schema.records import DateOrder, NumberTime, TimeSchema
 from mahaviz.data.schema.times import (
+    DOTTED_CLOCK,
     UNIX_UNITS,
     Times,
+    compact_moments,
     date_order,
     either_way,
     read_times,
@@ -35,6 +37,7 @@ _PARTS = {
     "year": ("year|yr|yy|yyyy|jahr|année|año|연도|년도?|年", 2200),
     "month": ("month|mon?|mm|mnth|monat|mois|mes|월|月", 12),
     "day": ("day|dd?|dy|day of month|tag|jour|día|일|日", 31),
+    "day_of_year": ("doy|day of year|julian day|jday|yday", 366),
     "hour": ("hour|hr|hh|hour ending|hour of day|stunde|heure|hora|시|時", 24),
     "minute": (r"minute|min|mn|mm( \d)?|분|分", 59),
     "second": ("second|sec|ss|sekunde|초|秒", 60),
@@ -49,14 +52,16 @@ def time_parts(frame: pd.DataFrame, dated: list[str]) -> dict[str, str]:
     """
     names = [name for name in frame.columns if len(name) < 15 and not name[-2:].isdigit()]
     parts = _calendar_parts(frame, names, ("year", "month", "day"), {})
+    if len(parts) == 1:
+        parts = _calendar_parts(frame, names, ("day_of_year",), parts)
     if (
         len(dated) < 2
         and not parts
         and not any(re.fullmatch(_PARTS["hour"][0], name_words(n)) for n in names if dated)
     ):
         return {}
-    clocks = [name for name in dated if _all_match(frame[name], _CLOCK)]
-    if "day" not in parts:
+    clocks = [name for name in dated if _is_clock(name, _first_texts(frame[name]))]
+    if not {"day", "day_of_year"} & parts.keys():
         others = [name for name in dated if name not in (*clocks, *parts.values())]
         if not (days := [name for name in others if _is_day(frame[name])]):
             return parts if len(parts) > 1 else {}
@@ -146,6 +151,11 @@ def time_schema(column: pd.Series) -> TimeSchema:
     return TimeSchema(order=order if shown else None, zone=int(zones[0]) if len(zones) else 0)
 
 
+def is_dotted_clock(name: str, texts: list[str]) -> bool:
+    """Whether cells such as 18.30.00 are times of day, which only their name can tell."""
+    return Hint.TIME_ALONE.fits(name) and all(re.match(DOTTED_CLOCK, text) for text in texts)
+
+
 def number_time(name: str, values: NDArray[np.float64]) -> NumberTime | None:
     """The kind of time that some numbers could be."""
     if not len(values):
@@ -154,10 +164,9 @@ def number_time(name: str, values: NDArray[np.float64]) -> NumberTime | None:
     for unit, size in UNIX_UNITS.items():
         if _UNIX_SECONDS[0] <= low / size <= high / size < _UNIX_SECONDS[1]:
             return unit
-    if 1900_00_00 <= low <= high <= 2100_00_00:
-        month, day = values // 100 % 100, values % 100
-        if np.all((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (day % 1 == 0)):
-            return "compact"
+    in_range = any(1900 <= low / size <= high / size <= 2100 for size in (1e4, 1e8, 1e10))
+    if in_range and not np.isnat(compact_moments(values)).any():
+        return "compact"
     if not _EXCEL_DAYS[0] <= low <= high <= _EXCEL_DAYS[1]:
         return None
     # Under a name such as "time", whole numbers may as well be seconds or steps.
@@ -192,9 +201,9 @@ def _first_texts(column: pd.Series) -> list[str]:
     return list(texts_of(column.dropna().iloc[:50]).to_pylist())
 
 
-def _all_match(column: pd.Series, pattern: re.Pattern[str]) -> bool:
-    texts = _first_texts(column)
-    return sum(bool(pattern.fullmatch(text)) for text in texts) > 0.8 * len(texts)
+def _is_clock(name: str, texts: list[str]) -> bool:
+    clocks = sum(bool(_CLOCK.fullmatch(text)) for text in texts)
+    return clocks > 0.8 * len(texts) or is_dotted_clock(name, texts)
 
 
 def _is_day(column: pd.Series) -> bool:
@@ -202,5 +211,5 @@ def _is_day(column: pd.Series) -> bool:
     if column.dtype.kind in "iuf":
         values = column.dropna().to_numpy(dtype=float)
         form = number_time(str(column.name), values)
-        return form in ("compact", "excel") and not np.any(values % 1)
+        return form in ("compact", "excel") and not np.any(values % 1) and values.max() < 1e8
     return not any(re.search(r"\d:\d", t.replace("00:00:00", "")) for t in _first_texts(column))

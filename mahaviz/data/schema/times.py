@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mahaviz.data.cells import cells_of
@@ -22,6 +23,7 @@ from mahaviz.data.schema.dates import (
 from mahaviz.data.schema.records import DateOrder, NumberTime, TimeSchema
 
 UNIX_UNITS: dict[NumberTime, float] = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+DOTTED_CLOCK = r"^(\d\d?)\.(\d\d)\.(\d\d)$"
 _PART_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 _HOUR, _DAY = np.timedelta64(3600, "s"), np.timedelta64(1, "D")
 _CHANGE_HOURS = (23, 0, 1, 2, 3)  # the hours that repeat, somewhere, when clocks go back
@@ -44,9 +46,14 @@ def read_times(frame: pd.DataFrame, column: str, schema: TimeSchema) -> Times:
     if local.dtype.kind != "M":
         return Times(local, local)
     if "clock" in parts and {"date", "year"} & parts.keys():
-        clock = take_apart(texts_of(frame[parts["clock"]]))
+        texts = pc.replace_substring_regex(
+            texts_of(frame[parts["clock"]]), DOTTED_CLOCK, r"\1:\2:\3"
+        )
+        clock = take_apart(texts)
         bare = np.array([not text for text in clock.dates], dtype=bool)[clock.places]
         local, offsets = after(local, np.where(bare, clock.seconds, np.nan)), clock.offsets
+    if "day_of_year" in parts:
+        local = after(local, 86_400 * (_numbers(frame[parts["day_of_year"]]) - 1))
     for part in sorted(parts.keys() & _PART_SECONDS.keys()):
         local = after(local, _PART_SECONDS[part] * _numbers(frame[parts[part]]))
     if offsets is None or np.isnan(offsets).all():
@@ -86,6 +93,16 @@ def either_way(written: WrittenTimes) -> str | None:
     return written.dates[written.places[rows[0]]] if len(rows) else None
 
 
+def compact_moments(values: NDArray[np.float64]) -> Moments:
+    """Times written as 20240131, with or without hours, minutes and seconds after it."""
+    scale = np.select([values < 1e8, values < 1e10, values < 1e12], [1e6, 1e4, 1e2], 1)
+    day, clock = np.divmod(np.where(values % 1 == 0, values, np.nan) * scale, 1e6)
+    hour, minute, second = clock // 1e4, clock // 100 % 100, clock % 100
+    valid = (hour <= 24) & (minute < 60) & (second < 60)
+    days = _days(day // 1e4, day // 100 % 100, day % 100)
+    return after(days, np.where(valid, 3600 * hour + 60 * minute + second, np.nan))
+
+
 def texts_of(column: pd.Series) -> pa.Array:
     return cells_of(column).all_text().combine_chunks()
 
@@ -113,9 +130,10 @@ def _number_moments(column: pd.Series, form: NumberTime | None) -> NDArray[Any]:
     if form is None:
         return values
     if form == "compact":
-        return _days(values // 10_000, values // 100 % 100, values % 100)
-    if form == "excel":  # a float holds such a time to a millisecond
+        return compact_moments(values)
+    if form == "excel":  # six decimals of a day miss a second by up to 0.04
         start, seconds = "1899-12-30", np.round(values * 86_400, 3)
+        seconds = np.where(np.abs(seconds - np.round(seconds)) < 0.05, np.round(seconds), seconds)
     else:
         start, seconds = "1970-01-01", values / UNIX_UNITS[form]
     seconds = np.where(np.abs(seconds) < 2.5e11, seconds, np.nan)

@@ -263,6 +263,7 @@ def test_a_title_that_touches_the_header(text, read, clean, title):
     [
         "Dear Ms Ito,\n\nThank you for your order of 12 March. We sent 3 boxes and\n"
         "the other 2 will follow within 10 days, as we agreed on the phone.\n\nYours,\nThe shop\n",
+        "Dear Sam,\n\nThe total is 450, due on 3 May.\nCall 555 1234 if you like.\n\nBest, Jo\n",
         "Minutes of 4 May\n1. The board met at 10 in the small room.\n"
         "2. It agreed to spend 4500 on the roof, and 300 on paint.\n3. We meet on 8 June.\n",
         "In 2019 we sold 40 units.\nIn 2020 the number fell to 31, mostly abroad.\n"
@@ -279,3 +280,31 @@ def test_a_comment_with_the_separator_costs_no_number(clean, read):
     table = read(clean.assign(comment=comments).to_csv(index=False).replace('"', ""))
     pd.testing.assert_frame_equal(table.frame[list(clean)], clean)
     assert table.notices[0].rows.positions.tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "TS,Volts,unitless,W/m^2\n,Min,WVc,Tot\n",
+        "UTC,degC,Nm,l/min\nsample,mean,mean,mean\n",
+    ],
+)
+def test_a_loggers_lines_below_the_names(clean, read, below):
+    times = pd.date_range("2024", periods=30, freq="h", name="TIMESTAMP")
+    header, body = clean.set_index(times).to_csv(lineterminator="\n").split("\n", 1)
+    table = read(f"TOA5,Site,CR1000,1,Std,CPU:x\n{header}\n{below}{body}")
+    pd.testing.assert_frame_equal(table.frame[list(clean)], clean)
+
+
+def test_a_title_as_wide_as_a_narrow_table(clean, read):
+    labelled = clean[["height"]].rename(index="p{}".format).rename_axis("id")
+    assert list(read("Quality report,March\n" + labelled.to_csv()).frame) == ["id", "height"]
+
+
+def test_falling_years_among_the_values_below_them(clean, read):
+    counts = (clean.abs() * 13).round().astype(int).set_axis([2023, 2022, 2021], axis=1)
+    assert list(read(counts.rename(index="R{}".format).to_csv()).frame)[1:] == [
+        "2023",
+        "2022",
+        "2021",
+    ]
