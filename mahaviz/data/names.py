@@ -34,7 +34,7 @@ class Hint(Enum):
         r"|^(no|nr|idno|idnum|obs|observation|seqn"
         r"|(user|pat|patient|cust|customer|subj|subject|p|u)id)$"
     )
-    PARTY = rf"^({_PARTIES})$"
+    PARTY = r"^(vendor|vend|supplier|merchant|payee|customer|account|card|patient|subject)$"
     NUMBER = r"\b(no|nr|num|number|numéro|número|serial)$"  # of a record, or of things counted
     ROW_NUMBER = r"^(|index|row|rownames|row names|column 1|unnamed 0|(index )?level 0)$"
     QUANTITY = (

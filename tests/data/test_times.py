@@ -104,6 +104,7 @@ def test_columns_that_make_up_a_time(columns):
     assert (table.roles.measurements, len(table.roles.times)) == (("x",), 1)
     for name in columns:
         np.testing.assert_array_equal(table.times(name), TIMES)
+        assert not table.with_time(name).notices
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,12 @@ def are_repeating_codes(whole: Floats) -> bool:
     """
     levels, counts = np.unique(whole, return_counts=True)
     rest = np.delete(counts, counts.argmax()).astype(float)  # which may be a cap, or no value
-    if len(levels) < 20 or np.median(levels) < 2200 or 2 * counts.max() > len(whole):
+    if (
+        len(levels) < 20
+        or levels[0] <= 0
+        or np.median(levels) < 2200
+        or 2 * counts.max() > len(whole)
+    ):
         return False
     if rest[rest > 1].sum() < 0.6 * rest.sum():
         return False

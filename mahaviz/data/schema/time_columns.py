@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from mahaviz.data.cells import cells_of
 from mahaviz.data.names import Hint, name_words
-from mahaviz.data.schema.dates import iso_moments, month_number, take_apart
+from mahaviz.data.schema.dates import WrittenTimes, iso_moments, month_number, take_apart
 from mahaviz.data.schema.records import DateOrder, NumberTime, TimeSchema
 from mahaviz.data.schema.times import (
     DOTTED_CLOCK,
     UNIX_UNITS,
     Times,
+    clock_seconds,
     compact_moments,
     date_order,
     either_way,
@@ -80,7 +81,7 @@ def time_schemas(
 ) -> dict[str, TimeSchema]:
     """Dates that can be read either way round follow the other dates of the table."""
     own = {name: time_schema(frame[name]) for name in dated}
-    shown = next(filter(None, (each.order for each in own.values())), None)
+    shown = next(filter(None, (s.order for n, s in own.items() if n != parts.get("clock"))), None)
     schemas = {n: replace(s, order=order or s.order or shown) for n, s in own.items()}
     joined = schemas.get(parts.get("date", ""), TimeSchema())
     if "clock" in parts:
@@ -92,30 +93,21 @@ def chosen_time(typed: Typed, column: str, order: str | None) -> tuple[Typed, Ti
     """The times of a column, and the columns with a schema for it and notices of any doubt."""
     own, cells = typed.schema.columns[column], typed.frame[column]
     schema = own.time or time_schema(cells)
-    dates = typed.frame[
-        schema.parts.get("date", column) if schema.parts.get("date") in typed.frame else column
-    ]
+    parts = {part: typed.frame[name] for part, name in schema.parts.items() if name in typed.frame}
+    dates, guess = parts.get("date", cells), None
     notices: list[Notice] = []
     if dates.dtype.kind in "iuf" and (schema.numbers or own.type == "text"):
-        schema = replace(
-            schema, numbers=time_schema(dates.rename("date")).numbers or schema.numbers
-        )
-    if order or not schema.order:
-        schema = replace(schema, order=cast(DateOrder | None, order))
-    reading = schema
-    if (
-        not schema.order
-        and dates.dtype.kind not in "iufM"
-        and iso_moments(texts_of(dates[:1000])) is None
-    ):
-        written = take_apart(texts_of(dates))
-        found, shown = date_order(written)
-        reading = replace(schema, order=found)
+        form = time_schema(dates.rename("date")).numbers  # a batch may have its own
+        schema = replace(schema, numbers=form or schema.numbers)
+    if order:
+        schema = replace(schema, order=cast(DateOrder, order))
+    elif not schema.order and (written := _written(dates, parts.get("clock"))):
+        guess, shown = date_order(written)
         if shown:
-            schema = reading
+            schema = replace(schema, order=guess)
         elif example := either_way(written):
-            notices.append(say.date_order_doubt(str(dates.name), example, found))
-    times = read_times(typed.frame, column, reading)
+            notices.append(say.date_order_doubt(str(dates.name), example, guess))
+    times = read_times(typed.frame, column, replace(schema, order=schema.order or guess))
     unread = np.flatnonzero(pd.isna(times.local) & cells.notna())
     if not own.time and 2 * len(unread) >= max(cells.count(), 1):
         raise DataError(
@@ -124,13 +116,20 @@ def chosen_time(typed: Typed, column: str, order: str | None) -> tuple[Typed, Ti
             "like 2024-01-31 14:05."
         )
     if len(unread):
-        names = [name for name in schema.parts.values() if name in typed.frame] or [column]
-        parts = (cells_of(typed.frame[name].iloc[unread[:LISTED]]).strings() for name in names)
-        texts = tuple(map(" ".join, zip(*parts, strict=True)))
+        pieces = (cells_of(c.iloc[unread[:LISTED]]).strings() for c in parts.values() or [cells])
+        texts = tuple(map(" ".join, zip(*pieces, strict=True)))
         notices.append(say.UnreadTimes(column, RowList(unread), texts))
     kept = (n for n in typed.notices if not isinstance(n, say.UnreadTimes | say.DateOrderDoubt))
     typed = replace(typed, notices=(*kept, *notices))
     return typed.read_as([replace(own, time=schema)]), times
+
+
+def _written(dates: pd.Series, clock: pd.Series | None) -> WrittenTimes | None:
+    """Dates whose order may be in doubt, with any times of day, whose steps help to show it."""
+    if dates.dtype.kind in "iufM" or iso_moments(texts_of(dates[:1000])) is not None:
+        return None
+    written = take_apart(texts_of(dates))
+    return written if clock is None else replace(written, seconds=clock_seconds(clock)[0])
 
 
 def time_schema(column: pd.Series) -> TimeSchema:

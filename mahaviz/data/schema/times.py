@@ -46,12 +46,8 @@ def read_times(frame: pd.DataFrame, column: str, schema: TimeSchema) -> Times:
     if local.dtype.kind != "M":
         return Times(local, local)
     if "clock" in parts and {"date", "year"} & parts.keys():
-        texts = pc.replace_substring_regex(
-            texts_of(frame[parts["clock"]]), DOTTED_CLOCK, r"\1:\2:\3"
-        )
-        clock = take_apart(texts)
-        bare = np.array([not text for text in clock.dates], dtype=bool)[clock.places]
-        local, offsets = after(local, np.where(bare, clock.seconds, np.nan)), clock.offsets
+        seconds, offsets = clock_seconds(frame[parts["clock"]])
+        local = after(local, seconds)
     if "day_of_year" in parts:
         local = after(local, 86_400 * (_numbers(frame[parts["day_of_year"]]) - 1))
     for part in sorted(parts.keys() & _PART_SECONDS.keys()):
@@ -59,6 +55,13 @@ def read_times(frame: pd.DataFrame, column: str, schema: TimeSchema) -> Times:
     if offsets is None or np.isnan(offsets).all():
         return Times(local, _unfolded(local))
     return Times(local, after(local, 60 * np.nan_to_num(schema.zone - offsets)))
+
+
+def clock_seconds(column: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The seconds since midnight in a column of times of day, and any offsets from UTC."""
+    clock = take_apart(pc.replace_substring_regex(texts_of(column), DOTTED_CLOCK, r"\1:\2:\3"))
+    bare = np.array([not text for text in clock.dates], dtype=bool)[clock.places]
+    return np.where(bare, clock.seconds, np.nan), clock.offsets
 
 
 def date_order(written: WrittenTimes) -> tuple[DateOrder, bool]:
