@@ -12,7 +12,7 @@ from mahaviz.spec import Method, Selection, Threshold
 
 def analysed(name, rule="calibrated"):
     selection = CATALOG[name].default_selection(Selection())
-    return judge(fit_table(load(name), selection, Method()), Threshold(rule))
+    return judge(fit_table(load(name), selection, Method(model="gaussian")), Threshold(rule))
 
 
 def flagged(side):

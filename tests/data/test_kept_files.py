@@ -173,7 +173,7 @@ def test_a_row_with_words_stays_a_row(name, unscored):
 def test_straight_liners_are_counted_and_do_not_bend_the_fit():
     gaussian, adaptive = (analysed("straight_liners.csv", m) for m in ("gaussian", "adaptive"))
     assert notice(gaussian, "straight_lining").rows.positions.tolist() == list(range(39))
-    alone = fit_table(gaussian.table.take(range(39, 200)), Selection(), Method())
+    alone = fit_table(gaussian.table.take(range(39, 200)), Selection(), Method(model="gaussian"))
     np.testing.assert_allclose(
         gaussian.robust.distances[39:], judge(alone, Threshold()).robust.distances
     )
