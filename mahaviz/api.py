@@ -7,12 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from mahaviz import model as models
 from mahaviz.analysis import Analysis, fit_table, judge, score_table
 from mahaviz.analysis.alarms import RUN, alarm_frame
-from mahaviz.analysis.explain import column_parts
+from mahaviz.analysis.explain import column_parts, outside_parts
 from mahaviz.analysis.export import table_account, with_results
 from mahaviz.caching import cached_property
 from mahaviz.data.read import read_table
@@ -81,8 +82,13 @@ class Result(Analysis):
         return "\n".join([super().__repr__(), *table_account(self).sentences()])
 
     def contributions(self, row: int) -> Floats:
-        """Each column's part of a row's squared robust distance. A part may be negative."""
-        return column_parts(self, row)
+        """Each column's part of a row's squared robust distance. A part may be negative.
+
+        There is one for each of `columns`, and then one for each other column whose check the row
+        fails.
+        """
+        row = range(len(self.scored))[row]
+        return np.append(column_parts(self, row), list(outside_parts(self, row).values()))
 
     def to_frame(self) -> pd.DataFrame:
         """The table's own columns, then each row's distances, p-values, verdict and reason.

@@ -100,13 +100,18 @@ def _few_rows(n: int, p: int) -> Notice | None:
 def _huge_distance(scored: ScoredTable, robust: Distances) -> Notice | None:
     huge = robust.distances > _HUGE
     for violation in scored.inputs.violations:
-        huge[violation.rows.positions] = False
+        if violation.check.reads[0] not in scored.model.checked:  # it has a notice of its own
+            huge[violation.rows.positions] = False
     if not huge.any():
         return None
     worst = np.where(huge, robust.distances, 0).argmax()
     estimate = next(part.estimate for part in scored.parts("robust") if part.rows[worst])
     gaps = np.abs(scored.values[worst] - estimate.location) / estimate.spread
     start = RowList(np.flatnonzero(huge)), float(robust.distances[worst]), RowList([worst])
+    for violation in scored.inputs.violations:
+        if (violation.distances[violation.rows.positions == worst] > _HUGE / 2).any():
+            name = violation.check.reads[0]
+            return kinds.HugeDistance(*start, name, scored.table.shown(name, [int(worst)])[0])
     if np.nanmax(gaps) <= 0.01 * robust.distances[worst]:
         return kinds.HugeDistance(*start, None, "")
     name, skewed = scored.model.columns[np.nanargmax(gaps)], scored.table.roles.skewed

@@ -144,15 +144,23 @@ class Analysis:
         fitted = self.scored_table.model.ellipses.tail is not None and self.method.tails == "fitted"
         return (evidence or self.evidence).p_values(self.robust.law, self.robust.cutoff, fitted)
 
+    def deciding_p_value(self, evidence: Evidence | None = None) -> float:
+        """The first of those chances if it is small enough to tell, and otherwise the smaller."""
+        far, many = self.table_p_values(evidence)
+        return far if far < self._level else min(far, many)
+
     @cached_property
     def table_p_value(self) -> float:
-        """The smaller of those chances."""
-        return min(self.table_p_values())
+        return self.deciding_p_value()
 
     @property
     def has_outliers(self) -> bool:
+        return self.table_p_value < self._level
+
+    @property
+    def _level(self) -> float:
         by_rate = self.threshold.rule in ("calibrated", "chi2")
-        return self.table_p_value < (self.threshold.alpha if by_rate else USUAL_ALPHA)
+        return self.threshold.alpha if by_rate else USUAL_ALPHA
 
     @cached_property
     def notices(self) -> list[Notice]:

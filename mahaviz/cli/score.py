@@ -161,7 +161,7 @@ class _Totals:
         record: dict[str, Any] = output.record(self.last) | {
             "rows": self.rows,
             "not_scored": marker["not_scored"],
-            "table_p_value": min(self.last.table_p_values(self._evidence)),
+            "table_p_value": self.last.deciding_p_value(self._evidence),
             "notices": [{"code": code, "message": text} for code, text in self._told_notices()],
             "alarms": marker["alarms"],
         }

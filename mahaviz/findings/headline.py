@@ -90,9 +90,12 @@ def which_rows(scores: Scores) -> str:
 def table_test(analysis: Analysis) -> str:
     """The answer to "is there any outlier at all?"."""
     evidence = f"(whole-table {p_value(analysis.table_p_value)})"
-    far, many = analysis.table_p_values()
     if analysis.has_outliers:
-        cause = "its farthest row" if far <= many else "so many flags"
+        cause = (
+            "its farthest row"
+            if analysis.table_p_value == analysis.table_p_values()[0]
+            else "so many flags"
+        )
         return f"The table does hold outliers: chance cannot explain {cause} {evidence}."
     count, expected = analysis.robust.count, analysis.robust.expected_by_chance
     if (

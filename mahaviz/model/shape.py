@@ -7,6 +7,7 @@ import numpy as np
 from mahaviz.model.draft import Draft
 from mahaviz.model.steps.skew import Options
 from mahaviz.model.steps.transformed import Transformed
+from mahaviz.spec import ESTIMATORS
 from mahaviz.stats.estimates import Estimate
 from mahaviz.stats.mixture import shape_of
 from mahaviz.stats.sampling import Rows
@@ -33,9 +34,12 @@ def choose_scales(draft: Draft, movable: bool = True) -> Scales:
     movable &= not draft.method.assume_centered
     options = Options(draft.values[few], [movable and name not in fixed for name in draft.columns])
     groups, complete = draft.groups.of(few), np.flatnonzero(~np.isnan(options.cells).any(axis=1))
+    if ESTIMATORS[draft.method.method].cells:  # it copes with wrong cells in most of the rows
+        complete = complete[~options.strays[complete].any(axis=1)]
     choice, bulk = options.chosen(groups.codes), None
     # The MCD needs complete rows, and has no allowance for ties.
-    gaussian = not draft.coarse and not draft.repeats and len(complete) >= len(few) / 2
+    gaussian = not draft.coarse and not draft.repeats
+    gaussian &= len(complete) >= len(few) / 2 or ESTIMATORS[draft.method.method].gaps
     if gaussian and len(few) >= _FEWEST_ROWS and len(complete) >= 3 * len(choice):
         members, tried = groups.of(complete).members, []
         for each in _distinct(options.as_is, choice, options.logged):

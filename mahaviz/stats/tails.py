@@ -1,6 +1,6 @@
 """Fit the law of the distances to the bulk of a table, whose tail may be heavy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -33,6 +33,7 @@ _LEAST_FREEDOM = 2
 # The log-likelihood that 1 / freedom costs. A few dozen rows cannot tell a tail from outliers.
 _PRIOR = 3
 _FEWEST_ROWS = 20
+_USUAL_RATE, _RARELY = 0.025, 0.02
 
 
 def in_bulk(distances: Floats) -> Mask:
@@ -77,4 +78,9 @@ def fit_tail(distances: Floats, p: int, bounds: TailBounds = HEAVY) -> ScaledFLa
         grid = best[:, None] + step * _GRID
         best = grid[:, likelihood(*grid).argmax()]
     freedom, scale = parameters(*best)
-    return ScaledFLaw(p, float(freedom), float(np.exp(scale)))
+    law = ScaledFLaw(p, float(freedom), float(np.exp(scale)))
+    # A flat cloud ends sooner than any of these laws. Its cut-off is moved in so far that the
+    # number of rows beyond it is no longer too small for chance.
+    fewest = int(special.bdtrik(_RARELY, n, _USUAL_RATE) if n > 150 else 0)
+    farthest = np.exp(logs[n - 1 - fewest]) if fewest else np.inf
+    return replace(law, scale=law.scale * min(1, float(farthest) / law.cutoff(_USUAL_RATE)))

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from mahaviz.stats.estimates import Floats
+from mahaviz.stats.estimates import Floats, Mask
 
 _MOST = 0.45  # the largest share of the numbers that can be a cluster
 # Beyond this share a cluster is as likely a second kind of row, and needs a deeper valley.
 _USUAL = 0.15
 _BANDWIDTHS = np.array([0.2, 0.4, 0.8])
 _STEP, _REACH = 0.1, 12  # of the grid; like the bandwidths, in standard deviations of the bulk
+_CELL_DEPTH = 2.5
 _EMPTY = 0.5  # rows; a valley counts as holding at least so many
 _GRID = np.arange(-3, _REACH + 1.5 * _STEP, _STEP)
 _GAPS = _GRID[_GRID > -_STEP / 2, None] - _GRID
@@ -41,3 +42,12 @@ def upper_valley(values: Floats, depth: float) -> float:
     begin = int(deep.argmax())
     end = begin + int(np.append(deep[begin:], False).argmin())
     return float(start + (begin + densities[1, begin:end].argmin()) * _STEP * spread)
+
+
+def beyond_valleys(forms: Floats) -> Mask:
+    """The cells that a valley parts from their column's majority, in any of its forms (columns)."""
+    apart = np.zeros(len(forms), dtype=bool)
+    for form in forms.T:
+        for side in form, -form:
+            apart |= side > upper_valley(side[~np.isnan(side)], _CELL_DEPTH)
+    return apart if apart.mean() < 0.5 else np.zeros_like(apart)

@@ -68,9 +68,7 @@ def analysed(frame, options):
 
 @pytest.mark.parametrize("model", ["gaussian", "adaptive"])
 @pytest.mark.parametrize("seed", range(120))
-def test_a_sound_result_or_a_refusal(seed, model, request):
-    if model == "adaptive" and seed in (13, 33):
-        request.applymarker(pytest.mark.xfail(reason="a fault of the adaptive model", strict=True))
+def test_a_sound_result_or_a_refusal(seed, model):
     frame, options = spoiled(seed)
     if (result := analysed(frame, options | {"model": model})) is None:
         return

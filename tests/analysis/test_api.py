@@ -81,10 +81,10 @@ def test_the_share_and_distance_rules(frame):
 def test_logarithms_cost_the_rows_that_have_none(frame):
     raised = frame.assign(a=np.exp(frame.a))
     raised.loc[50, "a"] = 0
-    result = analyze(raised, log="a")
+    result = analyze(raised, log="a", model="gaussian")
     assert [notice.code for notice in result.notices] == ["not_positive"]
     assert result.to_frame().reason[50] == "no logarithm of a"
-    expected = analyze(frame.drop(index=50)).robust.distances
+    expected = analyze(frame.drop(index=50), model="gaussian").robust.distances
     np.testing.assert_allclose(np.delete(result.robust.distances, 50), expected)
 
 
@@ -99,7 +99,7 @@ def test_a_gross_row_does_not_pass_for_a_dependent_column(frame):
     frame.loc[9] = 1e12
     assert analyze(frame).columns == ["a", "b", "c"]
     with pytest.raises(DataError, match="Lower the support fraction"):
-        analyze(frame, support_fraction=1)
+        analyze(frame, support_fraction=1, model="gaussian")
 
 
 def test_the_whole_table_verdict(frame):
@@ -137,9 +137,13 @@ def test_bad_options_are_refused(frame, options, message):
         ([[1.5, 2.5]], "Too few rows"),
         ([["a", "b"]] * 9, "No column holds numbers"),
         (np.random.default_rng(0).normal(size=(30, 2)) * 1e200, "Change its unit"),
-        (np.random.default_rng(0).normal(size=(300, 201)), "limit is 200"),
     ],
 )
 def test_bad_tables_are_refused(data, message):
     with pytest.raises(DataError, match=message):
         analyze(data)
+
+
+def test_the_gaussian_model_refuses_more_columns_than_the_limit():
+    with pytest.raises(DataError, match="limit is 200"):
+        analyze(np.random.default_rng(0).normal(size=(300, 201)), model="gaussian")

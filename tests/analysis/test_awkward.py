@@ -1,12 +1,16 @@
 """The tables in tests/tables/awkward get the results that their README gives."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from mahaviz import DataError, analyze
+import mahaviz
+from mahaviz import DataError
+
+analyze = partial(mahaviz.analyze, model="gaussian")
 
 AWKWARD = Path(__file__).parents[1] / "tables" / "awkward"
 PLANTED = set(range(1, 11))

@@ -1,15 +1,18 @@
 """Notices appear when they should, not otherwise, and their remedies work."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from mahaviz import analyze
+import mahaviz
 from mahaviz.analysis import fit_table, judge, reasons
 from mahaviz.data.generate import generate
 from mahaviz.spec import Recipe, Spec
+
+analyze = partial(mahaviz.analyze, model="gaussian")
 
 
 def notices(result):
@@ -116,13 +119,3 @@ def test_groups_that_have_nothing_to_do_with_the_flags_are_not_named():
         frame = pd.DataFrame(rng.normal(size=(150, 2)) + 8 * (rng.random((150, 1)) < 0.25))
         groups = {f"g{k}": rng.choice(list("abcdefghij"[:k]), 150) for k in (2, 3, 10)}
         assert "subgroup" not in notices(analyze(frame.assign(**groups)))
-
-
-def test_only_known_outliers_that_are_flagged_count_against_the_offer():
-    frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(400, 3)), columns=list("abc"))
-    plain = analyze(frame)
-    offer, flagged = plain.notices[0].code, plain.robust.flagged
-    assert plain.notices[0].remedies[0].settings == {"model": "adaptive"}
-    for outliers, offered in (flagged, False), (~flagged, True):
-        known = frame.assign(truth=np.where(outliers, "yes", "no"))
-        assert (offer in notices(analyze(known, truth="truth", outlier_value="yes"))) == offered

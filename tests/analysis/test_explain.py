@@ -38,7 +38,7 @@ def test_contributions_are_the_shapley_values(frame):
 def test_a_break_is_charged_to_the_column_under_the_rule(frame):
     frame["total"] = frame.sum(axis=1)
     frame.loc[[5, 6], "total"] += [1, 30]
-    result = analyze(frame)
+    result = analyze(frame, model="gaussian")
     for row in range(8):
         parts = result.contributions(row)
         assert parts.sum() == pytest.approx(result.robust.distances[row] ** 2)
@@ -62,7 +62,7 @@ def test_reasons_speak_in_the_tables_units_on_a_log_scale(frame):
 
 def test_rows_that_are_not_scored_say_why(frame):
     frame.loc[3, ["a", "c"]] = np.nan
-    result = analyze(frame)
+    result = analyze(frame, gaps="skip")
     assert (verdicts(result, [3]), reasons(result, [3])) == (["not scored"], ["missing a and c"])
     assert np.isnan(result.contributions(3)).all()
 

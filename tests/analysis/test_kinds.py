@@ -1,10 +1,15 @@
 """Random tables of each awkward kind get the result that the kind calls for."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from mahaviz import DataError, analyze
+import mahaviz
+from mahaviz import DataError
+
+analyze = partial(mahaviz.analyze, model="gaussian")
 
 seeds = pytest.mark.parametrize("seed", range(8))
 

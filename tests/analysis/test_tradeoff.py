@@ -67,7 +67,7 @@ def test_without_truth_only_reviews_cost(hbk_path):
 
 def test_blank_truths_and_unscored_outliers_are_counted_apart(capsys):
     path = CLAIMS / "claims_blank_truth.csv"
-    frame, result = pd.read_csv(path), analyze(path, truth="fraud")
+    frame, result = pd.read_csv(path), analyze(path, truth="fraud", gaps="skip")
     fraud, honest, flagged = frame.fraud == "yes", frame.fraud == "no", result.robust.flagged
     got = tally(result, result.robust)
     assert (got.outliers, got.missed_unscored, got.unknown) == (fraud.sum(), 5, 10)
@@ -75,6 +75,7 @@ def test_blank_truths_and_unscored_outliers_are_counted_apart(capsys):
     assert got.caught + got.false_alarms + got.unknown_flagged == flagged.sum()
 
     flags = ["analyze", str(path), "--truth", "fraud", "--review-cost", "10", "--miss-cost", "200"]
+    flags += ["--gaps", "skip"]
     main([*flags, "--format", "json"])
     record = json.loads(capsys.readouterr().out)["evaluation"]
     assert record["robust"]["cost"] == 10 * flagged.sum() + 200 * (fraud & ~flagged).sum()

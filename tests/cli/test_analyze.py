@@ -54,7 +54,7 @@ def test_flags_do_what_the_library_does(run, awkward, flags, settings):
 def test_json_stays_strict_on_degenerate_tables(run, awkward, name):
     record = strict(run("analyze", awkward / f"{name}.csv", "--format", "json"))
     assert np.isfinite(record["robust"]["covariance"]).all()
-    assert record["notices"]
+    assert record["notices"] or record["adaptations"]
 
 
 def test_text_lists_the_worst_row_first(run, hbk_path):
@@ -72,7 +72,8 @@ def test_csv_has_every_row(run, awkward):
 
 def test_the_flags_that_a_notice_suggests_work(run, awkward):
     path = awkward / "three_cultivars.csv"
-    remedies = [line for line in run("analyze", path).splitlines() if ": --" in line]
+    text = run("analyze", path, "--model", "gaussian")
+    remedies = [line for line in text.splitlines() if ": --" in line]
     assert any("--level" in line for line in remedies)
     for line in remedies:
         assert "Cut-offs" in run("analyze", path, *shlex.split(line[line.index(": --") + 2 :]))
@@ -106,7 +107,7 @@ def test_a_label_cannot_drive_the_terminal(run, hbk_path, tmp_path, kind):
         ("--columns X9", "X9"),
         ("--col X1", "unrecognized"),
         ("--max-rows 10", "limit of 10"),
-        ("--max-columns 2", "limit"),
+        ("--max-columns 2 --model gaussian", "limit"),
     ],
 )
 def test_refusals(refusal, hbk_path, flags, cause):
@@ -115,4 +116,4 @@ def test_refusals(refusal, hbk_path, flags, cause):
 
 def test_tables_that_cannot_be_analysed(refusal, awkward):
     assert "absent.csv" in refusal("analyze", awkward / "absent.csv")
-    assert "columns" in refusal("analyze", awkward / "p_over_n.csv")
+    assert "columns" in refusal("analyze", awkward / "p_over_n.csv", "--model", "gaussian")

@@ -20,7 +20,8 @@ def readings(n, seed):
 @pytest.fixture
 def model(run, tmp_path):
     readings(300, 0).to_csv(tmp_path / "reference.csv", index=False)
-    run("fit", tmp_path / "reference.csv", "-o", tmp_path / "model.json", "--alpha", 0.001)
+    flags = "--alpha", 0.001, "--gaps", "skip"
+    run("fit", tmp_path / "reference.csv", "-o", tmp_path / "model.json", *flags)
     return tmp_path / "model.json"
 
 

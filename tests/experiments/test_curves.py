@@ -14,7 +14,7 @@ from mahaviz.stats.estimates import Estimate
 
 
 def finished(recipe, method=None, repeats=5, base=None, threads=2, seconds=60):
-    run = CurveRun(recipe, method or Method(), Threshold(), repeats, base, threads)
+    run = CurveRun(recipe, method or Method(model="gaussian"), Threshold(), repeats, base, threads)
     while not run.done:
         run.advance(seconds)
     return run.curves()
@@ -76,11 +76,14 @@ def test_a_trial_under_the_adaptive_model_flags_what_the_model_flags():
     frame = pd.DataFrame(rows, columns=["a", "b"])
     result = analyze(frame, model="adaptive", untransformed=["a", "b"])
     location, covariance, found = experiment.trial(0, 0.15)[:, ESTIMATES.index("robust")]
-    np.testing.assert_allclose(
-        [location, covariance], errors(result.robust.estimate, truth), atol=0.02
-    )
-    assert found == pytest.approx(result.robust.flagged[:30].mean(), abs=0.04)
-    assert experiment.limit == 0.25
+    np.testing.assert_allclose([location, covariance], errors(result.robust.estimate, truth))
+    assert found == result.robust.flagged[:30].mean()
+
+
+def test_the_default_model_resists_a_tight_cluster_and_scattered_cells():
+    assert finished(Recipe(kind="tight"), Method(), repeats=3).fails_at("robust") > 0.4
+    curves = finished(Recipe(kind="cells", p=5, distance=8), Method(), repeats=2)
+    assert curves.found["cellwise"].middle[1:4].min() > 0.9
 
 
 def test_a_larger_support_breaks_sooner():
@@ -106,7 +109,7 @@ def test_a_run_reports_progress_and_only_whole_repeats():
 def test_a_tables_own_curves_do_not_depend_on_its_units():
     frame = analyze(DATASETS / "hbk.csv").table.frame
     own, converted = (
-        finished(Recipe(kind="wide"), repeats=3, base=analyze(table))
+        finished(Recipe(kind="wide"), repeats=3, base=analyze(table, model="gaussian"))
         for table in (frame, frame * [1e6, 1, 1e-5] + 1)
     )
     assert own.n == 75 - 14

@@ -68,7 +68,7 @@ def test_a_large_table_is_sampled_but_its_leading_rows_are_followed():
     values = np.random.default_rng(0).normal(size=(40_000, 2))
     values[[123, 39_000]] = 20
     values[::7, 0] = np.nan
-    result = analyze(values)
+    result = analyze(values, gaps="skip")
     path = support_path(result.scored_table)
     firm = stability(path, result)
     assert len(path.rows) < 5100

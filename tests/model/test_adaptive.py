@@ -193,14 +193,6 @@ def test_each_step_can_be_overruled_and_restored(root):
         assert not any(way_back.settings.values())
 
 
-def test_the_gaussian_model_offers_the_adaptive_one_only_where_it_fails(root, hbk_path):
-    path = root / "datasets/countries.csv"
-    first = mahaviz.analyze(path).notices[0]
-    assert (first.code, first.adaptive_flagged) == ("try_adaptive", adaptive(path).robust.count)
-    assert first.remedies[0].settings == {"model": "adaptive"}
-    assert "try_adaptive" not in [each.code for each in mahaviz.analyze(hbk_path).notices]
-
-
 def test_a_reason_quotes_the_cell_as_written(mixed):
     mixed.loc[3, "price"] = 113998507
     assert reasons(adaptive(mixed), [3])[0].startswith("price 113998507 is high; about ")

@@ -32,8 +32,8 @@ def test_penguins_by_species(penguins, model):
 
 
 def test_a_large_group_has_the_p_values_that_it_has_alone(penguins):
-    together = mahaviz.analyze(penguins, group="species")
-    alone = mahaviz.analyze(penguins, group="species", level="Chinstrap")
+    together = mahaviz.analyze(penguins, model="gaussian", group="species")
+    alone = mahaviz.analyze(penguins, model="gaussian", group="species", level="Chinstrap")
     for side in "robust", "classical":
         own, expected = (r.side(side).p_values[alone.scored] for r in (together, alone))
         np.testing.assert_allclose(own, expected, rtol=0.05)

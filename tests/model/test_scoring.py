@@ -65,7 +65,8 @@ def test_the_roles_are_the_references():
 
 
 def test_what_keeps_a_row_or_a_table_from_a_score_is_said():
-    model, batch = mahaviz.fit(parts(100).assign(site=7.5), log=["a"]), parts(6).assign(site=7.5)
+    model = mahaviz.fit(parts(100).assign(site=7.5), log=["a"], gaps="skip")
+    batch = parts(6).assign(site=7.5)
     batch.loc[1, "b"], batch.loc[2, "a"], batch.loc[3, "site"] = np.nan, -1, 8
     result = model.score(batch)
     assert list(np.isnan(result.robust.distances)) == [False, True, True, False, False, False]
@@ -76,7 +77,7 @@ def test_what_keeps_a_row_or_a_table_from_a_score_is_said():
 
 
 def test_a_batch_with_no_complete_row_is_no_error():
-    result = mahaviz.fit(parts(100)).score(parts(2).assign(a=np.nan))
+    result = mahaviz.fit(parts(100), gaps="skip").score(parts(2).assign(a=np.nan))
     assert list(result.to_frame().verdict) == ["not scored"] * 2
     assert not result.has_outliers
 

@@ -11,11 +11,18 @@ from mahaviz import DataError
 from mahaviz.analysis.scored import Distances
 from mahaviz.spec import Method, Threshold
 from mahaviz.stats.classical import classical_estimate
-from mahaviz.stats.cutoffs import cutoff_for, table_p_value
+from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimators import fit_robust
 from mahaviz.stats.laws import ChiSquareLaw, InSampleLaw, OutOfSampleLaw
 from mahaviz.stats.mcd import support_size
 from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS
+from mahaviz.stats.verdict import Evidence
+
+
+def table_p_value(distances, law):
+    cutoff = law.cutoff(0.025)
+    return min(Evidence.of(distances, cutoff, False).p_values(law, cutoff, fitted_tail=False))
+
 
 ALPHAS = np.array([0.999, 0.9, 0.5, 0.1, 0.05, 0.025, 0.01, 1e-3, 1e-6, 1e-12])
 

@@ -55,7 +55,8 @@ def gaussian_ellipses(draft: Draft, bulk: Estimate | None) -> tuple[Ellipses, Tr
     rows = ~np.isnan(values.sum(axis=1)) | ESTIMATORS[method.method].gaps
     try:
         fit = fit_robust(values if rows.all() else values[rows], method)
-        if bulk and not method.support_fraction and not draft.groups.levels:
+        plain = ESTIMATORS[method.method].searches_rows and not method.support_fraction
+        if bulk and plain and not draft.groups.levels:
             limit = ChiSquareLaw(len(draft.columns)).cutoff(_FAR_RATE)
             if np.mean(bulk.distances(fit.values[sample_among(fit.support)]) > limit) > _DRAWN:
                 rows &= ~(bulk.distances(values) > limit)

@@ -10,12 +10,13 @@ from types import NoneType
 import numpy as np
 from scipy import special
 
+from mahaviz.caching import cached_property
 from mahaviz.model.transformations import BoxCox, ShiftedLog, Transformation, YeoJohnson
 from mahaviz.stats.coarseness import column_medians, robust_spread
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.trimmed import SUPPORT, quick_weights
-from mahaviz.stats.valleys import upper_valley
+from mahaviz.stats.valleys import beyond_valleys
 
 _STRAYS = 0.02  # the share of zero or negative values that a positive column may have
 _FEWEST_ROWS = 20
@@ -25,7 +26,6 @@ _EVIDENCE = 3.5  # the log-likelihood by which a transformation must win
 _MOST_COUNTED = 300  # more rows are no more evidence, so that a trifling skew is left alone
 _FEW_ROWS = 45  # in fewer, a handful of outliers looks just like skew, so the evidence must be more
 _SHIFT_COST = 0.15  # for each row; a shifted logarithm could fold a cluster of outliers in
-_DEPTH = 2.5  # of the valley beyond which a column's cells are a cluster, and no part of its shape
 _ORIGINS = 0.15, 0.7  # of shifted logarithms: below the lowest values, in their gap to the median
 _TUKEY = 0.5  # the constant of the bounded loss, as in the paper
 _REVISIONS = 2
@@ -51,6 +51,17 @@ class Options:
         self.costs = _EVIDENCE * np.array(
             [{NoneType: 0, BoxCox: 1}.get(type(s), 2) for s in self.shapes]
         )
+
+    @cached_property
+    def apart(self) -> Mask:
+        """The cells of each column that lie beyond a valley, as they are or in logarithms."""
+        forms = ({j, k} for j, k in zip(self.as_is, self.logged, strict=True))
+        return np.column_stack([beyond_valleys(self.cells[:, list(each)]) for each in forms])
+
+    @property
+    def strays(self) -> Mask:
+        """Those of them that are few enough in their column for a trimmed fit to drop."""
+        return np.asarray(self.apart & (self.apart.mean(axis=0) < 1 - SUPPORT))
 
     @property
     def logged(self) -> Rows:
@@ -78,21 +89,16 @@ class Options:
         costs = self.costs / min(len(cells), _MOST_COUNTED)
         costs *= max(_FEW_ROWS / len(cells), 1) ** 2
         costs += _SHIFT_COST * np.array([type(shape) is ShiftedLog for shape in self.shapes])
-        apart = np.column_stack(
-            [_apart(cells[:, [j, k]]) for j, k in zip(self.as_is, self.logged, strict=True)]
-        )
-        bulk = np.where(apart[:, self.owner], np.nan, cells)
+        bulk = np.where(self.apart[:, self.owner], np.nan, cells)
         bulk -= column_medians(bulk)
         choice = self._best(-_misfit(bulk / np.maximum(robust_spread(bulk), 1e-9)) - costs)
-        in_cluster = apart[:, apart.mean(axis=0) < 1 - SUPPORT].any(axis=1)
-        in_cluster &= in_cluster.mean() < 0.5
+        cells[self.strays[:, self.owner]] = np.nan
         p, complete = len(choice), ~np.isnan(cells).any(axis=1)
         enough = np.count_nonzero(complete) >= max(5 * p + len(np.unique(groups)), len(cells) / 4)
         for _ in range(_REVISIONS):
             before = choice
             if enough and p <= _MOST_REGRESSORS:
                 weights = quick_weights(cells[complete][:, choice])
-                weights *= ~in_cluster[complete]
                 choice = self._jointly(cells[complete], slopes[complete], weights, costs, choice)
             else:
                 weights = (np.abs(cells[:, choice]) < 3)[:, self.owner].astype(float)
@@ -157,15 +163,6 @@ def candidates(column: Floats) -> list[Transformation | None]:
         found += [YeoJohnson(power, centre, (third - first) / 1.349) for power in (0.5, 0)]
     found += [ShiftedLog(0, k * (centre - low) / 2, k * (centre - low) - low) for k in _ORIGINS]
     return found + [YeoJohnson(power, centre, (third - first) / 1.349) for power in (1.5, 2)]
-
-
-def _apart(forms: Floats) -> Mask:
-    """The cells beyond a valley in either form of a column."""
-    apart = np.zeros(len(forms), dtype=bool)
-    for form in forms.T[: 1 + (not np.array_equal(forms[:, 0], forms[:, 1], equal_nan=True))]:
-        for side in form, -form:
-            apart |= side > upper_valley(side[~np.isnan(side)], _DEPTH)
-    return apart if apart.mean() < 0.5 else np.zeros_like(apart)
 
 
 def _misfit(standard: Floats) -> Floats:
