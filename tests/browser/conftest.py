@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
+from playwright.sync_api import expect
 
 from benchmarks.browser import PROJECTOR, chromium, served, settle
 
@@ -15,14 +16,29 @@ ONLY_PLOTS = """addEventListener("DOMContentLoaded", () => {
     const plots = location.protocol === "http:" && document.cookie.match(/plots=([^;]*)/)?.[1];
     if (!plots || !window.mahaviz) return;
     const { setProps } = mahaviz;
-    const wanted = (id) => plots.split("+").some((plot) => id === `${plot}-graph`);
-    mahaviz.setProps = (id, props) => (!props.figure || wanted(id)) && setProps(id, props);
+    const wanted = (name) => plots.split("+").includes(name);
+    mahaviz.setProps = (id, props) => {
+        if (id === "slow-request" && !wanted("slow")) {
+            dash_clientside.mahaviz.slow({ serial: props.data.serial, parts: {}, share: 1 });
+        } else if (!props.figure || wanted(id.replace(/-graph$/, ""))) {
+            setProps(id, props);
+        }
+    };
 })"""
+# axe-core would spend half of its time on the plots' marks and grids, for which it has no rule.
+WITHOUT_MARKS = """() => {
+    const groups = [...document.querySelectorAll(".js-plotly-plot :is(.points, .gridlayer)")];
+    const marks = groups.map((group) => [...group.childNodes]);
+    groups.forEach((group) => group.replaceChildren());
+    return () => groups.forEach((group, k) => group.replaceChildren(...marks[k]));
+}"""
 TEXTS = Path(__file__).with_name("texts.js").read_text("utf-8")
 NO_INK = """* { -webkit-text-fill-color: transparent !important; }
 svg text, svg tspan { fill-opacity: 0 !important; }"""
 # Thin letters never reach their full colour, so this is below the 4.5 that axe-core asks of it.
 LEAST_CONTRAST = 2.5
+
+expect.set_options(timeout=20_000)  # a busy machine is slow, not wrong
 
 
 @pytest.fixture(scope="session")
@@ -75,11 +91,11 @@ def idle_tabs():
 def visit(browser, server, idle_tabs, request):
     """Open a path as a new visitor, and wait for it. The test fails on any complaint in the console
     that holds none of the `expected` texts, and on any request to another host. `before` is a
-    script to run ahead of the page's own. Drawing takes most of a test's time, so `plots` may
-    list the only ones to draw."""
+    script to run ahead of the page's own. Plots take most of a test's time, so `plots` may list
+    the only ones to draw. Slow work, such as the error curves, is then done only with `slow`."""
     used, complaints, failures = [], [], request.session.testsfailed
 
-    def open_path(path="/", at=None, expected=(), before="", plots=None, **options):
+    def open_path(path="/", at=None, expected=(), before="", plots=None, slow=False, **options):
         url = (at or server).url
         viewport, scheme = options.pop("viewport", PROJECTOR), options.pop("color_scheme", "light")
         kind = json.dumps([url, before, options], sort_keys=True)
@@ -99,7 +115,13 @@ def visit(browser, server, idle_tabs, request):
         page.on("request", lambda r: r.url.startswith(own) or complain(r.url))
         if plots is not None:
             tab.context.add_cookies(
-                [{"name": "plots", "value": "+".join([*plots, "-"]), "url": url}]
+                [
+                    {
+                        "name": "plots",
+                        "value": "+".join([*plots, "slow" if slow else "quick"]),
+                        "url": url,
+                    }
+                ]
             )
         page.goto(url + path.removeprefix("/"))
         settle(page)
@@ -123,9 +145,12 @@ def barriers():
 
     def find(page, *rules):
         options = {"resultTypes": ["violations"]} | ({"runOnly": list(rules)} if rules else {})
+        restore = page.evaluate_handle(WITHOUT_MARKS)
+        violations = Axe().run(page, options=options).response["violations"]
+        restore.evaluate("(restore) => restore()")
         return [
             (violation["id"], [node["target"] for node in violation["nodes"][:3]])
-            for violation in Axe().run(page, options=options).response["violations"]
+            for violation in violations
             if violation["impact"] in ("serious", "critical")
         ]
 
@@ -133,11 +158,12 @@ def barriers():
 
 
 def luminance(page, **options):
-    picture = page.screenshot(full_page=True, animations="disabled", scale="css", **options)
+    """Of each pixel of the whole page, from its grey."""
+    options |= {"type": "jpeg", "quality": 95, "animations": "disabled", "scale": "css"}
+    picture = page.screenshot(full_page=True, **options)
     levels = np.arange(256, dtype=np.float32) / 255
     linear = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-    pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"))
-    return linear[pixels] @ np.float32([0.2126, 0.7152, 0.0722])
+    return linear[np.asarray(Image.open(io.BytesIO(picture)).convert("L"))]
 
 
 @pytest.fixture

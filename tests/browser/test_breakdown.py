@@ -4,7 +4,7 @@ from benchmarks.browser import settle
 
 
 def test_a_quota_from_threshold_is_explained_and_can_be_dropped(visit, barriers):
-    page = visit("/threshold?repeats=5&contamination=0.03", plots=[])
+    page = visit("/threshold?repeats=5&contamination=0.03", plots=[], slow=True)
     page.get_by_role("button", name="Rows to review").click()
     settle(page)
     page.get_by_role("link", name="Breakdown").click()

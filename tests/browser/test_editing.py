@@ -49,7 +49,7 @@ def test_both_fits_follow_a_drag_and_back_undoes_it(visit):
 
 
 def test_points_are_added_removed_and_reset(visit):
-    page = visit(LESSON)
+    page = visit(LESSON, plots=["first-plot"])
     for x in (10, 13, 16):  # faster than the frames come
         page.mouse.click(*pixels(page, PLOT, x, -5))
     expect(page.locator("#now")).to_contain_text("203 points")

@@ -37,7 +37,7 @@ def test_a_class_on_a_projector_needs_the_right_arrow_and_no_scrolling(visit, ba
 
 
 def test_open_formulas_need_no_scrolling_and_a_control_is_one_tab_away(visit):
-    page = visit("/learn", viewport={"width": 1366, "height": 657})
+    page = visit("/learn", viewport={"width": 1366, "height": 657}, plots=[])
     page.evaluate("document.getElementById('formulas').open = true")
     for step in STEPS:
         expect(page.locator("#formulas svg").first).to_be_visible()
@@ -143,7 +143,7 @@ def test_an_arrow_after_add_moves_the_new_point_and_turning_back_keeps_it(visit)
 
 
 def test_the_cut_off_line_follows_a_drag(visit):
-    page = visit("/learn/cut-off")
+    page = visit("/learn/cut-off", plots=["second-plot"])
 
     def cutoff():
         return float(re.search(r"cut-off of ([\d.]+)", page.locator("#now").inner_text())[1])

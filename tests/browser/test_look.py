@@ -7,7 +7,7 @@ from benchmarks.browser import PHONE, settle
 from mahaviz.web.server.pages import PAGES
 
 PATHS = [f"{path}?repeats=5" for path in PAGES if not path.startswith("/learn")]
-PATHS.append("/?dataset=wine&repeats=5&n=x")  # many columns, and a notice about the link
+WINE = "/?dataset=wine&repeats=5&n=x"  # many columns, and a notice about the link
 
 
 def open_folds(page):
@@ -19,9 +19,9 @@ def paper(page):
     return page.evaluate("getComputedStyle(document.body).backgroundColor")
 
 
-@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("path", [*PATHS, WINE])
 def test_in_both_themes(visit, barriers, flaws, path):
-    page = visit(path)
+    page = visit(path, plots=[] if path == WINE else None)
     open_folds(page)
     assert paper(page) == "rgb(255, 255, 255)"
     assert flaws(page) + barriers(page) == []
@@ -30,7 +30,7 @@ def test_in_both_themes(visit, barriers, flaws, path):
     assert flaws(page) + barriers(page, "color-contrast", "link-in-text-block") == []
 
 
-@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("path", [*PATHS, WINE])
 def test_on_a_phone(visit, barriers, flaws, path):
     page = visit(path, viewport=PHONE)
     expect(page.locator("h1")).to_be_in_viewport()

@@ -14,7 +14,7 @@ EDITED = "dataset=stars&repeats=5&edits=0_1*m1_3.6_4"
 
 @pytest.fixture
 def visit(visit):
-    return partial(visit, plots=["robust-contours", "location-error"])
+    return partial(visit, plots=["robust-contours"])
 
 
 def keys(page):
@@ -61,7 +61,7 @@ def test_a_second_paste_starts_empty(visit, hbk_path):
 
 
 def test_a_cancelled_or_refused_table_shows_no_earlier_result(visit):
-    page = visit("/breakdown?repeats=5")
+    page = visit("/breakdown?repeats=5", plots=["location-error"], slow=True)
     earlier, curves = page.inner_text("h1"), page.locator("#error-curves .scatterlayer .trace")
     assert curves.count()
     page.evaluate("mahaviz.set({ n: 2000, p: 10, repeats: 500 })")

@@ -118,7 +118,7 @@ def test_the_cheapest_cutoff_gives_its_cost_by_typing_and_by_its_button(visit):
 
 
 def test_blank_truths_and_unscored_outliers_are_shown_apart(visit):
-    page = with_claims(visit, "claims_blank_truth.csv")
+    page = with_claims(visit, "claims_blank_truth.csv", slow=True)
     expect(page.locator("#robust-words")).to_contain_text("32 of 38 true outliers, with 10 false")
     expect(page.locator("#robust-outcome")).to_contain_text("10 of unknown truth")
     expect(page.locator("#robust-outcome-how")).to_contain_text("5 true outliers could not be")
@@ -185,7 +185,7 @@ def test_presenting_and_copying_the_link(visit, hbk_path):
 
 
 def test_long_curves_show_progress_and_can_be_cancelled(visit):
-    page = visit("/breakdown?kind=tight&p=5", plots=[])
+    page = visit("/breakdown?kind=tight&p=5", plots=[], slow=True)
     expect(page.locator("h1")).to_contain_text(re.compile("fail at|lose most"))
     page.locator("#set-repeats").press("End")
     page.get_by_role("button", name="Cancel").click()
