@@ -96,7 +96,7 @@ def values_column(read: Values, schema: ColumnSchema, gaps: Rows = _NO_ROWS) -> 
 def read_texts(texts: Sequence[str], schema: ColumnSchema) -> NDArray[np.float64]:
     """The value of each text as a cell of the column; NaN if it has none."""
     cells = Cells(pa.chunked_array([texts], pa.string()))
-    column = read_column(cells, replace(schema, type="number"))
+    column = read_column(cells, replace(schema, type="number", role="measurement"))
     return column.series.to_numpy(dtype=float)
 
 
