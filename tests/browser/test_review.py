@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.browser import PHONE, served, settle
 from mahaviz.cli import main
@@ -7,7 +8,7 @@ from tests.browser.review_page import choose, download, queued, wait_decided
 
 
 def test_the_cars_from_upload_to_replay(visit, root, tmp_path):
-    source, page = root / "datasets/topgear.csv", visit("/review")
+    source, page = root / "datasets/topgear.csv", visit("/review?n=20&repeats=5", plots=["cell"])
     page.set_input_files("#file", source)
     page.wait_for_url("**/review?*upload=*")
     settle(page)
@@ -48,10 +49,12 @@ def test_the_cars_from_upload_to_replay(visit, root, tmp_path):
     page.get_by_role("button", name="Fit again").click()
     page.get_by_role("heading", name="With the decisions applied").wait_for()
     page.get_by_role("link", name="Explore").click()
-    settle(page)
-    assert "cleaned table, with 6 cells set to missing" in page.inner_text("#shell")
+    page.wait_for_url(lambda url: "/review" not in url)
+    expect(page.locator("#robust-count")).to_be_visible(timeout=60_000)
+    expect(page.locator("#shell")).to_contain_text("cleaned table, with 6 cells set to missing")
+    page.goto("about:blank")  # which ends its slow work
 
-    other = visit("/review?dataset=topgear")
+    other = visit("/review?dataset=topgear&method=fast", plots=[])
     with other.expect_file_chooser() as chooser:
         other.get_by_role("button", name="Resume from a log").click()
     chooser.value.set_files(log)
@@ -60,7 +63,7 @@ def test_the_cars_from_upload_to_replay(visit, root, tmp_path):
 
 
 def test_keys_typed_ahead_each_reach_their_own_cell(visit, server):
-    page = visit("/review?dataset=hbk", expected=["422"])
+    page = visit("/review?dataset=hbk", expected=["422"], plots=[])
     names = [" ".join(text.split()) for text in page.locator("#queue .what").all_inner_texts()]
     page.keyboard.type("kmc1.5\nkus")
     page.locator("#decisions tbody tr:nth-child(4)").wait_for()
@@ -82,12 +85,12 @@ def test_keys_typed_ahead_each_reach_their_own_cell(visit, server):
     tab = page.context.new_page()  # the same visitor, with no key in the link
     tab.goto(f"{server.url}review?dataset=hbk")
     wait_decided(tab, 6)
-    wait_decided(visit("/review?dataset=hbk"), 0)
+    wait_decided(visit("/review?dataset=hbk", plots=[]), 0)
 
 
 def test_decisions_outlast_the_server(visit, tmp_path):
     with served("--upload-dir", str(tmp_path)) as first:
-        page = visit("/review?n=20", at=first, expected=["ERR_CONNECTION"])
+        page = visit("/review?n=20", at=first, plots=[], expected=["ERR_CONNECTION"])
         page.keyboard.press("x")
         page.locator("#decisions", has_text="row excluded").wait_for()
         settle(page)
@@ -95,7 +98,9 @@ def test_decisions_outlast_the_server(visit, tmp_path):
     page.locator("#status.error", has_text="Not saved").wait_for()
     assert page.input_value("#note") == "late"
     with served("--upload-dir", str(tmp_path)) as second:
-        again = visit(page.url.removeprefix(first.url), at=second)
+        again = visit(
+            page.url.removeprefix(first.url), at=second, plots=[], expected=["ERR_CONNECTION"]
+        )
         assert "1 row excluded" in again.inner_text("#decided")
 
 
