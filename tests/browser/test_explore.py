@@ -91,7 +91,7 @@ def test_the_reading_can_be_corrected(visit, hbk_path):
 def test_a_remedy_is_one_click(visit, root):
     page = visit(plots=[])
     upload(page, root / "tests/tables/awkward/three_cultivars.csv")
-    page.get_by_role("button", name="Gaussian", exact=True).click()
+    page.evaluate("mahaviz.set({ model: 'gaussian' })")
     page.locator(".note-subgroup button").first.click()
     expect(page.locator("#subline")).to_contain_text(re.compile(r"cultivar = "))
 

@@ -70,7 +70,7 @@ def test_from_a_reference_file_to_a_saved_model_and_the_next_batch(visit, root, 
     assert "XMV10 rose" in download(page, "Report").read_text("utf-8")
     saved, title = tmp_path / "plant.json", page.locator("#robust-over-time-title").inner_text()
     saved.write_bytes(download(page, "Save the model").read_bytes())
-    assert json.loads(saved.read_text())["format"] == 1
+    assert json.loads(saved.read_text())["format"] == 2
     flagged = mahaviz.load(saved).score(plant / "fault_4.csv").robust.count
     assert f"{flagged} of 960 rows" in title
     choose(page, "Upload a reference or a model", saved)

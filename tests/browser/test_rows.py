@@ -35,7 +35,7 @@ def link(orders, server, browser):
     }
     with browser.new_context() as context:
         token = context.request.post(server.url + "uploads", multipart={"file": file}).json()["id"]
-    return f"/?dataset=upload&upload={token}&repeats=5"
+    return f"/?dataset=upload&upload={token}&model=gaussian&repeats=5"
 
 
 @pytest.fixture

@@ -71,7 +71,7 @@ def test_a_cancelled_or_refused_table_shows_no_earlier_result(visit):
     page.go_back()
     expect(page.locator("h1")).to_have_text(earlier)
     expect(curves).not_to_have_count(0)
-    page.evaluate("mahaviz.set({ n: 10, p: 20 })")
+    page.evaluate("mahaviz.set({ n: 10, p: 20, model: 'gaussian' })")
     expect(page.locator(".note.error")).to_be_visible()
     assert earlier not in page.text_content("main")
     expect(curves).to_have_count(0)

@@ -99,6 +99,6 @@ def test_a_wide_table_is_told_why_it_has_no_curves(page):
 
 
 def test_an_early_failure_is_put_down_to_its_cause(page):
-    assert "defeat it sooner" in words(page("kind=tight&n=100"))
+    assert "defeat it sooner" in words(page("kind=tight&n=100&model=gaussian"))
     for query in ("rule=distance&cutoff=20", "distance=1"):
         assert "cut-off fails sooner" in words(page(query))

@@ -249,7 +249,7 @@ def test_the_first_row_is_the_users_table(bench, query, words):
     assert not any(parts[f"own-{name}"]["hidden"] for name in DETECTORS)
 
 
-@pytest.mark.parametrize("query", ["p=1", "n=10&p=20", "dataset=upload&upload=gone"])
+@pytest.mark.parametrize("query", ["p=1", "n=10&p=20&model=gaussian", "dataset=upload&upload=gone"])
 def test_a_table_without_two_usable_columns_leaves_the_other_rows(bench, query):
     parts, _ = fill(bench, query)
     assert parts["own-cells"] == {"hidden": True}

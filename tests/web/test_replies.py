@@ -134,6 +134,7 @@ def test_every_stop_of_the_slider_agrees_with_analyze_and_needs_no_search(
 ):
     query = dashboard.upload(hbk_path)
     dashboard.frame(query)
+    dashboard.frame(f"{query}&rule=chi2")  # which implies the Gaussian model
     monkeypatch.setattr(workbench, "fit_table", None)
     for rule, extra in [
         ("calibrated", ""),
