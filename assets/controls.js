@@ -168,6 +168,31 @@
     ];
   }
 
+  // A date counts once the box is left or Enter is pressed: a browser tells of every key before that.
+  function Moment({ field }) {
+    const input = React.useRef();
+    const [text, setText] = useChoice(field, field.value, () => document.activeElement === input.current);
+    const commit = ({ target }) => {
+      if (target.value === field.value) return;
+      if (target.value) mahaviz.set({ ...field.also, [field.key]: target.value });
+      else setText(field.value);
+    };
+    const parts = field.value.split(/[T:]/).length;
+    const props = {
+      id: idOf(field),
+      type: parts > 1 ? "datetime-local" : "date",
+      step: parts > 3 ? 1 : undefined,
+      value: text,
+      onChange: ({ target }) => setText(target.value),
+      onBlur: commit,
+      onKeyDown: (event) => event.key === "Enter" && commit(event),
+    };
+    return [
+      el("label", { htmlFor: idOf(field), key: 0 }, field.label),
+      el("input", { key: 1, ref: input, ...props, ...field.limits }),
+    ];
+  }
+
   // Open or close what follows the button, which the style sheets do from its state.
   mahaviz.actions.disclose = (button) =>
     button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") !== "true");
@@ -181,6 +206,7 @@
     switch: Switch,
     checks: Checks,
     number: Typed,
+    moment: Moment,
   };
 
   mahaviz.Controls = ({ id, className, fields = [] }) =>

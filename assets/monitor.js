@@ -4,9 +4,7 @@
   const LEAST_DRAGGED_ROWS = 5;
 
   function useReference(file) {
-    // A saved model brings its own threshold.
-    const threshold = /\.json$/i.test(file.name) ? { rule: null, alpha: null, cutoff: null } : {};
-    const then = (reference) => mahaviz.set({ reference, alarm: null, ...threshold });
+    const then = (reference) => mahaviz.set({ reference, alarm: null });
     mahaviz.upload(file, { search: "?page=/monitor&role=reference", then });
   }
 
@@ -39,7 +37,8 @@
     const [first, last] = [places[0], places.at(-1)];
     Plotly.update(graph, { selectedpoints: null }, { selections: [] });
     if (!(last - first + 1 >= LEAST_DRAGGED_ROWS)) return;
-    mahaviz.set({ reference: null, reference_from: first, reference_to: last, alarm: null });
+    const untyped = { reference_start: null, reference_end: null };
+    mahaviz.set({ reference: null, reference_from: first, reference_to: last, ...untyped, alarm: null });
   }
 
   // Dash makes the graphs when it likes, so each is linked when a pointer first comes near.

@@ -8,18 +8,36 @@
   const fail = (message, offer) => say(message, { error: true, offer });
   const uploadId = () => new URLSearchParams(location.search).get("upload");
   const fresh = Object.fromEntries(tableKeys.split(" ").map((key) => [key, null]));
+  const TUNING = ["rule", "alpha", "cutoff", "model", "method", "file_order", "no_group"];
+  const COLUMN_KEYS = ["columns", "time", "group", "log", "untransformed", "in_ellipse", "checked_only"];
   let sending = null;
 
-  function open(upload, name, digest) {
+  // The next batch on Monitor keeps the tuning, and each choice of columns that it has too.
+  function kept(columns) {
+    if (mahaviz.path() !== "/monitor" || !columns) return {};
+    const link = new URLSearchParams(location.search);
+    const fits = (key) => link.has("reference") || link.getAll(key).every((name) => columns.includes(name));
+    const keys = [...TUNING, ...COLUMN_KEYS.filter(fits)].filter((key) => link.has(key));
+    return Object.fromEntries(keys.map((key) => [key, link.getAll(key)]));
+  }
+
+  // A saved model is a reference for Monitor, by whichever way it came, and brings its own settings.
+  function openModel(reference) {
+    history.pushState(null, "", `${root}monitor${location.search}`);
+    const own = { rule: null, alpha: null, cutoff: null, run: null, interval: null };
+    mahaviz.set({ reference, alarm: null, ...own }, { replace: true });
+  }
+
+  function open(upload, name, digest, columns) {
     if (!document.querySelector(".workspace")) history.pushState(null, "", root);
-    mahaviz.set({ ...fresh, dataset: "upload", upload });
+    mahaviz.set({ ...fresh, ...kept(columns), dataset: "upload", upload });
     scrollTo(0, 0);
     recent.note(upload, { name, digest, query: location.search });
     recent.offerReview(upload, digest);
   }
 
   // `search` goes with the file, and `then` is given the id under which the server keeps it, the
-  // file's name and its digest.
+  // file's name, its digest and, on Monitor, its columns.
   function upload(file, { search = `?${new URLSearchParams({ page: mahaviz.path() })}`, then = open } = {}) {
     if (file.size > maxMb * 1e6) {
       return fail(
@@ -44,10 +62,11 @@
         return setTimeout(again, 1000 * request.getResponseHeader("Retry-After"));
       }
       if (request.status !== 200) return fail(refusal(request.status, request.getResponseHeader("Content-Type"), request.responseText));
-      const { id, problem, digest } = JSON.parse(request.responseText);
+      const { id, problem, digest, model, columns } = JSON.parse(request.responseText);
       if (problem) return fail(problem, ["Open it to change the settings", () => then(id, file.name, digest)]);
       say();
-      then(id, file.name, digest);
+      if (model) openModel(id);
+      else then(id, file.name, digest, columns);
     };
     request.open("POST", `${root}uploads${search}`);
     request.send(form);

@@ -1,7 +1,7 @@
 """The library's functions, and the model and result that they return."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -12,9 +12,10 @@ import pandas as pd
 
 from mahaviz import model as models
 from mahaviz.analysis import Analysis, fit_table, judge, score_table
-from mahaviz.analysis.alarms import RUN, alarm_frame
+from mahaviz.analysis.alarms import alarm_fields, as_frame, find_alarms
 from mahaviz.analysis.explain import column_parts, outside_parts
 from mahaviz.analysis.export import table_account, with_results
+from mahaviz.analysis.stream import Stream
 from mahaviz.caching import cached_property
 from mahaviz.data.read import read_table
 from mahaviz.data.schema.records import Schema
@@ -22,7 +23,7 @@ from mahaviz.data.table import Table, table_from
 from mahaviz.errors import DataError
 from mahaviz.model.storage import model_to_json, read_model
 from mahaviz.saving import replacing
-from mahaviz.spec import Method, ReadOptions, Selection, Threshold
+from mahaviz.spec import Alarming, Method, ReadOptions, Selection, Threshold
 from mahaviz.stats.estimates import Floats
 
 Columns = Iterable[Hashable] | Hashable | None
@@ -44,10 +45,33 @@ class Model(models.Model):
         table = as_table(data, self.schema, **reading)
         return Result.of(judge(score_table(self, table), self.threshold), data)
 
+    def monitor(self) -> "Monitor":
+        """For batches that follow one another in time."""
+        return Monitor(self)
+
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `mahaviz.load` or `mahaviz score`."""
         with replacing(path) as file:
             file.write(model_to_json(self))
+
+
+class Monitor:
+    """Scores batch after batch, with the results that they would have as one table."""
+
+    def __init__(self, model: Model) -> None:
+        self._stream = Stream(model)
+        self._last: Analysis | None = None
+
+    def score(self, data: Any, **reading: Any) -> "Result":
+        """As `Model.score`, for the next rows in time."""
+        self._last = self._stream.feed(as_table(data, self._stream.model.schema, **reading))
+        return Result.of(self._last, data)
+
+    def alarms(self) -> pd.DataFrame:
+        """As `Result.alarms`, over all batches so far."""
+        if self._last is None:
+            return pd.DataFrame(columns=alarm_fields(self._stream.model))
+        return as_frame(self._stream.watch.alarms, self._last)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +90,14 @@ class Result(Analysis):
         frame = data.copy(deep=False) if isinstance(data, pd.DataFrame) else None
         path = Path(data).absolute() if isinstance(data, str | PathLike) else None
         sides = analysis.classical, analysis.robust
-        return cls(analysis.scored_table, analysis.threshold, *sides, frame, path)
+        return cls(
+            analysis.scored_table,
+            analysis.threshold,
+            *sides,
+            frame,
+            path,
+            alarming=analysis.alarming,
+        )
 
     @cached_property
     def model(self) -> Model:
@@ -103,12 +134,15 @@ class Result(Analysis):
 
         return suspect_cells(self).to_frame()
 
-    def alarms(self, run: int = RUN) -> pd.DataFrame:
-        """Episodes of `run` or more flagged rows in a row, in time order.
+    def alarms(self, run: int | None = None, interval: int | None = None) -> pd.DataFrame:
+        """The alarms in time order: each one's start, end, rows, column and kind.
 
-        Each has its start, end, number of rows, and the column that moved most.
+        Args:
+            run: Raise an alarm at so many flagged rows in a row, and accumulate no evidence.
+            interval: The sound rows to one false alarm, at least; 5,000 by default.
         """
-        return alarm_frame(self, run)
+        analysis = replace(self, alarming=Alarming(run, interval).over(self.alarming))
+        return as_frame(find_alarms(analysis), self)
 
     def plot(self, kind: str = "contours", row: int | None = None) -> Any:
         """A plotly Figure with its title. `row` is the position of a row to mark or explain."""
@@ -154,6 +188,8 @@ def analyze(
     tails: str = "fitted",
     gaps: str = "score",
     uniform_answers: str = "aside",
+    run: int | None = None,
+    interval: int | None = None,
     **reading: Any,
 ) -> Result:
     """Score every row by its classical and its robust Mahalanobis distance.
@@ -180,13 +216,14 @@ def analyze(
         outlier_value: The value of `truth` that marks an outlier, if that is not plain.
         untransformed, in_ellipse, checked_only, tails, gaps, uniform_answers: These overrule the
             adaptive model's choices; see docs/adaptive.md.
+        run, interval: What raises an alarm; see `Result.alarms`. The model keeps them.
         **reading: Corrections to how the table is read, such as `sheet`, `header_row` or
             `missing_codes`; docs/files.md lists them.
 
     Raises:
         DataError: The input cannot be analysed. The message gives the cause and the remedy.
     """
-    threshold = Threshold(rule, alpha, cutoff)
+    threshold, alarming = Threshold(rule, alpha, cutoff), Alarming(run, interval)
     if (rule == "distance") != (cutoff is not None):
         raise DataError("rule='distance' and cutoff go together. Give both or neither.")
     search = Method(
@@ -208,7 +245,9 @@ def analyze(
     )
     if columns is not None and not selection.columns:
         raise DataError("The list of columns is empty. Name at least one, or leave it out.")
-    return Result.of(judge(fit_table(table, selection, search.under(threshold)), threshold), data)
+    return Result.of(
+        judge(fit_table(table, selection, search.under(threshold)), threshold, alarming), data
+    )
 
 
 def fit(reference: Any, *arguments: Any, **options: Any) -> Model:

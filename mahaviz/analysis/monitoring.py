@@ -1,24 +1,23 @@
 """A table watched over time: the numbers behind the Monitor page and the report's section."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from mahaviz.analysis.alarms import (
-    BAND,
-    RUN,
     Alarm,
+    AlarmWatch,
+    accumulates,
     analysis_timeline,
     as_frame,
-    shifts,
-    watched_columns,
+    has_machines,
 )
 from mahaviz.analysis.result import Analysis
+from mahaviz.analysis.shifts import BAND, expectation, watched_columns
 from mahaviz.caching import cached_property
 from mahaviz.model.timeline import Timeline
 from mahaviz.stats.autocorrelation import OUTLIER_RATE
-from mahaviz.stats.episodes import Episode, EpisodeFinder
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
 
@@ -34,11 +33,10 @@ class Reference:
 
 @dataclass(frozen=True, eq=False)
 class Watched:
-    """Masks go by place in time order, and an episode's `start` and `end` are places."""
+    """Arrays go by place in time order."""
 
     analysis: Analysis
     reference: Reference | None = None  # None: the model is of all the table's own rows
-    run: int = RUN
 
     @property
     def timeline(self) -> Timeline:
@@ -46,7 +44,7 @@ class Watched:
 
     @cached_property
     def columns(self) -> list[str]:
-        return watched_columns(self.analysis)
+        return watched_columns(self.analysis.scored_table.model)
 
     @property
     def stretch(self) -> range:
@@ -59,65 +57,117 @@ class Watched:
         checked[self.stretch.start : self.stretch.stop] = False
         return checked
 
-    def distances(self, side: str) -> Floats:
-        return self.analysis.side(side).distances[self.timeline.order]
-
     def flagged(self, side: str) -> Mask:
         """Among the checked rows."""
         return self.analysis.side(side).flagged[self.timeline.order] & self.checked
 
     @cached_property
-    def alarms(self) -> list[Episode]:
+    def _found(self) -> tuple[list[Alarm], Floats]:
+        stretch, count = self.stretch, len(self.timeline.order)
+        alarms, evidence = list[Alarm](), np.full(count, np.nan)
+        for places in filter(None, [range(stretch.start), range(stretch.stop, count)]):
+            watch = AlarmWatch()
+            watch.feed(self.analysis, places)
+            alarms, evidence = alarms + watch.alarms, np.fmax(evidence, watch.evidence)
+        return alarms, evidence
+
+    @property
+    def alarms(self) -> list[Alarm]:
         """By the robust distance. None reaches across the reference."""
-        flagged, found = self.flagged("robust"), []
-        places = np.flatnonzero(self.checked)
-        for part in np.split(places, [np.searchsorted(places, self.stretch.start)]):
-            finder, marked = EpisodeFinder(self.run), part[flagged[part]]
-            moved = shifts(self.analysis, self.timeline.order[marked])
-            found += [*finder.feed(flagged[part], marked, moved), *finder.close()]
-        return found
+        return self._found[0]
+
+    @property
+    def evidence(self) -> Floats | None:
+        """The accumulated evidence as a share of its limit, if that is what raises alarms."""
+        return self._found[1] if accumulates(self.analysis) else None
 
     @cached_property
-    def classical_hits(self) -> Rows:
-        """For each alarm, how many of its flagged rows the classical distance flags too."""
-        total = np.append(0, np.cumsum(self.flagged("classical") & self.flagged("robust")))
-        ends = np.array([(alarm.start, alarm.end + 1) for alarm in self.alarms], dtype=np.intp)
-        return np.diff(total[ends.reshape(-1, 2)]).ravel()
+    def whole(self) -> "Track":
+        return Track(self, "", np.arange(len(self.timeline.order)))
 
-    def longest(self, most: int) -> list[int]:
+    @cached_property
+    def tracks(self) -> dict[str, "Track"]:
+        """By machine; one without a name if the table has none."""
+        every, walk = self.whole.places, self.analysis.scored_table.inputs.walk
+        if not has_machines(self.analysis.scored_table.model):
+            return {"": self.whole}
+        return {each.name: Track(self, each.name, every[each.places]) for each in walk.machines}
+
+    def track_of(self, number: int) -> "Track":
+        return self.tracks[self.alarms[number].group]
+
+    @cached_property
+    def flags(self) -> Rows:
+        """For each alarm, its rows that the robust distance flags, and those that both flag."""
+        robust, counts = self.flagged("robust"), np.zeros((len(self.alarms), 2), dtype=np.intp)
+        both = np.column_stack([robust, robust & self.flagged("classical")])
+        for k, alarm in enumerate(self.alarms):
+            if alarm.episode:
+                track = self.track_of(k)
+                span = track.span(alarm)
+                counts[k] = both[track.places[span.start : span.stop]].sum(axis=0)
+        return counts
+
+    def longest(self, most: int, machine: str | None = None) -> list[int]:
         """The numbers, from 0, of the longest alarms, the longest first."""
-        lengths = np.array([alarm.rows for alarm in self.alarms])
-        return list(map(int, np.argsort(-lengths, kind="stable")[:most]))
-
-    def cells(self, column: int, places: range) -> Floats:
-        """A watched column in the table's units; NaN in a row that is not scored."""
-        rows = self.timeline.order[places.start : places.stop]
-        cells = self.analysis.table.frame[self.columns[column]].to_numpy(dtype=float)[rows]
-        return np.where(self.analysis.scored[rows], cells, np.nan)
-
-    def bands(self, column: int, places: range) -> Floats:
-        """For each row, a column's lower and upper edge in the table's units: its own group's."""
-        scored_table, name = self.analysis.scored_table, self.columns[column]
-        rows, sides = self.timeline.order[places.start : places.stop], np.array([-1, 1])
-        edges = np.full((len(rows), 2), np.nan)
-        inputs, check = scored_table.inputs, scored_table.model.checked.get(name)
-        if check and (ranges := check.ranges(inputs.checked.of(rows))):
-            return np.column_stack([ranges.low, ranges.high])
-        for part in scored_table.parts("robust", self.analysis.reweighting):
-            band = part.estimate.location[column] + BAND * part.estimate.spread[column] * sides
-            edges[part.rows[rows]] = band
-        for side in edges.T:
-            side[:] = inputs.inverse(name, side, rows)
-        return edges
+        own = [k for k, alarm in enumerate(self.alarms) if machine in (None, alarm.group)]
+        return sorted(own, key=lambda k: -self.alarms[k].rows)[:most]
 
     def to_frame(self) -> pd.DataFrame:
-        """The alarms, as `alarm_frame` gives them."""
-        times, columns = self.timeline.times, self.columns
-        alarms = [
-            Alarm(times[each.start], times[each.end], each.rows, columns[each.column])
-            for each in self.alarms
-        ]
-        return as_frame(alarms, self.timeline)
+        """The alarms. Without a time column, rows are numbered from 1, as on the page."""
+        frame = as_frame(self.alarms, self.analysis)
+        if self.timeline.column is None:
+            frame[["start", "end"]] += 1
+        return frame
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One machine's rows. They have places of their own, from 0, in its `timeline`."""
+
+    watched: Watched
+    name: str
+    places: Rows  # in the whole table's timeline
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        whole = self.watched.timeline
+        return replace(whole, order=whole.order[self.places], times=whole.times[self.places])
+
+    def own(self, places: range) -> range:
+        """Those of its own places that lie among some of the table's."""
+        return range(*np.searchsorted(self.places, [places.start, places.stop]).tolist())
+
+    def span(self, alarm: Alarm) -> range:
+        return self.own(range(alarm.first, alarm.last + 1))
+
+    def distances(self, side: str) -> Floats:
+        return self.watched.analysis.side(side).distances[self.timeline.order]
+
+    def cells(self, column: str, places: range) -> Floats:
+        """In the table's units; NaN in a row of another level."""
+        analysis, rows = self.watched.analysis, self.timeline.order[places.start : places.stop]
+        cells = pd.to_numeric(analysis.table.frame[column].iloc[rows], errors="coerce")
+        return np.where(analysis.scored_table.inputs.wanted[rows], cells.astype(float), np.nan)
+
+    def expected(self, column: str, places: Rows, blamed: str) -> Floats:
+        """For each row, a band's lower edge, centre and upper edge, in the table's units.
+
+        The `blamed` column has no part in what is expected of another.
+        """
+        analysis, rows = self.watched.analysis, self.timeline.order[places]
+        model, inputs = analysis.scored_table.model, analysis.scored_table.inputs
+        if column in model.constants:
+            return np.full((len(rows), 3), model.constants[column])
+        check = model.checked.get(column)
+        if check and (ranges := check.ranges(inputs.checked.of(rows))):
+            return np.column_stack([ranges.low, ranges.expected, ranges.high])
+        if column not in model.columns:
+            return np.full((len(rows), 3), np.nan)
+        without = model.columns.index(blamed) if blamed in model.columns else None
+        found, j = expectation(analysis, rows, without), model.columns.index(column)
+        edges = (found.centre[:, j] + k * BAND * found.deviation[:, j] for k in (-1, 0, 1))
+        return np.column_stack([inputs.inverse(column, edge, rows) for edge in edges])
 
 
 def far_out(reference: Analysis) -> int:

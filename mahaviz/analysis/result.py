@@ -1,6 +1,6 @@
 """A scored table under one threshold. This is the quick step."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.model import Model
 from mahaviz.notices import Notice
-from mahaviz.spec import Method, Selection, Threshold
+from mahaviz.spec import Alarming, Method, Selection, Threshold
 from mahaviz.stats.cutoffs import cutoff_for
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.reweighting import Reweighting, reweighting_for
@@ -64,16 +64,19 @@ class Analysis:
     threshold: Threshold
     classical: Scores
     robust: Scores
+    alarming: Alarming = field(default=Alarming(), kw_only=True)  # if not the model's own
 
     def side(self, name: str) -> Scores:
         return {"classical": self.classical, "robust": self.robust}[name]
 
     @cached_property
     def model(self) -> Model:
-        """The model with this threshold, ready to score other tables."""
+        """The model with this threshold and these alarm settings, ready to score other tables."""
         share = self.threshold.rule == "share"
         cutoffs = (self.classical.cutoff, self.robust.cutoff) if share else None
-        return replace(self.scored_table.model, threshold=self.threshold, share_cutoffs=cutoffs)
+        own = self.scored_table.model
+        alarming = self.alarming.over(own.alarming)
+        return replace(own, threshold=self.threshold, share_cutoffs=cutoffs, alarming=alarming)
 
     @property
     def reweighting(self) -> Reweighting:
@@ -175,10 +178,10 @@ class Analysis:
         )
 
 
-def judge(scored: ScoredTable, threshold: Threshold) -> Analysis:
+def judge(scored: ScoredTable, threshold: Threshold, alarming: Alarming | None = None) -> Analysis:
     """Apply a threshold. This never repeats the search."""
     classical, robust = (_scores(scored, side, threshold) for side in SIDES)
-    return Analysis(scored, threshold, classical, robust)
+    return Analysis(scored, threshold, classical, robust, alarming=alarming or Alarming())
 
 
 def _scores(scored: ScoredTable, name: str, threshold: Threshold) -> Scores:

@@ -13,11 +13,12 @@ from mahaviz.errors import DataError
 from mahaviz.model import Model, Training, fit_model
 from mahaviz.model.autocorrelation import calibrated_in_time
 from mahaviz.model.components.ellipses import Part
-from mahaviz.model.scoring import Inputs, distances, model_inputs, parts
+from mahaviz.model.scoring import Inputs, distances, filled_values, model_inputs, parts
 from mahaviz.model.selecting import cell_texts, check_rows, true_outliers
-from mahaviz.spec import ESTIMATORS, Limits, Method, Selection
+from mahaviz.model.walk import Carried
+from mahaviz.model.watch_fitting import with_watch
+from mahaviz.spec import Limits, Method, Selection
 from mahaviz.stats.estimates import Estimate, Floats, Mask
-from mahaviz.stats.gaps import filled
 from mahaviz.stats.laws import Law
 from mahaviz.stats.reweighting import CALIBRATED, Reweighting
 from mahaviz.stats.sampling import Rows
@@ -83,18 +84,7 @@ class ScoredTable:
     @cached_property
     def values(self) -> Floats:
         """The model's columns in its units. A scored row's gaps hold their robust expectations."""
-        if not self.gaps.any():
-            return self.inputs.values
-        values = self.inputs.values.copy(order="F")
-        for part in self.parts("robust"):
-            cells = values[rows := part.rows & self.gaps]
-            if ESTIMATORS[self.method.method].wide:
-                values[rows] = np.where(
-                    np.isnan(cells), part.estimate.expected_values(cells), cells
-                )
-            else:
-                values[rows] = filled(cells, part.estimate)
-        return values
+        return filled_values(self.model, self.inputs) if self.gaps.any() else self.inputs.values
 
     @property
     def scored(self) -> Mask:
@@ -148,7 +138,10 @@ class ScoredTable:
     def nbytes(self) -> int:
         """Its size once everything is computed, without the table."""
         per_row = 48 + 64 * (self.selection.label is not None)
-        return int(self.inputs.values.nbytes * (1 + self.gaps.any()) + len(self.scored) * per_row)
+        return int(
+            self.inputs.values.nbytes * (1 + self.gaps.any() + 2 * bool(self.model.context))
+            + len(self.scored) * per_row
+        )
 
 
 def fit_table(
@@ -163,11 +156,14 @@ def fit_table(
             raise DataError(f"{refusal} {hints[0]}") from None
         raise
     model = calibrated_in_time(model, table, limits)
-    return ScoredTable(table, model, model_inputs(model, table, seen=True), training)
+    inputs = model_inputs(model, table, seen=True)
+    return ScoredTable(table, with_watch(model, inputs), inputs, training)
 
 
-def score_table(model: Model, table: Table, limits: Limits | None = None) -> ScoredTable:
-    """Apply a model to rows that it has not seen."""
+def score_table(
+    model: Model, table: Table, limits: Limits | None = None, before: Carried | None = None
+) -> ScoredTable:
+    """Apply a model to rows that it has not seen, which may follow an earlier batch."""
     check_rows(table, limits or Limits.from_environment())
     table = table.under(model.schema).with_time(model.selection.time)
-    return ScoredTable(table, model, model_inputs(model, table), None)
+    return ScoredTable(table, model, model_inputs(model, table, before=before), None)

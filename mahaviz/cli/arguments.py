@@ -10,10 +10,9 @@ from typing import Any, NoReturn, TypeVar
 
 from mahaviz.cli.terminal import typed
 from mahaviz.errors import DataError
-from mahaviz.spec import Limits, Method, ReadOptions, Selection, ServerConfig, Threshold
+from mahaviz.spec import Alarming, Limits, Method, ReadOptions, Selection, ServerConfig, Threshold
 from mahaviz.spec.fields import Choice, Kind, Names, Number, Settings, Switch
 from mahaviz.spec.flags import flag_of
-from mahaviz.spec.monitor_page import Monitoring
 from mahaviz.spec.threshold_page import Costs
 from mahaviz.version import __version__
 
@@ -22,18 +21,19 @@ S = TypeVar("S", bound=Settings)
 _TITLES = {
     Selection: "what to analyse",
     Threshold: "cut-off",
+    Alarming: "alarms",
     Method: "model",
     Costs: "costs of a cut-off, with --truth",
     ReadOptions: "reading the file (worked out from the file unless given)",
 }
-_FITTING = Selection, Threshold, Method, ReadOptions
+_FITTING = Selection, Threshold, Method, Alarming, ReadOptions
 # Command -> its help, and the groups of settings that are its flags.
 _COMMANDS: dict[str, tuple[str, tuple[type[Settings], ...]]] = {
     "serve": ("open the dashboard", ()),
     "analyze": ("print the outliers of a table", (*_FITTING, Costs)),
     "report": ("write an HTML report that opens offline", (*_FITTING, Costs)),
     "fit": ("learn a model from a reference table, and save it", _FITTING),
-    "score": ("check new rows against a saved model", (Threshold, ReadOptions)),
+    "score": ("check new rows against a saved model", (Threshold, Alarming, ReadOptions)),
     "clean": ("apply a log of decisions from the Review page to a table", (ReadOptions,)),
 }
 _OUTPUTS = {"report": "OUT.html", "fit": "MODEL.json", "clean": "OUT"}
@@ -130,7 +130,8 @@ def _add_file_flags(command: argparse.ArgumentParser, name: str) -> None:
         add("model_file", type=Path, metavar="MODEL.json", help="as `mahaviz fit` wrote it")
         piped = f"{table}; - or none for standard input"
         add("file", type=Path, metavar="FILE", nargs="?", default="-", help=piped)
-        add("--fail-on-alarm", action="store_true", help="exit with status 3 if there is an alarm")
+        failing = "exit with status 3 if there is an alarm, or the rows could not be judged"
+        add("--fail-on-alarm", action="store_true", help=failing)
     else:
         add("file", type=Path, metavar="FILE", help=table)
     if name == "clean":
@@ -141,9 +142,6 @@ def _add_file_flags(command: argparse.ArgumentParser, name: str) -> None:
     add("--format", choices=("text", "json", "csv"), default="text", help="(default: text)")
     dialect = "write CSV with the file's own separator, decimal mark and encoding"
     add("--own-dialect", action="store_true", help=dialect)
-    (run,) = (entry for entry in fields(Monitoring) if entry.name == "run")
-    _add(command, run, run.metadata["kind"])
-    command.set_defaults(run=run.default)
 
 
 def _add(

@@ -11,7 +11,7 @@ from mahaviz.errors import DataError
 from mahaviz.findings import headline
 from mahaviz.findings.headline import scope
 from mahaviz.saving import checked_target, replacing
-from mahaviz.spec import Method, ReadOptions, Selection, Threshold
+from mahaviz.spec import Alarming, Method, ReadOptions, Selection, Threshold
 
 
 def analyze(flags: Namespace) -> None:
@@ -20,9 +20,7 @@ def analyze(flags: Namespace) -> None:
         warn(*notice_lines(analysis.notices))
         print_csv(analysis, flags.own_dialect)
     else:
-        say(
-            (as_json if flags.format == "json" else as_text)(analysis, costs_from(flags), flags.run)
-        )
+        say((as_json if flags.format == "json" else as_text)(analysis, costs_from(flags)))
 
 
 def report(flags: Namespace) -> None:
@@ -55,4 +53,5 @@ def _analysis(flags: Namespace) -> Analysis:
     table = read_table(flags.file, options, limits, typed(flags.file.name))
     threshold = settings_from(flags, Threshold)
     method = settings_from(flags, Method).under(threshold)
-    return judge(fit_table(table, settings_from(flags, Selection), method, limits), threshold)
+    scored = fit_table(table, settings_from(flags, Selection), method, limits)
+    return judge(scored, threshold, settings_from(flags, Alarming))

@@ -12,12 +12,13 @@ import orjson
 import pandas as pd
 
 from mahaviz.analysis import Analysis, Scores, reasons, verdicts
-from mahaviz.analysis.alarms import Alarm, AlarmWatch
+from mahaviz.analysis.alarms import Alarm, alarm_fields, find_alarms
 from mahaviz.analysis.export import result_columns, table_account
 from mahaviz.cli.terminal import printable
 from mahaviz.data.table import Reading
 from mahaviz.findings import chance, headline, table_test
 from mahaviz.findings.adaptive import adaptations
+from mahaviz.findings.alarms import FAILURES
 from mahaviz.findings.evaluation import evaluation_lines, evaluation_record
 from mahaviz.findings.headline import scope
 from mahaviz.findings.threshold import cutoff_text
@@ -32,7 +33,7 @@ LISTED_ROWS = 50
 _LISTED_COLUMNS = 30
 
 
-def as_text(analysis: Analysis, costs: Costs | None, run: int) -> str:
+def as_text(analysis: Analysis, costs: Costs | None) -> str:
     robust, classical, axes = analysis.robust, analysis.classical, analysis.axis_names
     named = ", ".join(axes) if len(axes) <= _LISTED_COLUMNS else listed(axes, len(axes))
     lines = [f"{scope(analysis)} ({named})"]
@@ -44,8 +45,7 @@ def as_text(analysis: Analysis, costs: Costs | None, run: int) -> str:
     lines += [*evaluation_lines(analysis, costs), ""]
     lines.append(f"Cut-offs: robust {cutoff_text(robust)}, classical {cutoff_text(classical)}")
     if time := analysis.selection.time:
-        alarms = _alarms(analysis, run)
-        lines += alarm_lines(alarms[:LISTED_ROWS], len(alarms), time)
+        lines += alarm_lines(find_alarms(analysis), time)
     rows = worst_first(analysis)
     lines += listing(row_lines(analysis, rows[:LISTED_ROWS]), len(rows))
     if analysis.notices:
@@ -89,14 +89,24 @@ def listing(lines: Sequence[str], count: int) -> Iterator[str]:
         yield f"and {count - len(lines):,} more; --format csv gives every row"
 
 
-def alarm_lines(alarms: Sequence[Alarm], count: int, time: str | None) -> Iterator[str]:
-    """The first of `count` alarms."""
-    yield from ("", f"{counted(count, 'alarm')}:" if count else "No alarm.")
-    for alarm in (as_printed(each, time) for each in alarms):
-        span = f"{'' if time else 'rows '}{alarm.start} to {alarm.end}"
-        yield f"  {span}, {counted(alarm.rows, 'row')}; {alarm.column} moved most"
-    if count > len(alarms):
-        yield f"  and {count - len(alarms):,} more; --format json gives every alarm"
+def alarm_lines(alarms: Sequence[Alarm], time: str | None) -> Iterator[str]:
+    yield from ("", f"{counted(len(alarms), 'alarm')}:" if alarms else "No alarm.")
+    yield from (f"  {alarm_line(alarm, time)}" for alarm in alarms[:LISTED_ROWS])
+    if len(alarms) > LISTED_ROWS:
+        yield f"  and {len(alarms) - LISTED_ROWS:,} more; --format json gives every alarm"
+
+
+def alarm_line(alarm: Alarm, time: str | None) -> str:
+    alarm, what = as_printed(alarm, time), FAILURES.get(alarm.kind, "moved most")
+    span = f"{'' if time else 'rows '}{alarm.start} to {alarm.end}"
+    machine = f"{alarm.group}: " * bool(alarm.group)
+    return f"{machine}{span}, {counted(alarm.rows, 'row')}; {alarm.column} {what}"
+
+
+def alarm_records(alarms: Sequence[Alarm], analysis: Analysis) -> list[dict[str, Any]]:
+    printed = (as_printed(alarm, analysis.selection.time) for alarm in alarms)
+    names = alarm_fields(analysis.scored_table.model)
+    return [{name: getattr(alarm, name) for name in names} for alarm in printed]
 
 
 def as_printed(alarm: Alarm, time: str | None) -> Alarm:
@@ -131,14 +141,14 @@ def print_csv(analysis: Analysis, own_dialect: bool, header: bool = True) -> Non
         print(printable(shown.getvalue().decode("utf-8-sig")), end="")
 
 
-def as_json(analysis: Analysis, costs: Costs | None, run: int) -> str:
+def as_json(analysis: Analysis, costs: Costs | None) -> str:
     extra: dict[str, Any] = {
         "account": table_account(analysis).to_json(),
         "adaptations": [each.sentence for each in adaptations(analysis.scored_table)],
         "evaluation": evaluation_record(analysis, costs),
     }
-    if time := analysis.selection.time:
-        extra["alarms"] = [asdict(as_printed(each, time)) for each in _alarms(analysis, run)]
+    if analysis.selection.time:
+        extra["alarms"] = alarm_records(find_alarms(analysis), analysis)
     return to_json(record(analysis) | extra)
 
 
@@ -173,11 +183,6 @@ def _side(scores: Scores, wide: bool) -> dict[str, Any]:
         "cutoff": scores.cutoff,
         "flagged": np.flatnonzero(scores.flagged) + 1,
     }
-
-
-def _alarms(analysis: Analysis, run: int) -> list[Alarm]:
-    watch = AlarmWatch(run)
-    return [*watch.feed(analysis), *watch.close()]
 
 
 def _reading_line(reading: Reading) -> str:

@@ -6,16 +6,17 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 import numpy as np
 import orjson
 
-from mahaviz.analysis import Analysis, judge, score_table
-from mahaviz.analysis.alarms import Alarm, AlarmWatch
+from mahaviz.analysis import Analysis
+from mahaviz.analysis.alarms import Alarm
 from mahaviz.analysis.result import SIDES
+from mahaviz.analysis.stream import Stream
 from mahaviz.cli import output
 from mahaviz.cli.arguments import limits_from, settings_from
 from mahaviz.cli.terminal import printable, say, warn
@@ -25,7 +26,8 @@ from mahaviz.model import Model
 from mahaviz.model.storage import read_model
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.phrases import counted
-from mahaviz.spec import ReadOptions, Threshold
+from mahaviz.spec import Alarming, ReadOptions, Threshold
+from mahaviz.spec.monitor_page import RUN
 from mahaviz.stats.verdict import Evidence
 
 ALARM = 3  # the exit status under --fail-on-alarm
@@ -34,26 +36,41 @@ _MOST_NOTICES = 30
 
 def score(flags: Namespace) -> int:
     model, limits = read_model(flags.model_file), limits_from(flags)
-    threshold = _threshold(model, flags)
-    source = "-" if str(flags.file) == "-" else flags.file
+    threshold, alarming = _threshold(model, flags), settings_from(flags, Alarming)
+    cutoffs = model.share_cutoffs if threshold == model.threshold else None
+    model = replace(
+        model, threshold=threshold, share_cutoffs=cutoffs, alarming=alarming.over(model.alarming)
+    )
+    source, stream = "-" if str(flags.file) == "-" else flags.file, Stream(model, limits)
     with ExitStack() as files:
-        totals = _Totals(flags.run, files if flags.format == "json" else None)
+        totals, told = _Totals(files if flags.format == "json" else None), set[tuple[Any, ...]]()
         for read in read_batches(source, settings_from(flags, ReadOptions), limits, model.schema):
-            batch = judge(score_table(model, read.table, limits), threshold)
+            batch = stream.feed(read.table)
             if flags.format == "csv":
                 output.print_csv(batch, flags.own_dialect, header=not totals.rows)
             elif flags.format == "text" and read.live:
-                say(*_arrivals(batch, totals.rows))
+                say(*_arrivals(batch, totals.rows), *_raised(stream, batch, told))
             totals.add(batch)
             sys.stdout.flush()
-        totals.close()
+        alarms = stream.watch.alarms
         if flags.format == "json":
-            totals.print_json()
+            totals.print_json(alarms)
         elif flags.format == "text":
-            say(*totals.lines(), *totals.notice_lines())
+            say(*totals.lines(alarms), *totals.notice_lines())
         else:
             warn(*totals.notice_lines())
-    return ALARM if flags.fail_on_alarm and totals.alarm_count else 0
+    if flags.fail_on_alarm and not alarms and totals.unjudged:
+        warn(f"Only {totals.scored:,} of {counted(totals.wanted)} could be judged.")
+    return ALARM if flags.fail_on_alarm and (alarms or totals.unjudged) else 0
+
+
+def _raised(stream: Stream, batch: Analysis, told: set[tuple[Any, ...]]) -> Iterator[str]:
+    """A line for each alarm that is not among those `told`, to which it is added."""
+    for alarm in stream.watch.alarms:
+        key = alarm.first, alarm.group, alarm.episode is None and alarm.column
+        if key not in told:
+            told.add(key)
+            yield f"ALARM: {output.alarm_line(alarm, batch.selection.time)}"
 
 
 def _arrivals(batch: Analysis, before: int) -> list[str]:
@@ -98,17 +115,15 @@ class _Totals:
 
     last: Analysis
 
-    def __init__(self, run: int, files: ExitStack | None) -> None:
-        self.rows = self.scored = self.alarm_count = self.batches = self._notices_left_out = 0
+    def __init__(self, files: ExitStack | None) -> None:
+        self.rows = self.scored = self.wanted = self.batches = self._notices_left_out = 0
         self._flagged = dict.fromkeys(SIDES, 0)
         self._evidence = Evidence()
-        self._watch = AlarmWatch(run)
-        self._alarms: list[Alarm] = []
         self._worst: list[tuple[float, int, str]] = []
         self._notices: list[tuple[str, str, str]] = []  # the batch's rows, the code, the message
         self._lists = {
             name: _JsonList(files.enter_context(TemporaryFile("w+", encoding="utf-8")))  # noqa: SIM115
-            for name in (*SIDES, "not_scored", "alarms")
+            for name in (*SIDES, "not_scored")
             if files
         }
 
@@ -117,7 +132,7 @@ class _Totals:
         self.rows, self.batches = before + len(batch.scored), self.batches + 1
         self.scored += int(np.count_nonzero(batch.scored))
         self._evidence += batch.evidence
-        self._add_alarms(self._watch.feed(batch))
+        self.wanted += int(np.count_nonzero(batch.scored_table.inputs.wanted))
         masks = {side: batch.side(side).flagged for side in SIDES} | {"not_scored": ~batch.scored}
         for side in SIDES:
             self._flagged[side] += batch.side(side).count
@@ -129,10 +144,13 @@ class _Totals:
         self._worst = heapq.nsmallest(output.LISTED_ROWS, [*self._worst, *found])
         self._add_notices(batch.notices, before)
 
-    def close(self) -> None:
-        self._add_alarms(self._watch.close())
+    @property
+    def unjudged(self) -> bool:
+        """Whether no row was scored, or most of more than a few were not."""
+        lost = self.wanted - self.scored
+        return not self.scored or (lost >= RUN and lost > self.scored)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, alarms: list[Alarm]) -> Iterator[str]:
         last, robust, classical = self.last, self._flagged["robust"], self._flagged["classical"]
         by_chance = self.scored * float(last.robust.law.p_values(last.robust.cutoff))
         yield (
@@ -146,7 +164,7 @@ class _Totals:
         yield (
             f"Cut-offs: robust {cutoff_text(last.robust)}, classical {cutoff_text(last.classical)}"
         )
-        yield from output.alarm_lines(self._alarms, self.alarm_count, last.selection.time)
+        yield from output.alarm_lines(alarms, last.selection.time)
         yield from output.listing([line for *_, line in self._worst], max(robust, classical))
 
     def notice_lines(self) -> Iterator[str]:
@@ -155,7 +173,7 @@ class _Totals:
         if self._notices_left_out:
             yield f"Later rows have {counted(self._notices_left_out, 'more notice')}."
 
-    def print_json(self) -> None:
+    def print_json(self, alarms: list[Alarm]) -> None:
         """The keys of `analyze`. Each long list takes the place of a marker."""
         marker = {name: f"\0{name}\0" for name in self._lists}
         record: dict[str, Any] = output.record(self.last) | {
@@ -163,23 +181,16 @@ class _Totals:
             "not_scored": marker["not_scored"],
             "table_p_value": self.last.deciding_p_value(self._evidence),
             "notices": [{"code": code, "message": text} for code, text in self._told_notices()],
-            "alarms": marker["alarms"],
+            "alarms": output.alarm_records(alarms, self.last),
         }
         for side in SIDES:
             record[side]["flagged"] = marker[side]
         rest = output.to_json(record)
-        for name in "classical", "robust", "not_scored", "alarms":
+        for name in "classical", "robust", "not_scored":
             start, _, rest = rest.partition(orjson.dumps(marker[name]).decode())
             sys.stdout.write(printable(start))
             self._lists[name].print()
         say(rest)
-
-    def _add_alarms(self, alarms: list[Alarm]) -> None:
-        self.alarm_count += len(alarms)
-        self._alarms = [*self._alarms, *alarms][: output.LISTED_ROWS]
-        if self._lists:
-            time = self.last.selection.time
-            self._lists["alarms"].extend([asdict(output.as_printed(a, time)) for a in alarms])
 
     def _add_notices(self, notices: list[Notice], before: int) -> None:
         room = _MOST_NOTICES - len(self._notices)

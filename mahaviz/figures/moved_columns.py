@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mahaviz.analysis.alarms import BAND
 from mahaviz.analysis.monitoring import Watched
+from mahaviz.analysis.shifts import BAND, judges_by_others
 from mahaviz.figures.style import (
     INK,
     MUTED,
@@ -35,7 +35,10 @@ _ARROWS = {"rose": "↑ ", "fell": "↓ ", "swung": "↕ "}
 
 
 def moved_ranking(watched: Watched, chosen: int) -> Chart:
-    alarm, columns = watched.alarms[chosen], watched.columns
+    """For a shift; a sensor that failed has none."""
+    alarm, columns = watched.alarms[chosen].episode, watched.columns
+    assert alarm
+    origin = "expected" if judges_by_others(watched.analysis.scored_table.model) else "normal"
     ranked = np.argsort(-alarm.shift_sizes, kind="stable")[:_MOST_BARS]
     sizes = alarm.shift_sizes[ranked]
     bars = {
@@ -44,7 +47,9 @@ def moved_ranking(watched: Watched, chosen: int) -> Chart:
         "x": sizes,
         "y": list(range(len(ranked))),
         "width": min(0.7, 0.14 * len(ranked)),
-        "marker": {"color": [ROBUST if size > BAND else PLAIN for size in sizes]},
+        "marker": {
+            "color": [ROBUST if size > BAND or not k else PLAIN for k, size in enumerate(sizes)]
+        },
         "text": [
             _ARROWS[movement(alarm, j)] * bool(size > CLEAR_SHIFT) + number(size, 2)
             for j, size in zip(ranked, sizes, strict=True)
@@ -56,32 +61,35 @@ def moved_ranking(watched: Watched, chosen: int) -> Chart:
     }
     rest = len(columns) - len(ranked)
     return Chart(
-        f"Alarm {chosen + 1:,}: {cause(watched, alarm)}",
+        f"Alarm {chosen + 1:,}: {cause(watched, watched.alarms[chosen])}",
         figure(
             [bars],
-            xaxis=axis("Standard deviations from normal", range=[0, 1.2 * max(sizes[0], BAND)]),
+            xaxis=axis(f"Standard deviations from {origin}", range=[0, 1.2 * max(sizes[0], BAND)]),
             yaxis=category_axis([short(columns[j]) for j in ranked]),
             shapes=[rule(BAND, "x", TRUTH, "dot", 1) | {"layer": "below"}],
             margin={"t": 4, "b": 36},
         ),
-        "Root mean square over the alarm’s flagged rows. The dotted line is the normal band’s edge."
+        "Root mean square over the alarm. The dotted line is the normal band’s edge."
         + f" {counted(rest, 'other column')} moved less." * (rest > 0),
     )
 
 
 def moved_bands(watched: Watched, chosen: int) -> Chart:
     """The columns that moved most, one above another, during an alarm and around it."""
-    alarm, timeline, analysis = watched.alarms[chosen], watched.timeline, watched.analysis
-    context = max(_LEAST_CONTEXT, (alarm.end - alarm.start) // 2)
-    places = range(max(alarm.start - context, 0), min(alarm.end + context + 1, len(timeline.order)))
-    ranked = np.argsort(-alarm.shift_sizes, kind="stable")[:_MOST_STRIPS].tolist()
+    alarm, track, analysis = watched.alarms[chosen], watched.track_of(chosen), watched.analysis
+    timeline, during, ranked = track.timeline, track.span(alarm), [alarm.column]
+    context = max(_LEAST_CONTEXT, len(during) // 2)
+    places = range(max(during.start - context, 0), min(during.stop + context, len(timeline.order)))
+    if alarm.episode:
+        order = np.argsort(-alarm.episode.shift_sizes, kind="stable")[:_MOST_STRIPS]
+        ranked = [watched.columns[j] for j in order]
     traces: list[Json] = []
     labels, axes = [], {}
-    for k, column in enumerate(ranked):
-        name, y = watched.columns[column], f"y{k + 1 if k else ''}"
-        series = Series.of(timeline, places, watched.cells(column, places))
-        edges = _drawn_edges(watched.bands(column, places)[series.places - places.start], series)
-        traces += _band(series, edges, y) + series.traces(MUTED, name, yaxis=y)
+    for k, name in enumerate(ranked):
+        y, series = f"y{k + 1 if k else ''}", Series.of(timeline, places, track.cells(name, places))
+        expected = _drawn_edges(track.expected(name, series.places, alarm.column), series)
+        edges = expected[:, ::2]
+        traces += _band(series, expected, y) + series.traces(MUTED, name, yaxis=y)
         if series.extremes is None:
             out = np.flatnonzero((series.middle < edges[:, 0]) | (series.middle > edges[:, 1]))
             x = positions(timeline, series.places[out])
@@ -95,17 +103,18 @@ def moved_bands(watched: Watched, chosen: int) -> Chart:
         }
         text = f"<b>{short(name, 40)}</b>"
         if (edges == edges[0]).all():
-            ends = (analysis.table.as_written(name, e, _digits(*edges[0])) for e in edges[0])
+            digits = _digits(*edges[0])
+            ends = dict.fromkeys(analysis.table.as_written(name, e, digits) for e in edges[0])
             text += f"  normally {literal(' to '.join(ends))}"
         corner = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom"}
         corner["xshift"] = -44  # over the ticks, for a phone's width
         labels.append(corner | {"y": domain[1], "text": text, "font": {"color": INK}})
     return Chart(
-        band_title(watched, alarm),
+        band_title(watched, chosen),
         figure(
             traces,
             xaxis=time_axis(timeline, places) | {"anchor": y},
-            shapes=[span(timeline, alarm.start, alarm.end, faded(ROBUST, 0.08))],
+            shapes=[span(timeline, during[0], during[-1], faded(ROBUST, 0.08))],
             annotations=labels,
             margin={"t": 4, "r": 44, "b": 24},
             **axes,
@@ -115,13 +124,17 @@ def moved_bands(watched: Watched, chosen: int) -> Chart:
 
 
 def _band(series: Series, edges: Floats, y: str) -> list[Json]:
-    """The two edges, with a point only where they change, and the shade between them."""
+    """The two edges, the shade between them and the centre, with a point only at a change."""
     changes = np.append(True, (edges[1:] != edges[:-1]).any(axis=1))
     changes[-1] = True
     x = positions(series.timeline, series.places[changes])
-    low, high = (line(x, edge.copy(), TRUTH, 0, yaxis=y) for edge in edges[changes].T)
-    low["line"]["shape"] = high["line"]["shape"] = "hv"
-    return [low, high | {"fill": "tonexty", "fillcolor": faded(TRUTH, 0.13)}]
+    low, centre, high = (
+        line(x, edge.copy(), TRUTH, width, yaxis=y)
+        for edge, width in zip(edges[changes].T, (0, 1.2, 0), strict=True)
+    )
+    for each in low, centre, high:
+        each["line"]["shape"] = "linear" if changes.mean() > 0.5 else "hv"
+    return [low, high | {"fill": "tonexty", "fillcolor": faded(TRUTH, 0.13)}, centre]
 
 
 def _digits(low: float, high: float) -> int:

@@ -2,18 +2,39 @@
 
 import numpy as np
 
-from mahaviz.analysis.alarms import BAND
-from mahaviz.analysis.monitoring import Watched
+from mahaviz.analysis import Analysis
+from mahaviz.analysis.alarms import Alarm, accumulates, analysis_timeline
+from mahaviz.analysis.monitoring import Track, Watched
+from mahaviz.analysis.shifts import BAND, judges_by_others
 from mahaviz.findings.tables import TextTable
 from mahaviz.model.autocorrelation import is_calibrated_in_time
 from mahaviz.model.timeline import Timeline
-from mahaviz.notices.phrases import about, amount, capital, counted, listed, number, percent
+from mahaviz.notices.phrases import (
+    about,
+    amount,
+    capital,
+    counted,
+    listed,
+    number,
+    percent,
+    shortened,
+)
+from mahaviz.spec.monitor_page import INTERVAL, RUN
 from mahaviz.stats.episodes import Episode
 
 # A smaller shift, in standard deviations, is within a column's everyday range.
 CLEAR_SHIFT = 2
 # A column has moved one way if its mean shift is this share of its root mean square.
 _ONE_WAY = 0.7
+FAILURES = {
+    "stuck": "was stuck at one value",
+    "blank": "was blank",
+    "unreadable": "read text, and no number",
+    "changed": "left the constant that it had in the reference",
+}
+_SHORT_FAILURES = {"unreadable": "read text", "stuck": "was stuck", "changed": "left its constant"}
+_UNITS = {"year": 31_557_600, "month": 2_629_800, "week": 604_800, "day": 86_400}
+_UNITS |= {"hour": 3600, "minute": 60, "second": 1}
 
 
 def moment(timeline: Timeline, place: int) -> str:
@@ -43,16 +64,20 @@ def period(timeline: Timeline, first: int, last: int) -> str:
 def alarms_headline(watched: Watched) -> str:
     alarms, checked = watched.alarms, int(np.count_nonzero(watched.checked))
     if not checked:
-        return "No row is left to check against the reference."
+        rest = len(watched.checked) - len(watched.stretch)
+        return (
+            "No row could be judged." if rest else "No row is left to check against the reference."
+        )
     if not alarms:
         return f"No alarm in {counted(checked)}."
-    flagged = sum(alarm.flagged for alarm in alarms)
-    missed = flagged - int(watched.classical_hits.sum())
+    flagged, both = watched.flags.sum(axis=0).tolist()
     found = f"{capital(counted(len(alarms), 'alarm'))} in {counted(checked)}."
+    if not flagged:
+        return f"{found} {cause(watched, alarms[watched.longest(1)[0]])}."
     their = f"{'their' if len(alarms) > 1 else 'its'} {counted(flagged, 'flagged row')}"
-    if not missed:
+    if both == flagged:
         return f"{found} Both distances agree on {their}."
-    return f"{found} The classical distance misses {missed:,} of {their}."
+    return f"{found} The classical distance misses {flagged - both:,} of {their}."
 
 
 def reference_words(watched: Watched) -> str:
@@ -79,20 +104,48 @@ def reference_words(watched: Watched) -> str:
     return words
 
 
-def side_title(watched: Watched, side: str) -> str:
-    scores, checked = watched.analysis.side(side), int(np.count_nonzero(watched.checked))
-    flagged = int(np.count_nonzero(watched.flagged(side)))
+def side_title(track: Track, side: str) -> str:
+    watched, scores = track.watched, track.watched.analysis.side(side)
+    checked = int(np.count_nonzero(watched.checked[track.places]))
+    flagged = int(np.count_nonzero(watched.flagged(side)[track.places]))
     by_chance = about(checked * float(scores.law.p_values(scores.cutoff)))
     return (
-        f"{capital(side)} distance: {flagged:,} of {counted(checked)} above the limit"
-        f" ({by_chance} by chance)"
+        f"{capital(side)} distance{_on(track.name)}: {flagged:,} of {counted(checked)} above the"
+        f" limit ({by_chance} by chance)"
     )
 
 
-def rule_words(run: int) -> str:
-    if run == 1:
+def evidence_title(track: Track) -> str:
+    count = sum(bool(a.episode) and a.group == track.name for a in track.watched.alarms)
+    return f"Accumulated evidence{_on(track.name)}: {counted(count, 'lasting shift')}"
+
+
+def _on(machine: str) -> str:
+    return f" on {shortened(machine)}" * bool(machine)
+
+
+def interval_words(analysis: Analysis, rows: int) -> str:
+    """So many rows in the table's own time: '2 months', or else '5,000 rows'."""
+    watch, dated = analysis.scored_table.model.watch, analysis_timeline(analysis).has_dates
+    if not (watch and watch.row_time and dated) or (seconds := rows * watch.row_time) < 2:
+        return counted(rows)
+    unit = next(unit for unit, length in _UNITS.items() if seconds >= 1.75 * length)
+    return counted(round(seconds / _UNITS[unit]), unit)
+
+
+def rule_words(analysis: Analysis) -> str:
+    """What raises an alarm."""
+    settings = analysis.model.alarming
+    if accumulates(analysis):
+        interval = interval_words(analysis, settings.interval or INTERVAL)
+        return (
+            "Evidence of a shift accumulates from row to row, and a sound process raises about one"
+            f" false alarm in {interval}, or fewer."
+        )
+    if settings.run == 1:
         return "Each flagged row raises an alarm, which ends at the next unflagged row."
-    return f"{amount(run)} flagged rows in a row raise an alarm, and as many unflagged end it."
+    run = amount(settings.run or RUN)
+    return f"{run} flagged rows in a row raise an alarm, and as many unflagged end it."
 
 
 def movement(alarm: Episode, column: int) -> str:
@@ -103,33 +156,53 @@ def movement(alarm: Episode, column: int) -> str:
     return "rose" if mean > 0 else "fell"
 
 
-def cause(watched: Watched, alarm: Episode) -> str:
-    """The column that moved most in an alarm, and how far."""
-    column = alarm.column
-    name, size = watched.columns[column], alarm.shift_sizes[column]
+def cause(watched: Watched, alarm: Alarm) -> str:
+    """The sensor that failed in an alarm, or the one that moved most and how far."""
+    name, episode, model = alarm.column, alarm.episode, watched.analysis.scored_table.model
+    if episode is None:
+        return f"{name}{_on(alarm.group)} {FAILURES[alarm.kind]}"
+    size, moved = episode.shift_sizes[episode.column], movement(episode, episode.column)
+    moved = f"{name}{_on(alarm.group)} {moved}"
+    if name in model.checked:
+        return f"{moved} {'beyond' if size > BAND else 'within'} its range"
+    if judges_by_others(model):
+        return f"{moved} by {number(size, 2)} standard deviations from what was expected"
     if size < CLEAR_SHIFT:
         return f"No column moved far, but their combination is unusual; {name} moved most"
-    if name in watched.analysis.scored_table.model.checked:
-        return f"{name} {movement(alarm, column)} {'beyond' if size > BAND else 'within'} its range"
-    return f"{name} {movement(alarm, column)} by {number(size, 2)} standard deviations"
+    return f"{moved} by {number(size, 2)} standard deviations"
 
 
-def band_title(watched: Watched, alarm: Episode) -> str:
-    places, name = range(alarm.start, alarm.end + 1), watched.columns[alarm.column]
-    cells, (low, high) = watched.cells(alarm.column, places), watched.bands(alarm.column, places).T
-    outside = int(np.count_nonzero((cells < low) | (cells > high)))
-    share = "all" if outside == alarm.rows > 1 else f"{outside:,} of"
-    return f"{name} is outside its normal band in {share} the alarm’s {counted(alarm.rows)}"
+def band_title(watched: Watched, k: int) -> str:
+    alarm, track = watched.alarms[k], watched.track_of(k)
+    if alarm.episode is None:
+        return f"Alarm {k + 1:,}: {cause(watched, alarm)}, for {counted(alarm.rows)}"
+    name, span = alarm.column, track.span(alarm)
+    cells, (low, middle, high) = (
+        track.cells(name, span),
+        track.expected(name, np.array(span), name).T,
+    )
+    count, where = np.count_nonzero((cells < low) | (cells > high)), "outside its normal band"
+    if 2 * count < alarm.rows and movement(alarm.episode, alarm.episode.column) != "swung":
+        above, below = np.count_nonzero(cells > middle), np.count_nonzero(cells < middle)
+        count, where = (
+            max(above, below),
+            f"{'above' if above > below else 'below'} what was expected",
+        )
+    share = "all" if count == alarm.rows > 1 else f"{count:,} of"
+    return f"{name} is {where} in {share} the alarm’s {counted(alarm.rows)}"
 
 
-def band_words(watched: Watched, columns: list[int]) -> str:
+def band_words(watched: Watched, names: list[str]) -> str:
     """What the bands of some columns are."""
     model = watched.analysis.scored_table.model
-    names = [watched.columns[j] for j in columns]
-    words = f"A green band is {'each group’s' if model.grouping else 'the'} robust centre"
-    words += f" ± {BAND} standard deviations"
+    centre = f"{'each group’s' if model.grouping else 'the'} robust centre"
+    if names[0] in model.constants:
+        return "Grey is what the sensor read, and green what it read throughout the reference."
+    if judges_by_others(model):
+        centre = "what was expected of it" + ", given the others" * (len(model.columns) > 1)
+    words = f"Grey is what a sensor read. Green is {centre}, ± {BAND} standard deviations"
     if any(name in model.transformations for name in names):
-        words += ", on the model’s scale"
+        words += " on the model’s scale"
     if checked := [name for name in names if name in model.checked]:
         words += f"; for {listed(checked, most=8)}, the range that is checked"
     return f"{words}."
@@ -139,16 +212,18 @@ def alarms_table(watched: Watched, numbers: list[int]) -> TextTable:
     """Some alarms, by their numbers from 0."""
     rows = []
     for k in numbers:
-        alarm = watched.alarms[k]
+        alarm, (flagged, both) = watched.alarms[k], watched.flags[k].tolist()
+        failure = _SHORT_FAILURES.get(alarm.kind) or FAILURES.get(alarm.kind)
+        what = movement(alarm.episode, alarm.episode.column) if alarm.episode else failure
         rows.append(
             [
                 f"{k + 1:,}",
-                period(watched.timeline, alarm.start, alarm.end),
+                period(watched.timeline, alarm.first, alarm.last),
                 f"{alarm.rows:,}",
-                f"{watched.columns[alarm.column]} {movement(alarm, alarm.column)}",
-                percent(round(watched.classical_hits[k] / alarm.flagged, 2)),
+                f"{alarm.column}{_on(alarm.group)} {what}",
+                percent(round(both / flagged, 2)) if flagged else "–",
             ]
         )
     total = len(watched.alarms)
     caption = "Alarms" if len(numbers) == total else f"The longest of {total:,} alarms"
-    return TextTable(caption, ["Alarm", "When", "Rows", "Moved most", "Classical flags"], rows)
+    return TextTable(caption, ["Alarm", "When", "Rows", "Sensor", "Classical flags"], rows)

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from mahaviz.data.table import Table
 from mahaviz.model.fitting import fit_model
 from mahaviz.model.model import Model
-from mahaviz.model.scoring import distances, model_inputs
-from mahaviz.model.timeline import timeline_of
-from mahaviz.spec import Limits
+from mahaviz.model.scoring import Inputs, distances, model_inputs
+from mahaviz.model.series import long_series
+from mahaviz.spec import Limits, Selection
 from mahaviz.stats.autocorrelation import OUTLIER_RATE, BlockedLaw, blocked_laws, dependence_in_time
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.reweighting import CALIBRATED
@@ -25,20 +26,29 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
     """
     if model.selection.time is None:
         return model
-    timeline = timeline_of(table, model.selection.time)
     inputs = model_inputs(model, table)
+    timeline = inputs.walk.timeline
     regular = regular_rows(model, distances(model, inputs, "robust"))
     tested = timeline.shuffled_ties()
-    if dependence_in_time(inputs.values, tested[regular[tested]]) is None:
+    if model.method.adaptive:  # a row's neighbours are those of its own machine
+        tested = (
+            tested
+            if inputs.groups is None
+            else tested[np.argsort(inputs.groups[tested], kind="stable")]
+        )
+    if model.optimism == 1 and dependence_in_time(inputs.values, tested[regular[tested]]) is None:
         return model
 
     selection = replace(model.selection, columns=model.inputs, truth=None, outlier_value=None)
+    if model.method.adaptive and long_series(inputs.walk):
+        table, selection = _after_steps(model, inputs)
 
     def refit(training: Rows, held_out: Rows) -> tuple[Floats, ...]:
         part = fit_model(table.take(training), selection, model.method, limits)[0]
         seen = model_inputs(part, table.take(held_out))
         return tuple(
-            _on_scale_of(model, part, side, distances(part, seen, side)) for side in _SIDES
+            model.optimism * _on_scale_of(model, part, side, distances(part, seen, side))
+            for side in _SIDES
         )
 
     pair = model.ellipses.pairs[CALIBRATED.name]
@@ -57,6 +67,18 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
         return model
     pairs = {**model.ellipses.pairs, CALIBRATED.name: widened}
     return replace(model, ellipses=replace(model.ellipses, pairs=pairs))
+
+
+def _after_steps(model: Model, inputs: Inputs) -> tuple[Table, Selection]:
+    """A table that needs no step, since a step in time cannot be fitted to scattered rows."""
+    own, columns = model.selection, tuple(model.columns)
+    frame = pd.DataFrame(inputs.values, columns=columns)
+    group = own.group if model.grouping and own.group not in columns else None
+    if group:
+        frame[group] = inputs.walk.table.frame[group]
+    fine = tuple(name for name in columns if name not in model.ellipses.coarse)
+    selection = Selection(columns, group=group, untransformed=columns, in_ellipse=fine)
+    return Table(frame, inputs.walk.table.name), selection
 
 
 def regular_rows(model: Model, robust_distances: Floats) -> Mask:

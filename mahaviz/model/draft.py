@@ -11,6 +11,7 @@ from mahaviz.model.exact_fit.structure import columns_of, heavy_copies
 from mahaviz.model.groups import SAMPLE_ROWS, Membership
 from mahaviz.model.parts import ALL, Check, Step, Where
 from mahaviz.model.transformations import Transformation
+from mahaviz.model.walk import Walk
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.exact_fit import RepeatedRows
 from mahaviz.spec import Method, Selection
@@ -62,10 +63,28 @@ class Draft:
             self.notices.append(RepeatedRows(firsts, sizes, len(self.values)))
         return sample[counted]
 
+    @cached_property
+    def _walk(self) -> Walk:
+        return Walk(self.table, self.selection, known=self.groups.levels)
+
+    @property
+    def walk(self) -> Walk:
+        """The whole table, after the steps so far."""
+        walk = self._walk
+        for step in self.steps[len(walk.adjustments) :]:
+            walk.adjustments.append(step.on(walk))
+        return walk
+
+    @property
+    def adjusted(self) -> set[str]:
+        """The columns that a step has changed row by row. No transformation can follow that."""
+        by_row = [step for step in self.steps if step.reads]
+        return {n for n in self.columns if any(step.axis_name(n, n) != n for step in by_row)}
+
     def take(self, step: Step) -> None:
         """Add a step, and apply it to the values."""
         self.steps.append(step)
-        adjustment = step.on(self.table)
+        adjustment = self.walk.adjustments[-1]
         rows: Where = ALL if len(self.values) == len(self.rows) else self.places
         for j, name in enumerate(self.columns):
             cells = self.values[:, j]

@@ -19,8 +19,14 @@ from mahaviz.model.draft import Draft
 from mahaviz.model.groups import FEWEST_MEMBERS, Membership, membership
 from mahaviz.model.model import Model
 from mahaviz.model.selecting import resolved, wanted_rows
+from mahaviz.model.series import adjustable, long_series
 from mahaviz.model.shape import Scales, choose_scales
 from mahaviz.model.steps.censored import censored_step
+from mahaviz.model.steps.cycle import cycle_step
+from mahaviz.model.steps.daily_spread import spread_step
+from mahaviz.model.steps.followed import drift_step
+from mahaviz.model.steps.increments import increments_step
+from mahaviz.model.steps.states import states_step
 from mahaviz.model.steps.transformed import Transformed
 from mahaviz.model.surveys import uniform_answers
 from mahaviz.model.training import Training, within
@@ -91,6 +97,10 @@ def _adaptive_ellipses(draft: Draft, scales: Scales) -> tuple[Ellipses, Training
 
 
 def _take_steps(draft: Draft) -> Scales:
+    if draft.selection.time and adjustable(draft) and (machines := long_series(draft.walk)):
+        for in_time in increments_step, states_step, cycle_step, drift_step, spread_step:
+            if step := in_time(draft, machines):
+                draft.take(step)
     scales = choose_scales(draft)
     if scales.step:
         draft.take(scales.step)

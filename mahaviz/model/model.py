@@ -1,5 +1,6 @@
 """The model: the columns that it reads, its steps, its ellipses and its checks."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -8,8 +9,9 @@ from mahaviz.data.table import Table
 from mahaviz.model.components.ellipses import Ellipses, Grouping
 from mahaviz.model.parts import Check, Step
 from mahaviz.model.transformations import Logarithm, Transformation
+from mahaviz.model.watch import Watch
 from mahaviz.notices import Adaptation
-from mahaviz.spec import Method, Selection, Threshold
+from mahaviz.spec import Alarming, Method, Selection, Threshold
 from mahaviz.stats.estimates import Floats
 
 
@@ -30,6 +32,8 @@ class Model:
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of some inputs
     # Under rule "share", the classical and robust cut-offs that flagged that share of those rows.
     share_cutoffs: tuple[float, float] | None = None
+    watch: Watch | None = None  # without one, as in format 1, only runs of flags raise alarms
+    alarming: Alarming = Alarming()  # noqa: RUF009
 
     @property
     def columns(self) -> list[str]:
@@ -49,6 +53,11 @@ class Model:
     def context(self) -> list[str]:
         """The columns on which its steps depend."""
         return list(dict.fromkeys(name for step in self.steps for name in step.reads))
+
+    @property
+    def optimism(self) -> float:
+        """How much wider new rows spread after the steps than those of the reference."""
+        return math.prod(step.optimism for step in self.steps)
 
     @property
     def checked(self) -> dict[str, Check]:

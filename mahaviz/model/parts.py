@@ -12,13 +12,13 @@ import numpy as np
 
 from mahaviz.data.table import Table
 from mahaviz.model.transformations import Transformation
+from mahaviz.model.walk import ALL, Walk, Where
 from mahaviz.notices import Adaptation, Notice, RowList
 from mahaviz.spec import Selection
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows
 
-Where = Rows | slice  # some rows of a table, by position
-ALL = slice(None)
+__all__ = ["ALL", "Adjustment", "Check", "CheckedRows", "Ranges", "Step", "Where"]
 
 
 class Adjustment(ABC):
@@ -45,8 +45,8 @@ class Step(ABC):
     """A fitted, invertible change of the columns of the ellipse."""
 
     @abstractmethod
-    def on(self, table: Table) -> Adjustment:
-        """Read from a table what the step needs to know of each row."""
+    def on(self, walk: Walk) -> Adjustment:
+        """Read from a table what the step needs to know of each row, and hand on any state."""
 
     @abstractmethod
     def axis_name(self, column: str, name: str) -> str:
@@ -60,6 +60,11 @@ class Step(ABC):
     def reads(self) -> tuple[str, ...]:
         """The other columns on which it depends. Without any, it treats all rows alike."""
         return ()
+
+    @property
+    def optimism(self) -> float:
+        """How much wider new rows spread after it than the rows to which it was fitted."""
+        return 1.0
 
     @property
     def transformations(self) -> Mapping[str, Transformation]:

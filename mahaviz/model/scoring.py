@@ -15,11 +15,14 @@ from mahaviz.model.model import Model
 from mahaviz.model.parts import ALL, Adjustment, Check, CheckedRows, Where
 from mahaviz.model.selecting import cell_texts, wanted_rows
 from mahaviz.model.usable import usable_rows
+from mahaviz.model.walk import Carried, Walk
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.adaptive import NoGroup
 from mahaviz.notices.columns import ConstantChanged
 from mahaviz.notices.phrases import choices, names
+from mahaviz.spec import ESTIMATORS
 from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.gaps import filled
 from mahaviz.stats.reweighting import CALIBRATED, Reweighting
 from mahaviz.stats.sampling import Rows
 
@@ -44,6 +47,7 @@ class Inputs:
     groups: Rows | None  # each row's index among the model's groups; -1 if it is in none
     adjustments: tuple[Adjustment, ...]
     checked: CheckedRows
+    walk: Walk
     violations: tuple[Violation, ...] = ()
     notices: tuple[Notice, ...] = ()  # for a table to which the model was not fitted
 
@@ -65,23 +69,32 @@ class Inputs:
         return [", ".join(filter(None, words)) for words in zip(*said, strict=True)]
 
 
-def model_inputs(model: Model, table: Table, seen: bool = False) -> Inputs:
+def model_inputs(
+    model: Model, table: Table, seen: bool = False, before: Carried | None = None
+) -> Inputs:
     """Match the columns by name, take the steps and run the checks.
 
-    `seen` says that the model was fitted to this table.
+    `seen` says that the model was fitted to this table. `before` is what an earlier batch of the
+    same stream handed on.
     """
     _check_columns(model, table)
     frame, wanted, ellipses = table.frame, wanted_rows(table, model.selection), model.ellipses
     columns = {n: frame[n].to_numpy(dtype=float, na_value=np.nan) for n in model.inputs}
     usable = usable_rows(columns, wanted, model.transformations, ellipses.gap_law is not None)
     grouping = ellipses.grouping
+    walk = Walk(table, model.selection, before or {}, tuple(grouping.levels if grouping else ()))
+    adjustments = []
+    for step in model.steps:
+        adjustments.append(step.on(walk))
+        walk.adjustments.append(adjustments[-1])
     inputs = Inputs(
         np.empty((len(frame), len(model.columns)), order="F"),
         wanted,
         usable.scored,
         group_codes(frame[model.selection.group], grouping.levels) if grouping else None,
-        tuple(step.on(table) for step in model.steps),
+        tuple(adjustments),
         CheckedRows(table, model.logs, seen),
+        walk,
     )
     for j, name in enumerate(model.columns):
         inputs.values[:, j] = inputs.forward(name, columns[name], ALL)
@@ -118,6 +131,21 @@ def distances(
             rows = each.rows.positions
             found[rows] = each.check.combined(found[rows], each.distances)
     return found
+
+
+def filled_values(model: Model, inputs: Inputs) -> Floats:
+    """The model's columns on its scale. A scored row's gaps hold their robust expectations."""
+    gaps = np.isnan(inputs.values.sum(axis=1)) & inputs.scored
+    if not gaps.any():
+        return inputs.values
+    values = inputs.values.copy(order="F")
+    for part in parts(model, inputs, "robust"):
+        cells = values[rows := part.rows & gaps]
+        if ESTIMATORS[model.method.method].wide:
+            values[rows] = np.where(np.isnan(cells), part.estimate.expected_values(cells), cells)
+        else:
+            values[rows] = filled(cells, part.estimate)
+    return values
 
 
 def own_checks(model: Model, part: Part) -> list[Check]:

@@ -30,7 +30,7 @@ def choose_scales(draft: Draft, movable: bool = True) -> Scales:
     Outliers can pass for skew, so the columns as they are, and their logarithms, are tried too.
     """
     selection, few = draft.selection, draft.sample[: max(_ROWS, 10 * len(draft.columns))]
-    fixed = {*selection.untransformed, *selection.log, *draft.coarse}
+    fixed = {*selection.untransformed, *selection.log, *draft.coarse, *draft.adjusted}
     movable &= not draft.method.assume_centered
     options = Options(draft.values[few], [movable and name not in fixed for name in draft.columns])
     groups, complete = draft.groups.of(few), np.flatnonzero(~np.isnan(options.cells).any(axis=1))

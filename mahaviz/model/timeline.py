@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from mahaviz.data.table import Table
@@ -21,6 +20,8 @@ class Timeline:
     order: Rows
     times: NDArray[Any]  # by place: datetime64 on the writer's clock, or numbers
     undated: int = 0  # rows without a time, each of which is given that of the row before it
+    in_order: bool = False  # `order` is the table's own
+    last: tuple[Any, Any] | None = None  # the time and the instant of the table's last row
 
     @property
     def has_dates(self) -> bool:
@@ -35,17 +36,26 @@ class Timeline:
         return self.order[np.argsort(np.cumsum(np.append(False, later)) + chance)]
 
 
-def timeline_of(table: Table, column: str | None) -> Timeline:
+def timeline_of(
+    table: Table, column: str | None, before: tuple[Any, Any] | None = None
+) -> Timeline:
+    """`before` is the `last` of an earlier batch, for first rows that have no time."""
+    positions = np.arange(len(table.frame))
     if column is None:
-        positions = np.arange(len(table.frame))
-        return Timeline(None, positions, positions)
-    both = table.times(column), table.instants(column)
-    local, instants = (pd.Series(times).replace([np.inf, -np.inf], np.nan) for times in both)
-    undated = int(local.isna().sum())
-    # A batch may be one row whose time is unreadable. Its schema says that the column has times.
-    if undated == len(local) and table.schema.columns[column].role == "empty":
-        raise DataError(f"The time column {quoted(column)} is empty. Choose another.")
-    if undated:
-        local, instants = local.ffill().bfill(), instants.ffill().bfill()
-    order = np.argsort(instants.to_numpy(), kind="stable")
-    return Timeline(column, order, local.to_numpy()[order], undated)
+        return Timeline(None, positions, positions, in_order=True)
+    local, instants = table.times(column), table.instants(column)
+    dated = np.isfinite(local)
+    if undated := len(dated) - int(np.count_nonzero(dated)):
+        if before is None and not dated.any():
+            raise DataError(f"The time column {quoted(column)} is empty. Choose another.")
+        latest = np.maximum.accumulate(np.where(dated, positions, -1))
+        firsts = before or (local[dated.argmax()], instants[dated.argmax()])
+        local, instants = (
+            np.append(times if dated.any() else np.full(len(times), first), first)[latest]
+            for times, first in zip((local, instants), firsts, strict=True)
+        )
+    last = (local[-1], instants[-1]) if len(local) else before
+    if (instants[1:] >= instants[:-1]).all():
+        return Timeline(column, positions, local, undated, True, last)
+    order = np.argsort(instants, kind="stable")
+    return Timeline(column, order, local[order], undated, False, last)

@@ -24,8 +24,9 @@ def command_words(
     """The words of `mahaviz report` or, under a saved model, `score`. None is quoted yet."""
     file = f"./{file_name}" if file_name.startswith("-") else file_name
     if analysis.scored_table.training is None:
-        reading = [word for name, value in _stated(options) for word in flag_words(name, value)]
-        return ["mahaviz", "score", "MODEL.json", file, *reading]
+        stated = _stated(options, analysis.model.alarming)
+        flags = [word for name, value in stated for word in flag_words(name, value)]
+        return ["mahaviz", "score", "MODEL.json", file, *flags]
     settings = dict(_stated(options, *_groups(analysis)))
     if costs is not None:
         settings |= {entry.name: getattr(costs, entry.name) for entry in fields(Costs)}
@@ -51,6 +52,7 @@ def _groups(analysis: Analysis) -> tuple[Settings, ...]:
         training.requested if training else analysis.selection,
         analysis.method,
         analysis.threshold,
+        analysis.model.alarming,
     )
 
 

@@ -148,8 +148,8 @@ KINDS: dict[str, Callable[[Analysis, int | None], Chart]] = {
     "outlier-map": _outlier_map,
     "curves": lambda analysis, row: row_curves(curves_of(analysis, row)),
     "residual-curves": lambda analysis, row: residual_curves(curves_of(analysis, row)),
-    "time": lambda analysis, _: control_chart(Watched(analysis), "robust"),
-    "classical-time": lambda analysis, _: control_chart(Watched(analysis), "classical"),
+    "time": lambda analysis, _: control_chart(Watched(analysis).whole, "robust"),
+    "classical-time": lambda analysis, _: control_chart(Watched(analysis).whole, "classical"),
     "threshold": lambda analysis, _: flagged_curve(analysis, _sweeps(analysis)),
     "precision-recall": _precision_recall,
 }

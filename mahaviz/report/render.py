@@ -57,7 +57,7 @@ def render_report(
         path: The file that was analysed. None for data that came from no file.
         options: How to read that file, if not as the table was read.
         costs: Adds what this cut-off and the cheapest one cost.
-        sections: More sections, to follow the flagged rows.
+        sections: More sections, to follow the flagged rows. That of the alarms comes first.
         name: What the user calls the file, in place of the name in `path`.
         digest: The file's SHA-256 digest, in place of `path`.
         origin: A sentence on where to get the file.
@@ -68,8 +68,8 @@ def render_report(
         name, digest = name or Path(path).name, file_digest(Path(path))
     name = name or analysis.table.name
     first = [section for section in [evaluation_section(analysis, costs)] if section]
-    if all(section.id != "monitoring" for section in sections):
-        sections = [*filter(None, [alarms_section(analysis)]), *sections]
+    opening = next((s for s in sections if s.id == "monitoring"), None) or alarms_section(analysis)
+    sections = [section for section in sections if section is not opening]
     charts, projection = _comparison(analysis, scene)
     if steps := decision_sentences(analysis):
         first.insert(0, Section("steps", "What was done to the table", steps))
@@ -77,7 +77,7 @@ def render_report(
         curves = curves_of(analysis)
         plots = row_curves(curves), residual_curves(curves)
         first.insert(0, Section("curves", "Where the rows differ", plots))
-    for section in [*first, *sections]:
+    for section in filter(None, [opening, *first, *sections]):
         parts = enumerate(section.parts)
         charts |= {f"{section.id}-{k}": part for k, part in parts if isinstance(part, Chart)}
     listed = largest(analysis.robust.distances, min(analysis.robust.count, MOST_ROWS))
@@ -95,6 +95,7 @@ def render_report(
         notices=[(notice.message, _full_lists(notice)) for notice in analysis.notices],
         charts=charts,
         projection=projection,
+        opening=opening,
         first_sections=first,
         last_sections=sections,
         table=rows_table(analysis, listed),

@@ -2,6 +2,7 @@
 
 from mahaviz.spec.estimators import ESTIMATORS
 from mahaviz.spec.limits import Limits
+from mahaviz.spec.monitor_page import Alarming
 from mahaviz.spec.query import Spec
 from mahaviz.spec.reading import SEPARATORS, ReadOptions
 from mahaviz.spec.recipe import KINDS, Recipe
@@ -22,6 +23,7 @@ __all__ = [
     "MODELS",
     "RULES",
     "SEPARATORS",
+    "Alarming",
     "Limits",
     "Method",
     "ReadOptions",

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlencode
 from mahaviz.notices import Notice
 from mahaviz.notices.links import bad_setting
 from mahaviz.spec.lesson import Comparison, Lesson
-from mahaviz.spec.monitor_page import Monitoring
+from mahaviz.spec.monitor_page import Alarming, Monitoring
 from mahaviz.spec.reading import ReadOptions
 from mahaviz.spec.recipe import Recipe
 from mahaviz.spec.review_page import ReviewPage
@@ -32,6 +32,7 @@ class Spec:
     lesson: Lesson = field(default_factory=Lesson)
     comparison: Comparison = field(default_factory=Comparison)
     review_page: ReviewPage = field(default_factory=ReviewPage)
+    alarming: Alarming = field(default_factory=Alarming)
     monitoring: Monitoring = field(default_factory=Monitoring)
 
     def __getitem__(self, key: str) -> Any:

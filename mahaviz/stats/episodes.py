@@ -55,6 +55,11 @@ class EpisodeFinder:
         # The places, stamps and shifts of a last run of flags that is still too short.
         self._pending: tuple[NDArray[Any], ...] | None = None
 
+    @property
+    def open(self) -> list[Episode]:
+        """The episode that the last rows leave open, if there is one."""
+        return [self._open] if self._open else []
+
     def feed(self, flagged: Mask, stamps: NDArray[Any], shifts: Floats) -> list[Episode]:
         """Take the next rows, and return the episodes that are now over.
 
@@ -78,11 +83,6 @@ class EpisodeFinder:
             self._pending = places[-tail:], stamps[-tail:], shifts[-tail:]
         return episodes
 
-    def close(self) -> list[Episode]:
-        """The episode that the last rows leave open, if there is one."""
-        last, self._open, self._pending = self._open, None, None
-        return [last] if last else []
-
     def _spans(self, places: NDArray[np.intp], joins: bool) -> NDArray[np.intp]:
         """Each episode's slice of the flagged rows. `joins`: the first row continues one."""
         run, m = self._run, len(places)
@@ -94,6 +94,55 @@ class EpisodeFinder:
         openers = np.flatnonzero(opens)
         opened, first = np.unique(chains[openers], return_index=True)
         return np.column_stack([openers[first], np.searchsorted(chains, opened, "right")])
+
+
+class NumberedEpisodes:
+    """Gathers the rows that bear one number into an episode, batch by batch.
+
+    A batch's `marks` hold the numbers, or 0. They begin with those of a few rows before it.
+    """
+
+    def __init__(self) -> None:
+        self._fed = self._number = 0
+        self._open: Episode | None = None
+        self._recent: tuple[NDArray[Any], ...] = ()  # the last rows' places, stamps and shifts
+
+    @property
+    def open(self) -> list[Episode]:
+        return [self._open] if self._open else []
+
+    @staticmethod
+    def wanted(marks: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+        """Those of a batch's `count` rows that are marked, or that the next batch may mark."""
+        back = len(marks) - count
+        return np.union1d(np.flatnonzero(marks[back:]), np.arange(max(count - back, 0), count))
+
+    def feed(
+        self,
+        marks: NDArray[np.intp],
+        wanted: NDArray[np.intp],
+        stamps: NDArray[Any],
+        shifts: Floats,
+        still_open: int,
+    ) -> list[Episode]:
+        """Take the `wanted` rows' stamps and shifts, and return the episodes that are now over."""
+        back = len(marks) - (count := int(wanted[-1]) + 1)
+        rows: tuple[NDArray[Any], ...] = self._fed + wanted, stamps, shifts
+        if self._recent:
+            rows = tuple(np.concatenate(pair) for pair in zip(self._recent, rows, strict=True))
+        numbers = marks[rows[0] - self._fed + back]
+        self._recent, self._fed = tuple(each[-back:] for each in rows), self._fed + count
+        found, starts = np.unique(numbers[numbers > 0], return_index=True)
+        spans = np.column_stack(
+            [starts, np.append(starts[1:], np.count_nonzero(numbers))[: len(starts)]]
+        )
+        places, stamps, shifts = (each[numbers > 0] for each in rows)
+        episodes = _summaries(spans, places, stamps, shifts)
+        if earlier := self._open:
+            joins = len(found) and found[0] == self._number
+            episodes.insert(0, _joined(earlier, episodes.pop(0)) if joins else earlier)
+        self._open, self._number = episodes.pop() if still_open else None, still_open
+        return episodes
 
 
 def _summaries(

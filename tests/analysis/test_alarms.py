@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import mahaviz
-from mahaviz.analysis.alarms import AlarmWatch, alarm_frame
 from mahaviz.errors import DataError
+from mahaviz.spec import Alarming
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +39,7 @@ def test_a_fault_is_one_prompt_alarm(model, plant, fault):
     table = plant(fault)
     result = model.score(table)
     assert result.robust.flagged[160:].mean() >= 0.98
-    alarm = alarm_frame(result).iloc[-1]
+    alarm = result.alarms().iloc[-1]
     assert table.time[160] <= str(alarm.start) <= table.time[169]
     assert str(alarm.end) == table.time[959]
     assert fault != "fault_4" or alarm.column == "XMV10"
@@ -45,24 +47,31 @@ def test_a_fault_is_one_prompt_alarm(model, plant, fault):
 
 def test_alarms_do_not_depend_on_the_order_of_the_rows_or_on_batches(model, plant):
     table = plant("fault_4")[:400]
-    whole = alarm_frame(model.score(table), run=1)
-    assert alarm_frame(model.score(table.sample(frac=1, random_state=0)), run=1).equals(whole)
-    watch = AlarmWatch(run=1)
-    streamed = [a for k in range(0, 400, 57) for a in watch.feed(model.score(table[k : k + 57]))]
-    assert [vars(a) for a in streamed + watch.close()] == whole.to_dict("records")
+    whole = model.score(table).alarms(run=1)
+    assert model.score(table.sample(frac=1, random_state=0)).alarms(run=1).equals(whole)
+    monitor = replace(model, alarming=Alarming(run=1)).monitor()
+    for k in range(0, 400, 57):
+        monitor.score(table[k : k + 57])
+    assert monitor.alarms().equals(whole)
 
 
 def test_without_a_time_alarms_give_positions_and_pass_over_gaps():
     rng = np.random.default_rng(0)
     model = mahaviz.fit(pd.DataFrame(rng.normal(size=(300, 2)), columns=["a", "b"]), alpha=1e-4)
     batch = pd.DataFrame(rng.normal(size=(50, 2)), columns=["a", "b"])
-    assert alarm_frame(model.score(batch)).columns.tolist() == ["start", "end", "rows", "column"]
+    assert model.score(batch).alarms().columns.tolist() == [
+        "start",
+        "end",
+        "rows",
+        "column",
+        "kind",
+    ]
     batch.loc[20:23, "b"] -= 20
     batch.loc[22] = np.nan
-    assert alarm_frame(model.score(batch)).to_numpy().tolist() == [[20, 23, 3, "b"]]
-    assert alarm_frame(model.score(batch), run=4).empty
+    assert model.score(batch).alarms().to_numpy().tolist() == [[20, 23, 3, "b", "shift"]]
+    assert model.score(batch).alarms(run=4).empty
     with pytest.raises(DataError, match="run must be"):
-        alarm_frame(model.score(batch), run=0)
+        model.score(batch).alarms(run=0)
 
 
 @pytest.mark.parametrize("shuffled", [False, True])

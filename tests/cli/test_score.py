@@ -41,7 +41,9 @@ def test_json_is_what_the_library_gives(run, model, batch):
     assert record["robust"]["cutoff"] == result.robust.cutoff
     assert record["table_p_value"] == result.table_p_value
     assert (record["rows"], record["not_scored"]) == (100, [71])
-    assert record["alarms"] == [{"start": 41, "end": 50, "rows": 10, "column": "b"}]
+    assert record["alarms"] == [
+        {"start": 41, "end": 50, "rows": 10, "column": "b", "kind": "shift"}
+    ]
 
 
 def test_text_gives_the_alarm_and_the_gap(run, model, batch):

@@ -24,7 +24,7 @@ def in_batches(flagged, shifts, run, cuts):
     for rows in np.split(np.arange(len(flagged)), cuts):
         marked = rows[flagged[rows]]
         episodes += finder.feed(flagged[rows], marked + 1000, shifts[marked])
-    return episodes + finder.close()
+    return episodes + finder.open
 
 
 @pytest.mark.parametrize("run", [1, 2, 3, 7])

@@ -19,7 +19,7 @@ def sensors(n, seed=0, names=("a", "b", "c")):
 def as_table(dashboard, frame):
     content = frame.to_csv(index=False).encode()
     token = dashboard.post(content, query_string="page=/monitor").json["id"]
-    return f"?dataset=upload&upload={token}&alpha=0.0001"
+    return f"?dataset=upload&upload={token}&alpha=0.0001&interval=1000000"
 
 
 def as_reference(dashboard, content, name="reference.csv"):
@@ -50,7 +50,9 @@ def test_any_length_and_any_kind_of_time(dashboard, odd_names, n, time):
     with dashboard.http.get(f"/download/monitor/alarms.csv{query}") as response:
         (alarm,) = pd.read_csv(io.BytesIO(response.data)).itertuples()
     first = n - n // 10
-    assert alarm.start == {"none": first, "numbers": first / 2}.get(time, str(table.time[first]))
+    assert alarm.start == {"none": first + 1, "numbers": first / 2}.get(
+        time, str(table.time[first])
+    )
     assert alarm.rows == n // 10
 
 
@@ -123,6 +125,6 @@ def test_groups_gaps_and_checked_columns(dashboard, column):
         ["", *"abc", "valves"]
     )
     frame = shown(dashboard, as_table(dashboard, table) + keys)
-    assert frame["moved-ranking"]["chart"]["title"].startswith(f"Alarm 1: {column} rose")
+    assert frame["moved-ranking"]["chart"]["title"].startswith(f"Alarm 1: {column} on west rose")
     assert "in all the alarm’s 30 rows" in frame["moved-bands"]["chart"]["title"]
     assert max(frame["moved-ranking"]["chart"]["figure"]["data"][0]["x"][1:]) < 2

@@ -13,6 +13,7 @@ from mahaviz.data.cells import float_matrix
 from mahaviz.data.table import Table
 from mahaviz.model.draft import Draft
 from mahaviz.model.parts import Adjustment, Step, Where
+from mahaviz.model.walk import Walk
 from mahaviz.notices import Adaptation
 from mahaviz.notices.phrases import quoted
 from mahaviz.spec import Selection
@@ -45,8 +46,8 @@ class Detection:
 class Censored(Step):
     by_column: Mapping[str, Detection]
 
-    def on(self, table: Table) -> Adjustment:
-        hidden = {}
+    def on(self, walk: Walk) -> Adjustment:
+        table, hidden = walk.table, {}
         for name, detection in self.by_column.items():
             below = table.below_limit(name)
             below[below] = ~detection.is_surprising(table, below)

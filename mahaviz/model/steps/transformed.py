@@ -8,6 +8,7 @@ import numpy as np
 from mahaviz.data.table import Table
 from mahaviz.model.parts import Adjustment, Step, Where
 from mahaviz.model.transformations import Transformation
+from mahaviz.model.walk import Walk
 from mahaviz.notices import Adaptation, Remedy
 from mahaviz.notices.adaptation import with_names, without_name
 from mahaviz.notices.phrases import quoted
@@ -26,7 +27,7 @@ class Transformed(Step, Adjustment):
     def transformations(self) -> Mapping[str, Transformation]:
         return self.by_column
 
-    def on(self, table: Table) -> Adjustment:
+    def on(self, walk: Walk) -> Adjustment:
         return self
 
     def forward(self, column: str, cells: Floats, rows: Where) -> Floats:

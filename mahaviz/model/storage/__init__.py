@@ -100,6 +100,15 @@ def _try_out(model: Model) -> None:
     """Raise if the parts do not fit together, so that it is the loading that fails."""
     if not set(model.columns) <= set(model.inputs):
         raise ValueError("columns")
+    for machine in model.watch.machines.values() if model.watch else ():
+        if chart := machine.chart:  # its compiled loop checks no bounds
+            p = len(machine.charted)
+            if (chart.centre.shape, chart.weights.shape, chart.whitening.shape) != (
+                (p,),
+                (p,),
+                (p, p),
+            ):
+                raise ValueError("chart")
     for reweighting in REWEIGHTINGS:
         for side in "classical", "robust":
             each = model.ellipses.side(side, reweighting)

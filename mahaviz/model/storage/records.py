@@ -12,16 +12,26 @@ from typing import TypeVar
 from msgspec import Struct
 
 from mahaviz.data.schema.records import Schema
-from mahaviz.model import model, transformations
+from mahaviz.model import model, series, transformations, watch
 from mahaviz.model.components import ellipses, range_check, relation_check
 from mahaviz.model.exact_fit import estimate as exact_fit
 from mahaviz.model.exact_fit import relation
-from mahaviz.model.steps import censored, transformed
-from mahaviz.spec import Method, Selection, Threshold
+from mahaviz.model.steps import (
+    censored,
+    cycle,
+    daily_spread,
+    followed,
+    increments,
+    states,
+    transformed,
+)
+from mahaviz.spec import Alarming, Method, Selection, Threshold
 from mahaviz.stats import autocorrelation, calibrated, classical, estimates, laws
 from mahaviz.stats.pca import estimate as pca
 from mahaviz.stats.pca import law as pca_law
 from mahaviz.stats.pca import subspace
+from mahaviz.stats.series import chart, drift, failures
+from mahaviz.stats.series import states as state_estimates
 
 
 class Record(Struct, tag_field="type", forbid_unknown_fields=True, kw_only=True):
@@ -273,7 +283,92 @@ class Censored(Record):
     by_column: dict[str, Detection]
 
 
-Step = Transformed | Censored
+@stores(series.Pace)
+class Pace(Record):
+    step: float
+    regular: bool
+    first: float
+    last: float
+
+
+@stores(increments.Meters)
+class Meters(Record):
+    pace: Pace
+    usual: dict[str, float]
+    last: dict[str, float]
+
+
+@stores(increments.Increments)
+class Increments(Record):
+    time: str
+    columns: tuple[str, ...]
+    by_machine: dict[str, Meters]
+
+
+@stores(state_estimates.States)
+class States(Record):
+    centres: Array
+    scales: Array
+    telling: Array
+    timetable: Array
+    mixing: Array
+    optimism: float
+
+
+@stores(states.WithinStates)
+class WithinStates(Record):
+    time: str
+    columns: tuple[str, ...]
+    by_machine: dict[str, States]
+
+
+@stores(cycle.Profile)
+class Profile(Record):
+    days: int
+    phase: float
+    offsets: dict[str, Array]
+
+
+@stores(cycle.Cycle)
+class Cycle(Record):
+    time: str
+    by_machine: dict[str, Profile]
+    wider: float
+
+
+@stores(daily_spread.Spread)
+class Spread(Record):
+    centres: dict[str, float]
+    factors: Array
+
+
+@stores(daily_spread.DailySpread)
+class DailySpread(Record):
+    time: str
+    by_machine: dict[str, Spread]
+
+
+@stores(drift.Drift)
+class Drift(Record):
+    centre: float
+    spread: float
+    first: float
+    last: float
+
+
+@stores(followed.Drifts)
+class Drifts(Record):
+    pace: Pace
+    by_column: dict[str, Drift]
+
+
+@stores(followed.Followed)
+class Followed(Record):
+    time: str
+    by_machine: dict[str, Drifts]
+
+
+Step = Transformed | Censored | Increments | WithinStates | Cycle | Followed | DailySpread
 
 # Checks
 
@@ -297,6 +392,39 @@ class RelationCheck(Record):
 Check = RangeCheck | RelationCheck
 
 
+# Alarms
+
+
+@stores(failures.Sensor)
+class Sensor(Record):
+    blank: int | None
+    stuck: int | None
+    rests: tuple[float, ...]
+
+
+@stores(chart.Chart)
+class Chart(Record):
+    centre: Array
+    whitening: Array
+    weights: Array
+    law: ScaledFLaw
+    correlation: float
+
+
+@stores(watch.Machine)
+class Machine(Record):
+    sensors: dict[str, Sensor]
+    chart: Chart | None
+    charted: tuple[str, ...]
+
+
+@stores(watch.Watch)
+class Watch(Record):
+    machines: dict[str, Machine]
+    in_series: bool
+    row_time: float | None
+
+
 @stores(model.Model)
 class Model(Record):
     selection: Selection
@@ -311,3 +439,5 @@ class Model(Record):
     threshold: Threshold
     share_cutoffs: tuple[float, float] | None
     bounds: dict[str, tuple[float, float]]
+    watch: Watch | None = None
+    alarming: Alarming = Alarming()

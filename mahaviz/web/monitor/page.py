@@ -6,8 +6,9 @@ from functools import partial
 from dash import html
 
 from mahaviz.errors import DataError
-from mahaviz.figures.control_chart import control_chart
+from mahaviz.figures.control_chart import control_chart, evidence_chart
 from mahaviz.figures.moved_columns import moved_bands, moved_ranking
+from mahaviz.findings.adaptive import adaptations
 from mahaviz.findings.alarms import alarms_headline, alarms_table, reference_words
 from mahaviz.notices import Notice
 from mahaviz.notices.dependent_rows import SerialDependence
@@ -33,17 +34,24 @@ from mahaviz.web.shared.view import View
 
 _SIDES = "classical", "robust"
 _MOST_LISTED = 50
+_IN_TIME = "total", "states", "cycle", "drift"
 
 
 def _layout() -> html.Div:
     alarms = html.Div(
-        [html.Div(id="alarm-list"), chart("moved-ranking"), chart("moved-bands")], id="alarms"
+        [
+            html.Div(id="alarm-list"),
+            html.Div(chart("moved-ranking"), id="ranking"),
+            chart("moved-bands"),
+        ],
+        id="alarms",
     )
+    distances = [chart(f"{side}-over-time", "over-time") for side in _SIDES]
+    evidence = html.Div(chart("evidence-over-time", "over-time"), id="evidence")
     return workspace(
         heading(),
-        html.Div(
-            [*(chart(f"{side}-over-time", "over-time") for side in _SIDES), alarms], id="watch"
-        ),
+        html.Div(id="reference-steps"),
+        html.Div([*distances, evidence, alarms], id="watch"),
         html.Div(id="monitor-downloads", className="buttons"),
         html.Div(id="reference-notices"),
         name="monitor",
@@ -62,14 +70,20 @@ def _results(view: View) -> Update:
         "notices": lambda: analysis_notes(watched.analysis, monitor.view),
         "watch": {"hidden": False},
         "alarms": {"hidden": chosen is None},
+        "evidence": {"hidden": watched.evidence is None},
+        "reference-steps": partial(_steps, monitor),
         "monitor-downloads": partial(download_links, monitor),
         "reference-notices": partial(_reference_notes, monitor),
     }
     for side in _SIDES:
-        update[f"{side}-over-time"] = partial(control_chart, watched, side, chosen)
+        update[f"{side}-over-time"] = partial(control_chart, monitor.track, side, chosen)
+    if watched.evidence is not None:
+        update["evidence-over-time"] = partial(evidence_chart, monitor.track, chosen)
     if chosen is not None:
         update["alarm-list"] = partial(_alarm_list, monitor, chosen)
-        update["moved-ranking"] = partial(moved_ranking, watched, chosen)
+        update["ranking"] = {"hidden": watched.alarms[chosen].episode is None}
+        if watched.alarms[chosen].episode:
+            update["moved-ranking"] = partial(moved_ranking, watched, chosen)
         update["moved-bands"] = partial(moved_bands, watched, chosen)
     return update
 
@@ -82,6 +96,7 @@ def _awaiting(monitor: MonitorView) -> Update:
         f" columns {listed(model.inputs, most=8)}, in any order.",
         "notices": [],
         "watch": {"hidden": True},
+        "reference-steps": [],
         "monitor-downloads": [
             action_button("Upload the rows to check", "upload", className="primary"),
             *download_links(monitor, ("model.json",)),
@@ -105,6 +120,13 @@ def _alarm_list(monitor: MonitorView, chosen: int) -> Children:
         html.H2(table.caption),
         scroller(table.caption, tag("Table", [head, tag("Tbody", rows)])),
     ]
+
+
+def _steps(monitor: MonitorView) -> Children:
+    """What was learnt of the readings' course in time."""
+    scored = monitor.watched.analysis.scored_table
+    steps = [each for each in adaptations(scored) if each.topic in _IN_TIME]
+    return [html.P(" ".join(each.sentence for each in steps), className="help")] * bool(steps)
 
 
 def _reference_notes(monitor: MonitorView) -> Children:

@@ -3,7 +3,7 @@
 import errno
 import logging
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import PurePosixPath
@@ -26,7 +26,7 @@ from mahaviz.web.shared.downloads import FILES, file_name, send_download, write_
 from mahaviz.web.shared.queues import BusyError
 from mahaviz.web.shared.uploads import GoneError, Upload, unstored
 from mahaviz.web.shared.view import View
-from mahaviz.web.shared.workbench import Workbench, is_model
+from mahaviz.web.shared.workbench import Workbench, is_model, says_model
 
 # A file's request cannot be asked again cheaply, so it waits this many seconds in its thread.
 _PATIENCE = 90.0
@@ -58,11 +58,16 @@ def add_routes(server: Flask, bench: Workbench) -> None:
         return {"status": "ok"}
 
     @routes.post("/uploads")
-    def upload() -> dict[str, str | None]:
+    def upload() -> Mapping[str, object]:
         with bench.uploads.receive(_save_form_file) as kept:
             problem = _try_out(bench, kept)
             # By the digest a browser knows a file that it has sent before.
-            return {"id": kept.id, "problem": problem, "digest": file_digest(kept.path)}
+            reply = {"id": kept.id, "problem": problem, "digest": file_digest(kept.path)}
+            if says_model(kept):
+                return reply | {"model": True}
+            if request.args.get("page") == "/monitor" and not problem:
+                return reply | {"columns": list(bench.read(kept, ReadOptions()).table.frame)}
+            return reply
 
     @routes.delete("/uploads/<token>")
     def delete(token: str) -> tuple[str, int]:
@@ -158,7 +163,7 @@ def _save_form_file(file: IO[bytes]) -> str:
 def _try_out(bench: Workbench, upload: Upload) -> str | None:
     """What stops the file's analysis, if other settings may cure it. Anything else is raised."""
     as_reference = request.args.get("role") == "reference"
-    if as_reference and is_model(upload):
+    if says_model(upload) or (as_reference and is_model(upload)):
         bench.read_model(upload)
         return None
     try:

@@ -111,6 +111,12 @@ def typed(
     return field | {"value": value, "limits": limits, "per": per, "reciprocal": reciprocal}
 
 
+def moment(key: str, label: str, value: str, low: str, high: str, also: Patch) -> Field:
+    """A typed date, with a time of day if `value` has one. All three are in ISO form."""
+    field = {"kind": "moment", "key": key, "label": label, "help": "", "also": also}
+    return field | {"value": value, "limits": {"min": low, "max": high}}
+
+
 def steps(low: float, high: float, step: float) -> list[float]:
     """Even stops from `low` to `high`, free of rounding error."""
     return [round(low + k * step, 10) for k in range(round((high - low) / step) + 1)]

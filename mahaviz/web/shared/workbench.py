@@ -116,6 +116,12 @@ def is_model(upload: Upload) -> bool:
         return upload.name.lower().endswith(".json") or file.read(64).lstrip().startswith(b"{")
 
 
+def says_model(upload: Upload) -> bool:
+    """Whether a file begins as a saved model does, whatever it was uploaded as."""
+    with upload.path.open("rb") as file:
+        return b"".join(file.read(64).split()).startswith(b'{"mahaviz":"model"')
+
+
 def _table_bytes(loaded: Loaded) -> int:
     cells = loaded.table.frame.size
     # To measure a table takes a millisecond, which for a small one is not worth it.

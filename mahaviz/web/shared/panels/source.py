@@ -18,7 +18,16 @@ from mahaviz.web.shared.uploads import GoneError, Upload
 from mahaviz.web.shared.view import View
 
 # Settings that outlast a table: how to draw any table, and what to check the next batch against.
-_LASTING = ("overlay", "subset", "true_ellipse", "repeats", "present", "reference", "run")
+_LASTING = (
+    "overlay",
+    "subset",
+    "true_ellipse",
+    "repeats",
+    "present",
+    "reference",
+    "run",
+    "interval",
+)
 # The keys that are taken out of the link when another table is chosen. A new key is one of them.
 TABLE_KEYS = [
     key

@@ -1,0 +1,1 @@
+"""Statistics of readings in time order. Each function takes one series, earliest row first."""
