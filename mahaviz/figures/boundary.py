@@ -123,8 +123,7 @@ def _axes(cloud: PointCloud) -> str:
 def _spaced_labels(marks: list[tuple[int, float]], length: int) -> list[tuple[int, int, str]]:
     """Every tick, or every second or third..., that has room: its place, its label's, its label."""
     labels = []
-    for at, value in marks:
-        label = _tick_label(value)
+    for (at, _), label in zip(marks, _tick_labels([value for _, value in marks]), strict=True):
         half = _LETTER * len(label) // 2
         labels.append((at, min(max(at, half), length - half), label))
     choices = (labels[first::every] for every in range(1, len(labels)) for first in range(every))
@@ -138,12 +137,13 @@ def _have_room(labels: list[tuple[int, int, str]]) -> bool:
     )
 
 
-def _tick_label(value: float) -> str:
-    """In full or, where that is long and an exponent much shorter, as 2e9 or 3e−7."""
-    plain = np.format_float_positional(float(f"{value + 0:.12g}"), trim="-")
-    plain = f"{float(plain):,.{len(plain.partition('.')[2])}f}"
-    short = re.sub(r"\.?0*e\+?(-?)0*(?=\d)", r"e\1", f"{value:.11e}")
-    return (short if len(plain) > max(7, len(short) + 1) else plain).replace("-", "−")
+def _tick_labels(values: list[float]) -> list[str]:
+    """All in full or, where that is long and exponents are much shorter, all like 2e9 or 3e−7."""
+    texts = [np.format_float_positional(float(f"{v + 0:.12g}"), trim="-") for v in values]
+    plain = [f"{float(text):,.{len(text.partition('.')[2])}f}" for text in texts]
+    short = [re.sub(r"\.?0*e\+?(-?)0*(?=\d)", r"e\1", f"{v:.11e}") if v else "0" for v in values]
+    long, brief = (max(map(len, each), default=0) for each in (plain, short))
+    return [text.replace("-", "−") for text in (short if long > max(7, brief + 2) else plain)]
 
 
 def _text(x: int, y: int, words: str, colour: str) -> str:

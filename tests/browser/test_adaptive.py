@@ -23,7 +23,7 @@ def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
 
 def test_the_gaussian_model_offers_the_adaptive_one_with_its_count(visit):
     page = visit("/?dataset=countries&model=gaussian&repeats=5", plots=[])
-    assert page.locator("#adapted").is_hidden()
+    assert page.locator("#steps li").count() == 0
     offer = page.locator("#notices .note").first
     promised = offer.locator("p").inner_text().split("and flags ")[1].split()[0]
     offer.get_by_role("button").click()
