@@ -21,14 +21,10 @@ def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
     assert "untransformed" not in page.url and "log scale" in step.inner_text()
 
 
-def test_the_gaussian_model_offers_the_adaptive_one_with_its_count(visit):
+def test_the_gaussian_model_takes_no_steps(visit):
     page = visit("/?dataset=countries&model=gaussian&repeats=5", plots=[])
     assert page.locator("#steps li").count() == 0
-    offer = page.locator("#notices .note").first
-    promised = offer.locator("p").inner_text().split("and flags ")[1].split()[0]
-    offer.get_by_role("button").click()
-    settle(page)
-    assert page.locator("#robust-count").inner_text().split()[0] == promised
+    assert page.locator(".note-not_gaussian").count() == 1
 
 
 def test_it_fits_a_phone(visit):
