@@ -14,6 +14,7 @@ KINDS = "slip", "mismatch", "units"
 LISTS = {
     "main": Path(__file__).with_name("real_tables.txt"),
     "more": Path(__file__).with_name("real_tables_more.txt"),
+    "unseen": Path(__file__).with_name("real_tables_unseen.txt"),  # no constant was chosen on these
 }
 
 

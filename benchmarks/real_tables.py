@@ -1,6 +1,6 @@
 """Find mistakes planted in published tables, beside other detectors.
 
-python -m benchmarks.real_tables [main|more] [DETECTOR ...]
+python -m benchmarks.real_tables [main|more|unseen] [DETECTOR ...]
 """
 
 import sys

@@ -134,6 +134,12 @@ class Result(Analysis):
 
         return suspect_cells(self).to_frame()
 
+    def coefficients(self) -> pd.DataFrame:
+        """Of the regression on the `given` columns, with all rows and without the flagged ones."""
+        from mahaviz.analysis.leverage import coefficients
+
+        return coefficients(self)
+
     def alarms(self, run: int | None = None, interval: int | None = None) -> pd.DataFrame:
         """The alarms in time order: each one's start, end, rows, column and kind.
 
@@ -182,6 +188,9 @@ def analyze(
     time: Hashable | None = None,
     truth: Hashable | None = None,
     outlier_value: object = None,
+    given: Columns = None,
+    clusters: str = "flag",
+    ignore: Columns = None,
     untransformed: Columns = None,
     in_ellipse: Columns = None,
     checked_only: Columns = None,
@@ -214,8 +223,10 @@ def analyze(
         time: The column that puts the rows in time order.
         truth: The column that says which rows really are outliers.
         outlier_value: The value of `truth` that marks an outlier, if that is not plain.
-        untransformed, in_ellipse, checked_only, tails, gaps, uniform_answers: These overrule the
-            adaptive model's choices; see docs/adaptive.md.
+        given: Columns that explain the others, as numbers or categories, and are never blamed.
+        clusters: "flag", or "apart" to measure each row against the cloud nearest to it.
+        ignore, untransformed, in_ellipse, checked_only, tails, gaps, uniform_answers: These
+            overrule the adaptive model's choices; see docs/adaptive.md.
         run, interval: What raises an alarm; see `Result.alarms`. The model keeps them.
         **reading: Corrections to how the table is read, such as `sheet`, `header_row` or
             `missing_codes`; docs/files.md lists them.
@@ -227,7 +238,15 @@ def analyze(
     if (rule == "distance") != (cutoff is not None):
         raise DataError("rule='distance' and cutoff go together. Give both or neither.")
     search = Method(
-        method, support_fraction, assume_centered, seed, model, tails, gaps, uniform_answers
+        method,
+        support_fraction,
+        assume_centered,
+        seed,
+        model,
+        tails,
+        gaps,
+        uniform_answers,
+        clusters,
     )
     table = as_table(data, **reading)
     selection = Selection(
@@ -239,6 +258,8 @@ def analyze(
         time=_name(table, time),
         truth=_name(table, truth),
         outlier_value=None if outlier_value is None else str(outlier_value),
+        given=_names(table, given),
+        ignore=_names(table, ignore),
         untransformed=_names(table, untransformed),
         in_ellipse=_names(table, in_ellipse),
         checked_only=_names(table, checked_only),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mahaviz.analysis.autocorrelation import serial_notice
+from mahaviz.analysis.clusters import cluster_notice
 from mahaviz.analysis.scored import Distances, ScoredTable
 from mahaviz.analysis.shape import departures
 from mahaviz.analysis.subgroups import Groupings
@@ -54,7 +55,9 @@ def table_notices(
     groupings = scored.remember(
         "groupings", lambda: Groupings(scored.table, scored.selection, scored.scored)
     )
-    last = filter(None, [huge, groupings.notice(flagged, by_chance)])
+    grouped, clusters = groupings.notice(flagged, by_chance), cluster_notice(scored)
+    explained = clusters and isinstance(grouped, kinds.ManyFlagged)
+    last = filter(None, [huge, clusters, None if explained else grouped])
     return [*scored.table.notices, *training.notices, *_as_applied(scored), *doubts, *last]
 
 

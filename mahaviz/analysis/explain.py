@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mahaviz.analysis.cell_grid import cell_grid, cell_predictions, explaining_estimate
+from mahaviz.analysis.clusters import clouds_of
 from mahaviz.analysis.result import Analysis
 from mahaviz.analysis.scored import ScoredTable
+from mahaviz.analysis.wrong_levels import wrong_levels
 from mahaviz.model.components.ellipses import Part
 from mahaviz.notices.phrases import listed
 from mahaviz.stats.estimates import Floats, Mask
@@ -17,6 +19,7 @@ from mahaviz.stats.sampling import Rows
 _VERDICTS = np.array(
     ["regular", "flagged by classical only", "masked", "flagged by both", "not scored"], object
 )
+_FEWEST_IN_CLOUD = 5
 _NAMED = 3  # cells in a reason
 # In a row without suspect cells, another column is named if its part is this share of the largest.
 _ALSO = 0.5
@@ -37,12 +40,21 @@ def reasons(analysis: Analysis, rows: ArrayLike) -> list[str]:
     for part in scored.parts("robust", analysis.reweighting):
         own = flagged & part.rows[rows]
         texts[own] = _far_cells(scored, rows[own], part)
+        for place, text in wrong_levels(scored, rows[own], part):
+            texts[np.flatnonzero(own)[place]] = text
     texts[~scored.scored[rows]] = _not_scored(scored, rows[~scored.scored[rows]])
     certain: dict[int, list[str]] = {}
     for place, text in _violations(analysis, rows):
-        certain.setdefault(place, []).append(text)
+        certain.setdefault(place, []).extend([text] * bool(flagged[place]))
     for place, found in certain.items():
-        texts[place] = ". Also ".join(found)
+        texts[place] = ". Also ".join(found) or texts[place]
+    if (
+        flagged.any()
+        and analysis.robust.count >= _FEWEST_IN_CLOUD
+        and (clouds := clouds_of(scored))
+    ):
+        for k, size in list(enumerate(clouds.sizes))[1:]:
+            texts[flagged & (clouds.codes[rows] == k)] += f". One of a cloud of {size:,} rows"
     return list(texts)
 
 
@@ -64,7 +76,10 @@ def column_parts(analysis: Analysis, row: int) -> Floats:
     failed = np.zeros(len(parts))
     for each in scored.inputs.violations:
         reads = each.check.reads
-        charged = np.isin(columns, reads[:1] if reads[0] in columns else reads)
+        charged = np.isin(
+            columns,
+            reads[:1] if reads[0] in columns and not each.check.judges_respondents else reads,
+        )
         failed += charged * (each.distances[each.rows.positions == row] ** 2).sum()
     rest = robust.distances[row] ** 2 - sum(outside_parts(analysis, row).values()) - parts.sum()
     # If no check failed, the rest comes from rounding, or from the common scale.
@@ -121,6 +136,15 @@ def _far_cells(scored: ScoredTable, rows: Rows, part: Part) -> list[str]:
             texts[at] = said + "; about " + np.array(usual, object) + endings
     more = np.flatnonzero((unnamed > 0) & found.suspect.any(axis=1))
     texts[more] += np.array([f", and {count:,} more" for count in unnamed[more].tolist()], object)
+    if any(check.judges_respondents for check in scored.model.checks):
+        names = np.array(scored.model.columns, object)[used]
+        on_scale = [
+            (cells[:, k] == scored.model.within_bounds(n, cells[:, k])) | np.isnan(cells[:, k])
+            for k, n in enumerate(names)
+        ]
+        for place in np.flatnonzero(np.all(on_scale, axis=0)):  # no opinion is an error by itself
+            worst = names[np.argsort(-np.nan_to_num(sizes[place]))[:_NAMED]]
+            texts[place] = f"answers do not fit together, least of all {listed(worst, len(worst))}"
     return list(texts)
 
 

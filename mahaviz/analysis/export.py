@@ -20,6 +20,8 @@ def result_columns(analysis: Analysis) -> dict[str, Floats | list[str]]:
         "verdict": verdicts(analysis, rows),
         "reason": reasons(analysis, rows),
     }
+    for check in analysis.scored_table.model.checks:
+        columns |= check.measures(analysis.scored_table.inputs.checked)
     return {_unused(name, analysis.table.frame): column for name, column in columns.items()}
 
 
@@ -35,7 +37,10 @@ def with_results(analysis: Analysis, frame: pd.DataFrame | None = None) -> pd.Da
 
 def table_account(analysis: Analysis) -> Account:
     """What became of each column and each line of the input."""
-    return account(analysis.table, analysis.selection, analysis.scored_table.model.varying)
+    model = analysis.scored_table.model
+    return account(
+        analysis.table, analysis.selection, model.varying, [*model.context, *(model.follows or ())]
+    )
 
 
 def _unused(name: str, frame: pd.DataFrame) -> str:

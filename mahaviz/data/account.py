@@ -16,7 +16,7 @@ _LISTED_LINES = 1000
 class ColumnEntry:
     name: str
     place: int  # in the file, from 1
-    roles: tuple[str, ...]  # of "measurement", "label", "group", "time" and "truth"
+    roles: tuple[str, ...]  # of "measurement", "label", "group", "time", "truth" and "context"
     reason: str | None  # if it has no role: a key of notices.reading_account.COLUMN_REASONS
 
 
@@ -52,8 +52,16 @@ class Account:
         }
 
 
-def account(table: Table, selection: Selection, used: Sequence[str] | None = None) -> Account:
-    """`selection` has its defaults filled in. `used` holds those of its columns that a fit kept."""
+def account(
+    table: Table,
+    selection: Selection,
+    used: Sequence[str] | None = None,
+    context: Sequence[str] = (),
+) -> Account:
+    """`selection` has its defaults filled in. `used` holds those of its columns that a fit kept.
+
+    `context` holds those that it compares rows by.
+    """
     chosen = set(selection.columns)
     measured = chosen if used is None else set(used)
     others = {role: getattr(selection, role) for role in ("label", "group", "time", "truth")}
@@ -62,6 +70,7 @@ def account(table: Table, selection: Selection, used: Sequence[str] | None = Non
         roles = ("measurement",) * (name in measured) + tuple(
             r for r in others if others[r] == name
         )
+        roles = roles or ("context",) * (name in context)
         reason = "set_aside" if name in chosen else "not_chosen" if kind == "measurement" else kind
         entries.append(ColumnEntry(name, table.places[name], roles, None if roles else reason))
     skipped = sorted(table.origin.skipped, key=lambda part: part.lines[0])

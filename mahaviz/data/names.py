@@ -57,6 +57,7 @@ class Hint(Enum):
         r"|^(start|end|arrival|departure)( time)?$|시각"
     )
     ELAPSED = r"^(t|time|step|tick|cycle|hours?|minutes?|seconds?|days?|weeks?|elapsed)\b|시간$"
+    VISIT = r"\b(t|time|visit|wave|period|session|occasion|age|(day|week|month|year)s?)\b|시점"
     SPECTRAL = (
         r"\b(wave ?(length|number)s?|lambda|λ|raman shift|2 ?theta|m z|wellenlänge)\b"
         r"|^(nm|cm 1|ppm)$|파장"

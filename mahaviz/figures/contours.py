@@ -66,7 +66,7 @@ def projection_note(scene: Scene) -> str:
             f" from all {p:,} columns: a flagged row can lie inside the line."
         )
     if analysis.scored_table.inputs.groups is not None:
-        notes.append(f"Each row is measured against its own {analysis.selection.group}.")
+        notes.append(f"Each row is measured against its own {analysis.selection.group or 'cloud'}.")
     if any(scene.strips):
         notes.append("Rows that lack one of the two values lie in a grey strip.")
     if unplaced := np.count_nonzero(np.isnan(scene.xy[0]) & analysis.scored):

@@ -96,7 +96,7 @@ def _coordinates(analysis: Analysis, axis: str, other: str) -> Floats:
 
 
 def _column(analysis: Analysis, axis: str) -> Floats:
-    frame, parts = analysis.table.frame, re.fullmatch(r"([vt])(\d{1,6})(?:g(.+))?", axis)
+    frame, parts = analysis.table.frame, re.fullmatch(r"([vtm])(\d{1,6})(?:g(.+))?", axis)
     if not parts or int(parts[2]) >= frame.shape[1]:
         raise ValueError(axis)
     name, transformations = (
@@ -104,6 +104,8 @@ def _column(analysis: Analysis, axis: str) -> Floats:
         analysis.scored_table.model.transformations,
     )
     values = frame[name].to_numpy(dtype=float)
+    if parts[1] == "m":
+        values = analysis.scored_table.inputs.values[:, analysis.columns.index(name)]
     if parts[1] == "t":
         if name not in transformations:
             raise ValueError(axis)

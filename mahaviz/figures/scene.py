@@ -102,6 +102,8 @@ class Scene:
         frame = analysis.table.frame
         transformation = analysis.scored_table.model.transformations.get(name)
         place = list(frame.columns).index(name)
+        if adjusted := analysis.scored_table.model.adjusted.get(name):
+            return Axis(adjusted, f"m{place}", values, transformation, True)
         if transformation is None:
             return Axis(name, f"v{place}", values)
         if name in analysis.selection.log or self.straight:

@@ -107,7 +107,11 @@ def cleaning_paragraph(work: Worklist, errors: PlainErrors, decisions: Decisions
     if transformed := len(analysis.model.transformations):
         method += f", after transforming {counted(transformed, 'variable')}"
     if analysis.model.grouping:
-        method += f", within each level of {analysis.selection.group}"
+        method += (
+            f", within each level of {group}"
+            if (group := analysis.selection.group)
+            else ", within each cloud"
+        )
     variables = counted(len(cells.columns), "variable")
     rule = (
         f"was called suspect if its standardised residual exceeded {CELL_CUTOFF:.2f} in size. This"

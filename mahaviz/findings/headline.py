@@ -139,7 +139,7 @@ def scope(analysis: Analysis) -> str:
     selection = analysis.selection
     part = f", {selection.group} = {selection.level}" if selection.level is not None else ""
     if analysis.scored_table.model.grouping:
-        part = f", by {selection.group}"
+        part = f", by {selection.group or 'cloud'}"
     columns = len(analysis.columns) + len(analysis.scored_table.model.checked)
     size = f"{counted(int(analysis.scored.sum()))}, {counted(columns, 'column')}"
     return f"{analysis.table.name}{part}: {size}"

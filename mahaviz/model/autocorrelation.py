@@ -24,7 +24,7 @@ def calibrated_in_time(model: Model, table: Table, limits: Limits | None = None)
 
     `table` is the one to which it was fitted. The textbook rule stays as it is.
     """
-    if model.selection.time is None:
+    if model.selection.time is None or model.follows:
         return model
     inputs = model_inputs(model, table)
     timeline = inputs.walk.timeline

@@ -16,7 +16,7 @@ from mahaviz.notices import Notice, RowList
 from mahaviz.notices.exact_fit import RepeatedRows
 from mahaviz.spec import Method, Selection
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.stats.sampling import Rows
+from mahaviz.stats.sampling import Rows, stable_shuffle
 
 
 @dataclass(eq=False)
@@ -33,12 +33,19 @@ class Draft:
     steps: list[Step] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     coarse: tuple[str, ...] = ()  # ratings and the like among the columns
+    noise: dict[str, float] = field(default_factory=dict)  # for columns that steps left tied
+    widening: float = 1  # how much farther out new rows lie than the steps have left these
     notices: list[Notice] = field(default_factory=list)
 
     @cached_property
     def places(self) -> Rows:
         """Each fitted row's position in the table."""
         return np.flatnonzero(self.rows)
+
+    @cached_property
+    def shuffled(self) -> Rows:
+        """All the fitted rows, in a random-looking order that only their values decide."""
+        return stable_shuffle(self.values)
 
     @property
     def repeats(self) -> bool:
@@ -51,7 +58,7 @@ class Draft:
 
         A heavily repeated row counts once.
         """
-        sample = self.groups.sample(self.values)
+        sample = self.groups.sample(self.shuffled)
         counted, sets = np.ones(len(sample), dtype=bool), []
         for equal in heavy_copies(self.values[sample]):
             if equal.any():
@@ -78,11 +85,13 @@ class Draft:
     @property
     def adjusted(self) -> set[str]:
         """The columns that a step has changed row by row. No transformation can follow that."""
-        by_row = [step for step in self.steps if step.reads]
+        by_row = [step for step in self.steps if not step.transformations]
         return {n for n in self.columns if any(step.axis_name(n, n) != n for step in by_row)}
 
-    def take(self, step: Step) -> None:
-        """Add a step, and apply it to the values."""
+    def take(self, step: Step | None) -> None:
+        """Add a step, if there is one, and apply it to the values."""
+        if step is None:
+            return
         self.steps.append(step)
         adjustment = self.walk.adjustments[-1]
         rows: Where = ALL if len(self.values) == len(self.rows) else self.places

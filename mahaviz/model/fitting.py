@@ -4,6 +4,7 @@ There is one pipeline. Under the adaptive model each part is taken where the tab
 for it; under the Gaussian model, only where the user asks for it.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,20 +12,25 @@ import pandas as pd
 
 from mahaviz.data.table import Table
 from mahaviz.model.bounds import column_bounds
+from mahaviz.model.components.course import course_checks
 from mahaviz.model.components.ellipses import Ellipses
-from mahaviz.model.components.outside import set_aside
+from mahaviz.model.components.outside import gross_distance, set_aside
+from mahaviz.model.components.respondents import respondent_check
 from mahaviz.model.components.textbook import gaussian_ellipses, textbook_ellipses
 from mahaviz.model.components.trimmed import trimmed_ellipses
+from mahaviz.model.context import has_subjects, numeric_given, take_context
 from mahaviz.model.draft import Draft
 from mahaviz.model.groups import FEWEST_MEMBERS, Membership, membership
 from mahaviz.model.model import Model
 from mahaviz.model.selecting import resolved, wanted_rows
 from mahaviz.model.series import adjustable, long_series
-from mahaviz.model.shape import Scales, choose_scales
+from mahaviz.model.shape import Scales, choose_scales, scales_beside
+from mahaviz.model.steps.angles import angle_step
 from mahaviz.model.steps.censored import censored_step
 from mahaviz.model.steps.cycle import cycle_step
 from mahaviz.model.steps.daily_spread import spread_step
 from mahaviz.model.steps.followed import drift_step
+from mahaviz.model.steps.given import given_values
 from mahaviz.model.steps.increments import increments_step
 from mahaviz.model.steps.states import states_step
 from mahaviz.model.steps.transformed import Transformed
@@ -49,14 +55,16 @@ def fit_model(
     limits, method = limits or Limits.from_environment(), method.under(Threshold())
     draft, usable = _draft(table, resolved(table, selection, method, limits), method, limits)
     on_evidence = method.adaptive and not ESTIMATORS[draft.method.method].wide
-    if on_evidence and (censored := censored_step(draft)):
-        draft.take(censored)
+    draft.take(censored_step(draft) if on_evidence else None)
     outside = set_aside(draft, on_evidence)
     if on_evidence:
-        ellipses, training = _adaptive_ellipses(draft, _take_steps(draft))
+        ellipses, training = _adaptive_ellipses(draft, _take_steps(draft, list(outside.ranges)))
     else:
         ellipses, training = _assumed_ellipses(draft)
+    ellipses = ellipses.widened("new_row_law", draft.widening)
     outside.add_checks(draft, ellipses.side("robust").new_row_law)
+    if on_evidence:
+        ellipses = _add_row_checks(draft, ellipses)
     model = Model(
         selection=replace(draft.selection, columns=tuple(draft.columns)),
         method=draft.method,
@@ -73,7 +81,20 @@ def fit_model(
     return model, replace(training, notices=notices, requested=selection)
 
 
+def _add_row_checks(draft: Draft, ellipses: Ellipses) -> Ellipses:
+    """Those of respondents and of subjects' courses. The latter take half of the ellipses' rate."""
+    robust, alpha = ellipses.side("robust"), Threshold().alpha
+    draft.checks += filter(None, [respondent_check(draft, gross_distance(robust.new_row_law))])
+    subjects = [name for step in draft.steps for name in step.subjects]
+    usual, stricter = robust.law.cutoffs([alpha, alpha / 2])
+    courses = course_checks(draft, subjects, 1.01 * stricter)
+    draft.checks += courses
+    return ellipses.widened("law", stricter / usual) if courses else ellipses
+
+
 def _assumed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
+    if take_context(draft, None):  # an exact fit among residuals is no rule of the table
+        return gaussian_ellipses(draft, None) or trimmed_ellipses(draft)
     ellipses, training = textbook_ellipses(draft)
     log = tuple(name for name in draft.selection.log if name in draft.columns)
     draft.selection = replace(draft.selection, log=log)
@@ -96,15 +117,20 @@ def _adaptive_ellipses(draft: Draft, scales: Scales) -> tuple[Ellipses, Training
     return found or trimmed_ellipses(draft)
 
 
-def _take_steps(draft: Draft) -> Scales:
+def _take_steps(draft: Draft, coded: Sequence[str]) -> Scales:
+    """Take those for which there is evidence, and find the shape that they leave."""
+    draft.take(angle_step(draft))
     if draft.selection.time and adjustable(draft) and (machines := long_series(draft.walk)):
         for in_time in increments_step, states_step, cycle_step, drift_step, spread_step:
             if step := in_time(draft, machines):
                 draft.take(step)
-    scales = choose_scales(draft)
-    if scales.step:
-        draft.take(scales.step)
-    return scales
+    if names := numeric_given(draft.table, draft.selection):
+        given = given_values(draft.table, names, draft.selection.log)
+        scales = Scales(scales_beside(draft, given), gaussian=False)
+    else:
+        scales = choose_scales(draft)
+    draft.take(scales.step)
+    return choose_scales(draft, movable=False) if take_context(draft, coded) else scales
 
 
 def _draft(
@@ -119,7 +145,7 @@ def _draft(
         notices.append(TooWideForMCD(*shape, ESTIMATORS[method.method].title))
     estimator = ESTIMATORS[method.method]
     gaps = method.gaps == "score" and (adaptive or estimator.gaps)
-    logs = {name: Logarithm() for name in selection.log}
+    logs = {name: Logarithm() for name in selection.log if name in selection.columns}
     columns = {name: table.frame[name].to_numpy(dtype=float) for name in selection.columns}
     usable = usable_part(columns, wanted, logs, estimator, gaps)
     values, rows = usable.values, usable.scored
@@ -129,7 +155,8 @@ def _draft(
         notices.append(StraightLining(places, remedies=(keep,)))
         values, rows = np.asfortranarray(values[~uniform]), within(rows, ~uniform)
     groups = Membership((), np.full(len(values), -1))
-    if selection.group is not None and selection.level is None:
+    subjects = adaptive and not estimator.wide and has_subjects(table, selection)
+    if selection.group is not None and selection.level is None and not subjects:
         fewest = _WIDE_MEMBERS if estimator.wide else FEWEST_MEMBERS
         groups = membership(table.frame[selection.group][rows], fewest)
     logs = {name: log for name, log in logs.items() if name in usable.inputs}

@@ -9,8 +9,7 @@ import pandas as pd
 from mahaviz.errors import DataError
 from mahaviz.model.selecting import cell_texts
 from mahaviz.notices.phrases import quoted
-from mahaviz.stats.estimates import Floats
-from mahaviz.stats.sampling import Rows, stable_shuffle
+from mahaviz.stats.sampling import Rows
 
 FEWEST_MEMBERS = 4  # with fewer, no majority can tell where a group lies
 MOST_GROUPS = 500
@@ -24,6 +23,7 @@ class Membership:
 
     levels: tuple[str, ...]
     codes: Rows
+    by_nearest: bool = False  # no column names them: a row belongs to the nearest
 
     @property
     def members(self) -> dict[int, Rows]:
@@ -36,9 +36,8 @@ class Membership:
     def of(self, rows: Rows) -> "Membership":
         return replace(self, codes=self.codes[rows])
 
-    def sample(self, values: Floats) -> Rows:
-        """All rows, or a sample of each group's, in an order that only their values decide."""
-        order = stable_shuffle(values)
+    def sample(self, order: Rows) -> Rows:
+        """The first rows in this order or, with groups, the first of each group."""
         if not self.levels:
             return order[:SAMPLE_ROWS]
         most, shuffled = max(SAMPLE_ROWS // len(self.levels), _SAMPLE_OF_A_GROUP), self.of(order)

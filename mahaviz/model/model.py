@@ -60,6 +60,19 @@ class Model:
         return math.prod(step.optimism for step in self.steps)
 
     @property
+    def adjusted(self) -> dict[str, str]:
+        """The columns that a step moves row by row, each with what to call it then."""
+        names = {column: column for column in self.columns}
+        for step in (step for step in self.steps if not step.transformations):
+            names = {column: step.axis_name(column, name) for column, name in names.items()}
+        return {column: name for column, name in names.items() if name != column}
+
+    @property
+    def follows(self) -> tuple[str, str] | None:
+        """The columns of the subject and the time, in a table of repeated measures."""
+        return next(filter(None, (check.follows for check in self.checks)), None)
+
+    @property
     def checked(self) -> dict[str, Check]:
         """The columns outside the ellipses that are judged by their own values alone."""
         alone = {check.reads[0]: check for check in self.checks if len(check.reads) == 1}

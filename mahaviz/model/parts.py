@@ -5,8 +5,9 @@ and adds to the distance of a row that fails it.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -18,7 +19,20 @@ from mahaviz.spec import Selection
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows
 
-__all__ = ["ALL", "Adjustment", "Check", "CheckedRows", "Ranges", "Step", "Where"]
+__all__ = ["ALL", "Adjustment", "Check", "CheckedRows", "OtherLevels", "Ranges", "Step", "Where"]
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class OtherLevels:
+    """Some rows as they would be on the model's scale, were they of each level of a category."""
+
+    column: str
+    own: Sequence[str]  # the level that each row names
+    levels: Sequence[str]
+    values: Floats  # by level, row and column
 
 
 class Adjustment(ABC):
@@ -35,6 +49,10 @@ class Adjustment(ABC):
     def context(self, column: str, rows: Rows) -> list[str]:
         """What each row's cell is compared with, such as "for this size"; or else ""."""
         return [""] * len(rows)
+
+    def other_levels(self, values: Floats, rows: Rows) -> Iterator[OtherLevels]:
+        """For each category that it reads, from these rows' values after it."""
+        yield from ()
 
     def notices(self) -> Iterator[Notice]:
         """What to know about a table to which the model was not fitted."""
@@ -67,6 +85,11 @@ class Step(ABC):
         return 1.0
 
     @property
+    def subjects(self) -> tuple[str, ...]:
+        """Those of them whose every level has a mean of its own, as a patient may."""
+        return ()
+
+    @property
     def transformations(self) -> Mapping[str, Transformation]:
         """The maps of single columns that it is made of, along which a plot can bend its axes."""
         return {}
@@ -80,6 +103,13 @@ class CheckedRows:
     logs: Mapping[str, Transformation]
     seen: bool  # the model was fitted to this table
     rows: Where = field(default_factory=lambda: ALL)
+    _remembered: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once for this table, whichever of its rows are checked."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return cast(T, self._remembered[key])
 
     def __getitem__(self, column: str) -> Floats:
         cells = self.table.frame[column].iloc[self.rows].to_numpy(dtype=float, na_value=np.nan)
@@ -134,6 +164,20 @@ class Check(ABC):
     def is_proof(self) -> bool:
         """Whether no sound row fails it, however many there are."""
         return True
+
+    @property
+    def follows(self) -> tuple[str, str] | None:
+        """The columns of the subject and the time, if it compares a subject's visits."""
+        return None
+
+    @property
+    def judges_respondents(self) -> bool:
+        """Whether its columns are opinions, so that a row may be wrong but no one cell."""
+        return False
+
+    def measures(self, rows: CheckedRows) -> Mapping[str, Floats]:
+        """Further columns for a download."""
+        return {}
 
     def combined(self, others: Floats, own: Floats) -> Floats:
         """The distances of rows that fail it, from those by the other parts and its own."""

@@ -66,7 +66,7 @@ class Inputs:
     def context(self, column: str, rows: Rows) -> list[str]:
         """What each row's cell is compared with, such as "for this size"; or else ""."""
         said = [[""] * len(rows), *(each.context(column, rows) for each in self.adjustments)]
-        return [", ".join(filter(None, words)) for words in zip(*said, strict=True)]
+        return [" and ".join(filter(None, words)) for words in zip(*said, strict=True)]
 
 
 def model_inputs(
@@ -82,6 +82,7 @@ def model_inputs(
     columns = {n: frame[n].to_numpy(dtype=float, na_value=np.nan) for n in model.inputs}
     usable = usable_rows(columns, wanted, model.transformations, ellipses.gap_law is not None)
     grouping = ellipses.grouping
+    by_column = grouping and not grouping.by_nearest
     walk = Walk(table, model.selection, before or {}, tuple(grouping.levels if grouping else ()))
     adjustments = []
     for step in model.steps:
@@ -91,7 +92,9 @@ def model_inputs(
         np.empty((len(frame), len(model.columns)), order="F"),
         wanted,
         usable.scored,
-        group_codes(frame[model.selection.group], grouping.levels) if grouping else None,
+        group_codes(frame[model.selection.group], grouping.levels)
+        if grouping and by_column
+        else None,
         tuple(adjustments),
         CheckedRows(table, model.logs, seen),
         walk,
@@ -99,6 +102,8 @@ def model_inputs(
     for j, name in enumerate(model.columns):
         inputs.values[:, j] = inputs.forward(name, columns[name], ALL)
     inputs.values[~usable.scored] = np.nan
+    if grouping and grouping.by_nearest:
+        inputs = replace(inputs, groups=ellipses.nearest_groups(inputs.values))
     violations = tuple(_violations(model, inputs))
     notices = (
         *usable.notices,

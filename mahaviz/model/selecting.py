@@ -72,7 +72,7 @@ def resolved(table: Table, selection: Selection, method: Method, limits: Limits)
     columns, log = expand_ranges(selection.columns, table), expand_ranges(selection.log, table)
     overruled = {
         key: expand_ranges(getattr(selection, key), table)
-        for key in ("untransformed", "in_ellipse", "checked_only")
+        for key in ("untransformed", "in_ellipse", "checked_only", "given", "ignore")
     }
     given = selection.label, selection.group, selection.time, selection.truth
     others = [name for name in given if name is not None]
@@ -91,7 +91,9 @@ def resolved(table: Table, selection: Selection, method: Method, limits: Limits)
         )
     usual = columns or [name for name in roles.measurements if name not in others]
     named = [*overruled["in_ellipse"], *overruled["checked_only"], *(() if columns else log)]
-    columns = tuple(dict.fromkeys([*usual, *named]))
+    columns = tuple(n for n in dict.fromkeys([*usual, *named]) if n not in overruled["given"])
+    if usual and not columns:
+        raise DataError("Every measurement is given, so none is left to judge. Give fewer columns.")
     _check_columns(table, columns, method, limits)
     outlier_value = selection.outlier_value
     if selection.truth is not None:
@@ -102,7 +104,7 @@ def resolved(table: Table, selection: Selection, method: Method, limits: Limits)
     return replace(
         replace(selection, **overruled),  # type: ignore[arg-type]
         columns=columns,
-        log=tuple(name for name in columns if name in log),
+        log=tuple(name for name in (*columns, *overruled["given"]) if name in log),
         label=selection.label or next((n for n in roles.labels if n not in columns), None),
         outlier_value=outlier_value,
     )

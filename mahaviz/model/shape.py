@@ -8,7 +8,7 @@ from mahaviz.model.draft import Draft
 from mahaviz.model.steps.skew import Options
 from mahaviz.model.steps.transformed import Transformed
 from mahaviz.spec import ESTIMATORS
-from mahaviz.stats.estimates import Estimate
+from mahaviz.stats.estimates import Estimate, Floats
 from mahaviz.stats.mixture import shape_of
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.trimmed import about_centres
@@ -29,16 +29,14 @@ def choose_scales(draft: Draft, movable: bool = True) -> Scales:
 
     Outliers can pass for skew, so the columns as they are, and their logarithms, are tried too.
     """
-    selection, few = draft.selection, draft.sample[: max(_ROWS, 10 * len(draft.columns))]
-    fixed = {*selection.untransformed, *selection.log, *draft.coarse, *draft.adjusted}
-    movable &= not draft.method.assume_centered
-    options = Options(draft.values[few], [movable and name not in fixed for name in draft.columns])
+    few = draft.sample[: max(_ROWS, 10 * len(draft.columns))]
+    options = Options(draft.values[few], [movable and each for each in _movable(draft)])
     groups, complete = draft.groups.of(few), np.flatnonzero(~np.isnan(options.cells).any(axis=1))
     if ESTIMATORS[draft.method.method].cells:  # it copes with wrong cells in most of the rows
         complete = complete[~options.strays[complete].any(axis=1)]
     choice, bulk = options.chosen(groups.codes), None
     # The MCD needs complete rows, and has no allowance for ties.
-    gaussian = not draft.coarse and not draft.repeats
+    gaussian = not (draft.coarse or draft.noise or draft.repeats)
     gaussian &= len(complete) >= len(few) / 2 or ESTIMATORS[draft.method.method].gaps
     if gaussian and len(few) >= _FEWEST_ROWS and len(complete) >= 3 * len(choice):
         members, tried = groups.of(complete).members, []
@@ -51,8 +49,25 @@ def choose_scales(draft: Draft, movable: bool = True) -> Scales:
         choice, gaussian = winner if bulk else choice, bulk is not None
     elif len(few) >= _FEWEST_ROWS:
         gaussian = False
+    return Scales(_step(draft, options, choice), gaussian, bulk)
+
+
+def scales_beside(draft: Draft, given: Floats) -> Transformed | None:
+    """The transformations under which the columns are most nearly linear in some `given` ones."""
+    few = draft.sample[:_ROWS]
+    rows = np.column_stack([draft.values[few], given[draft.places[few]]])
+    options = Options(rows, _movable(draft) + [False] * given.shape[1])
+    return _step(draft, options, options.chosen(draft.groups.codes[few]))
+
+
+def _movable(draft: Draft) -> list[bool]:
+    fixed = {*draft.selection.untransformed, *draft.logs, *draft.coarse, *draft.adjusted}
+    return [name not in fixed and not draft.method.assume_centered for name in draft.columns]
+
+
+def _step(draft: Draft, options: Options, choice: Rows) -> Transformed | None:
     shapes = {draft.columns[j]: t for j, t in options.transformations(choice).items()}
-    return Scales(Transformed(shapes) if shapes else None, gaussian, bulk)
+    return Transformed(shapes) if shapes else None
 
 
 def _distinct(*choices: Rows) -> list[Rows]:

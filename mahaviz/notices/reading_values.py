@@ -59,8 +59,8 @@ class StraightLining(Notice):
     def message(self) -> str:
         return (
             f"{counted(len(self.rows), 'row')} give one answer to every rating item: {self.rows}. "
-            "They were scored but left out of the fit, which they would bend. A distance rarely "
-            "flags such rows, so check them yourself."
+            "They were scored but left out of the fit, which they would bend. Check them, "
+            "flagged or not."
         )
 
 

@@ -24,8 +24,10 @@ from mahaviz.figures.contours import contours, overlay, projection_note
 from mahaviz.figures.contributions import contribution_bars
 from mahaviz.figures.control_chart import control_chart
 from mahaviz.figures.correlations import correlations
+from mahaviz.figures.course import subject_course
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.histogram import distance_histogram, histogram
+from mahaviz.figures.leverage import residual_against_leverage
 from mahaviz.figures.outlier_map import outlier_map
 from mahaviz.figures.points import drawn_points
 from mahaviz.figures.precision_recall import precision_recall
@@ -96,8 +98,16 @@ def _correlations(analysis: Analysis, _: int | None) -> Chart:
     return correlations(classical_and_robust(analysis))
 
 
+def _or_worst(analysis: Analysis, row: int | None) -> int:
+    return int(largest(analysis.robust.distances, 1)[0]) if row is None else row
+
+
+def _leverage(side: str, analysis: Analysis, row: int | None) -> Chart:
+    return residual_against_leverage(drawn_points(analysis, row), side, row)
+
+
 def _contributions(analysis: Analysis, row: int | None) -> Chart:
-    row = int(largest(analysis.robust.distances, 1)[0]) if row is None else row
+    row = _or_worst(analysis, row)
     return contribution_bars(analysis, row, column_parts(analysis, row))
 
 
@@ -145,6 +155,9 @@ KINDS: dict[str, Callable[[Analysis, int | None], Chart]] = {
     "classical-quantiles": partial(_quantiles, "classical"),
     "by-row": partial(_by_row, "robust"),
     "classical-by-row": partial(_by_row, "classical"),
+    "leverage": partial(_leverage, "robust"),
+    "classical-leverage": partial(_leverage, "classical"),
+    "course": lambda analysis, row: subject_course(analysis, _or_worst(analysis, row)),
     "outlier-map": _outlier_map,
     "curves": lambda analysis, row: row_curves(curves_of(analysis, row)),
     "residual-curves": lambda analysis, row: residual_curves(curves_of(analysis, row)),

@@ -49,6 +49,12 @@ class Selection(Settings):
     checked_only: tuple[str, ...] = setting(
         (), Names(), "columns that are only checked for gross errors", "A,B"
     )
+    given: tuple[str, ...] = setting(
+        (), Names(), "columns that explain the others, and are never blamed", "A,B"
+    )
+    ignore: tuple[str, ...] = setting(
+        (), Names(), "columns that the adaptive model must not use as categories or times", "A,B"
+    )
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,11 @@ class Method(Settings):
         "aside",
         Choice(("aside", "fit")),
         "whether rows that give one answer to every rating item are set aside from the fit",
+    )
+    clusters: str = setting(
+        "flag",
+        Choice(("flag", "apart")),
+        "whether a cloud of rows apart from the rest is flagged, or gets an ellipse of its own",
     )
 
     @property

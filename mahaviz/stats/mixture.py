@@ -6,19 +6,21 @@ component (Peel and McLachlan 2000). The Gaussian part of the best one must then
 (1970) tests, and the other component must not look like the long side of a skewed cloud.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from mahaviz.stats.coarseness import standard_units
-from mahaviz.stats.estimates import Estimate, Floats
+from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.mcd import support_size
 from mahaviz.stats.search.quick import quick_subset
 
 _FREEDOMS = np.array([2, 3, 4, 6, 10, 20, 60])
 _GAUSSIAN = 1e6  # degrees of freedom
 _MOST_STEPS = 30
+_CLOUD_FREEDOM, _CLOUD_STEPS = 8, 15
 _SETTLED = 3e-4  # the gain in a row's log-likelihood at which EM stops
 _LEVEL = 0.002  # of each test of shape
 _SKEW_ROWS = 600  # times 30 / p; the rows whose third moments are taken, which costs p cubed each
@@ -196,3 +198,38 @@ def _looks_gaussian(z: Floats, bulk: _Component, belong: Floats) -> bool:
     skewness, kurtosis = belong @ (squares * cells) / m, belong @ (squares * squares) / m - 3
     # The statistic's mean is 2, and in small samples its tail is much longer than chi-square's.
     return bool(m * np.mean(skewness**2 / 6 + kurtosis**2 / 24) < 2 + 12 / np.sqrt(p))
+
+
+def two_components(
+    z: Floats, noise: Floats, axes: int
+) -> Iterator[tuple[Mask, Estimate, Estimate]]:
+    """Mixtures of two t laws from several starts: the rows of the first, and both estimates.
+
+    The starts are the MCD and its outliers, and the best cut across each of some principal axes.
+    """
+    n, clipped, ridge = len(z), z.clip(-6, 6), np.diag(noise**2)
+    clipped -= clipped.mean(axis=0)
+    along = (clipped @ np.linalg.eigh(clipped.T @ clipped)[1][:, ::-1][:, :axes]).T
+    for start in [_mixture(z, ridge, noise)[2] > 0.5, *(each > _two_means(each) for each in along)]:
+        belongs, weights = np.array([start, ~start]) + 1e-6, np.ones((2, n))
+        for _ in range(_CLOUD_STEPS):
+            pooled = _fitted(z, belongs[0], weights[0], _CLOUD_FREEDOM, ridge).scatter
+            laws = [
+                _fitted(z, belongs[k], weights[k], _CLOUD_FREEDOM, ridge, pooled) for k in (0, 1)
+            ]
+            logs = (
+                np.array([law.log_densities for law in laws])
+                + np.log(belongs.mean(axis=1))[:, None]
+            )
+            before, weights = belongs, np.array([law.weights for law in laws])
+            belongs = np.exp(logs - np.logaddexp(*logs)) + 1e-9
+            if np.abs(belongs - before).mean() < 1e-3:
+                break
+        yield belongs[0] > 0.5, *(Estimate(law.centre, law.scatter) for law in laws)  # type: ignore[misc]
+
+
+def _two_means(values: Floats) -> float:
+    """The cut that leaves the least variance within the two sides."""
+    ordered, below = np.sort(values), np.arange(1, len(values))
+    between = (ordered - ordered.mean()).cumsum()[:-1] ** 2 / (below * below[::-1])
+    return float(ordered[between.argmax()])

@@ -51,7 +51,7 @@ def fit_tail(distances: Floats, p: int, bounds: TailBounds = HEAVY) -> ScaledFLa
     ends = np.linspace(bounds.low, bounds.high, _PARTS + 1) * n
     points = np.diff(np.interp(ends, np.arange(n + 1), np.append(0, logs.cumsum()))) / np.diff(ends)
     low, middle, high = np.interp([ends[0], ends.mean(), ends[-1]], np.arange(n) + 0.5, logs)
-    if high - low < 1e-6:
+    if high - low < 1e-2:
         return ScaledFLaw(p, GAUSSIAN_FREEDOM)
     most = 1 / bounds.least_freedom
 

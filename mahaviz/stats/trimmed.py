@@ -189,7 +189,7 @@ class TrimmedFitter:
     ) -> TrimmedFit:
         """The moments of the kept rows, drawn towards the prior's covariance."""
         cells, centred = rows if kept.all() else rows[kept > 0], self.method.assume_centered
-        weights = None if kept.dtype == bool else kept[kept > 0]
+        weights = None if kept.dtype == bool else kept[kept > 0].astype(float)
         if not len(cells):
             return TrimmedFit(start, kept.astype(float), 2, len(start.location) + 1)
         m, p, borrowed = float(kept.sum()), cells.shape[1], prior.strength if prior else 0

@@ -28,7 +28,7 @@ def upper_valley(values: Floats, depth: float) -> float:
     low, start = np.interp([0.1 * n, (1 - _MOST) * n], np.arange(n) + 0.5, ordered)
     if (spread := (start - low) / 1.4) <= 0:
         return np.inf
-    places = (ordered.clip(start - 3 * spread, start + _REACH * spread) - start) / spread / _STEP
+    places = (ordered - start).clip(-3 * spread, _REACH * spread) / spread / _STEP
     below, part = np.divmod(places + (first := round(3 / _STEP)) + 1e-9, 1)
     size = first + round(_REACH / _STEP) + 2
     counts = np.bincount(below.astype(int), 1 - part, size)

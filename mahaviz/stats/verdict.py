@@ -14,7 +14,7 @@ _COUNT_PENALTY = 5
 # How far a cut-off may miss its rate on clean rows: under a Gaussian law, and under a fitted tail.
 _SLACK = 1.15, 1.4
 _OUTER, _MOST_OUTER = 0.15, 200  # the share, and the number, of distances that show a tail's shape
-_LEADS = 1, 3, 10  # how many of them are tested for lying beyond it
+_LEADS = 1, 3, 10, 30, 90  # how many of them are tested for lying beyond it
 
 
 @dataclass(frozen=True, eq=False)

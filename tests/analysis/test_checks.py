@@ -109,7 +109,7 @@ def test_one_group_at_a_time():
 def test_many_flagged_rows_get_a_word_even_without_a_group_column():
     values = np.random.default_rng(0).normal(size=(200, 2))
     values[:70] += 9
-    assert list(notices(analyze(values))) == ["many_flagged"]
+    assert list(notices(analyze(values))) == ["clusters"]
     assert analyze(values[70:], alpha=0.4).notices == []
 
 

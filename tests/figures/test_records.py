@@ -16,7 +16,7 @@ from mahaviz.web.explore import row_order as order
 
 def planted(**recipe):
     table = generate(Recipe(**recipe)).table
-    return judge(fit_table(table, Selection(truth="truth"), Method()), Threshold())
+    return judge(fit_table(table, Selection(truth="truth"), Method(model="gaussian")), Threshold())
 
 
 @pytest.fixture(scope="module")

@@ -257,6 +257,8 @@ def _number_kind(
         name, sample, distinct, numbers
     ):
         return "id"
+    if _numbers_subjects(name, levels, numbers):
+        return "id"
     return "category" if len(numbers) > 1 and _codes_groups(sample, levels) else "measurement"
 
 
@@ -310,6 +312,18 @@ def _are_record_numbers(
         narrow = flat and shortest >= 4 and np.ptp(whole) < 0.1 * whole.min()
         likely = len(whole) >= 15 and bool(long or narrow)
     return likely and not _is_related(name, numbers)
+
+
+def _numbers_subjects(name: str, levels: int, numbers: Mapping[str, NDArray[np.float64]]) -> bool:
+    """Whether 1, 2, 3... number subjects, as they do if each occurs once at each of a few times."""
+    own = numbers[name]
+    if Hint.VISIT.fits(name) or not 5 <= levels <= len(own) / 3 or np.ptp(own) > 1.1 * levels:
+        return False
+    for times in (values for other, values in numbers.items() if Hint.VISIT.fits(other)):
+        crossed = len(own) > levels * len(np.unique(times)) / 2
+        if crossed and len(np.unique(own + 1j * times)) == len(own):
+            return True
+    return False
 
 
 def _codes_groups(whole: NDArray[np.float64], levels: int) -> bool:

@@ -1,7 +1,9 @@
 """The classical and the robust ellipse: of the whole table, or of each group."""
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,11 +16,12 @@ from mahaviz.stats.calibrated import CalibratedEstimate
 from mahaviz.stats.calibration import enough_rows
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.gaps import observed_distances
-from mahaviz.stats.laws import Law, ScaledFLaw, converted
+from mahaviz.stats.laws import Law, ScaledFLaw, StretchedLaw, converted
 from mahaviz.stats.reweighting import CALIBRATED, Reweighting
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.tails import GAUSSIAN_FREEDOM
 
+_SAME = 1.002
 _HEAVY = 30  # degrees of freedom; with more, a tail is hard to tell from a Gaussian one
 
 
@@ -48,6 +51,7 @@ class Grouping:
     groups: tuple[Group, ...]
     whole: Pairs  # of the table without groups, for a row in none of them
     common: Pairs  # whose laws are that scale
+    by_nearest: bool = False  # no column names the groups: a row belongs to the nearest
 
     @property
     def levels(self) -> list[str]:
@@ -100,6 +104,26 @@ class Ellipses:
             found.append(Part(level, rows & (groups == k), own.estimate, laws))
         return found
 
+    def nearest_groups(self, values: Floats) -> Rows:
+        """For each row, the group in which it is least unusual."""
+        assert self.grouping
+        every, found = np.ones(len(values), dtype=bool), []
+        for k in range(len(self.grouping.groups)):
+            parts = self.parts(every, np.full(len(values), k), "robust", CALIBRATED, seen=False)
+            found.append(self.distances(values, parts, "robust", CALIBRATED))
+        return np.asarray(np.nan_to_num(found).argmin(axis=0))
+
+    def widened(self, law: str, factor: float) -> "Ellipses":
+        """With the "law" or the "new_row_law" of rows that lie so many times as far out."""
+        if factor < _SAME or self.grouping:
+            return self
+        pair, sides = self.pairs[CALIBRATED.name], []
+        for side in pair.classical, pair.robust:
+            base = getattr(side, law)
+            wider: dict[str, Any] = {law: StretchedLaw(base.p, base, (0.0,), (math.log(factor),))}
+            sides.append(replace(side, **wider))
+        return replace(self, pairs={**self.pairs, CALIBRATED.name: EstimatePair(*sides)})
+
     def distances(
         self, values: Floats, parts: list[Part], side: str, reweighting: Reweighting
     ) -> Floats:
@@ -123,7 +147,7 @@ class Ellipses:
             )
             aside = Remedy("Only check them", with_names(selection, "checked_only", *self.coarse))
             yield Adaptation("checked", sentence, (aside,) * (selection.columns != self.coarse))
-        if self.grouping and selection.group:
+        if self.grouping:
             yield _describe_groups(self.grouping, selection)
         if self.tail:
             yield _describe_tail(self.tail, method)
@@ -138,13 +162,18 @@ def paired(
 def _describe_groups(grouping: Grouping, selection: Selection) -> Adaptation:
     groups, needed = grouping.groups, enough_rows(len(selection.columns))
     sizes = listed((f"{each.level}: {each.row_count:,}" for each in groups), len(groups))
-    sentence = f"Each row is measured against its own {quoted(str(selection.group))} ({sizes})."
+    own = "cloud" if grouping.by_nearest else quoted(str(selection.group))
+    sentence = f"Each row is measured against its own {own} ({sizes})."
     if small := sum(each.row_count < needed for each in groups):
         sentence += (
             f" {counted(small, 'group')} with fewer than {needed} rows borrowed the covariance"
             " that is pooled over all groups."
         )
-    return Adaptation("groups", sentence, (Remedy("Fit all rows together", {"group": None}),))
+    return Adaptation(
+        "groups",
+        sentence,
+        (Remedy("Fit all rows together", {"clusters" if grouping.by_nearest else "group": None}),),
+    )
 
 
 def _describe_tail(tail: ScaledFLaw, method: Method) -> Adaptation:

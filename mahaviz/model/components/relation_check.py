@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import special
 
 from mahaviz.errors import DataError
 from mahaviz.model.exact_fit.relation import FEW_OFF_A_SUM, Relation, StrictRelation
@@ -17,11 +18,12 @@ from mahaviz.notices.exact_fit import BrokenInNewRows, Equation
 from mahaviz.notices.phrases import quoted, significant
 from mahaviz.spec import Method, Selection
 from mahaviz.stats.coarseness import standard_units
-from mahaviz.stats.estimates import Floats
+from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.mcd import support_size
 from mahaviz.stats.search.quick import quick_subset
 
 _ROWS = 2000
+_SPARE_RATE, _BY_CHANCE = 0.02, 0.001
 _THIN = 0.02  # a variance, in standard units, that is well above that across any relation
 _ROUNDING = 1e-9  # of a sum, so that the value that it was meant to be lies within its range
 
@@ -103,7 +105,8 @@ def exact_relations(rows: Floats, names: Sequence[str]) -> list[tuple[list[str],
 
     They are sought before any transformation, which would bend them.
     """
-    cells = rows[~np.isnan(rows).any(axis=1)]
+    complete = np.asarray(~np.isnan(rows).any(axis=1))
+    cells = rows[complete]
     if len(names) < 2 or len(cells) < max(len(names) + 10, len(rows) / 4):
         return []
     if not _is_thin(cells[:_ROWS]):
@@ -115,7 +118,19 @@ def exact_relations(rows: Floats, names: Sequence[str]) -> list[tuple[list[str],
     kept = [names[j] for j in found.kept]
     relations = [(list(names), each.relation) for each in found.dependent]
     relations += [(kept, each.relation) for each in found.relations if each.strict]
-    return [(columns, relation) for columns, relation in relations if len(relation.terms)]
+    return [
+        (columns, relation)
+        for columns, relation in relations
+        if len(relation.terms)
+        and _holds(relation, rows[:, [names.index(n) for n in columns]], complete)
+    ]
+
+
+def _holds(relation: Relation, rows: Floats, complete: Mask) -> bool:
+    """Whether the rows that lack some other cell obey it about as often as the complete ones."""
+    off, tested = relation.off(rows), ~np.isnan(relation.misses(rows)) & ~complete
+    rate = min(2 * off[complete].mean() + _SPARE_RATE, FEW_OFF_A_SUM)
+    return bool(special.bdtrc(off[tested].sum() - 1, tested.sum(), rate) > _BY_CHANCE)
 
 
 def _is_thin(rows: Floats) -> bool:

@@ -81,7 +81,9 @@ def _in_groups(
     pooled, found, kept = _fit_groups(draft, pairs, exact_fits)
     kept = within(draft.rows, kept)
     return (
-        Ellipses(pooled, h, gap_law, grouping=Grouping(found, pairs, pooled)),
+        Ellipses(
+            pooled, h, gap_law, grouping=Grouping(found, pairs, pooled, draft.groups.by_nearest)
+        ),
         replace(training, support=None, raw=None, kept=dict.fromkeys(training.kept, kept)),
     )
 
@@ -108,7 +110,7 @@ def _fit_groups(
         pooled = whole
         found = [Group(groups.levels[k], len(rows), pooled) for k, rows in groups.members.items()]
     else:
-        sample = groups.sample(values)
+        sample = groups.sample(draft.shuffled)
         members, quick = groups.of(sample).members, replace(method, method="fast")
         fitter = trimmed_fitter(values[sample], members, quick)
         fits = fitter.robust_groups(values[sample], members)

@@ -1,6 +1,7 @@
 """The ellipses for a bulk that is not Gaussian: a trimmed fit, with a fitted tail."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +14,17 @@ from mahaviz.stats.estimates import Floats
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.mcd import support_size
 from mahaviz.stats.reweighting import REWEIGHTINGS
+from mahaviz.stats.sampling import Rows
 from mahaviz.stats.tails import GAUSSIAN, HEAVY, RATINGS, TailBounds, fit_tail
-from mahaviz.stats.trimmed import SMOOTH, STRICT, SUPPORT, TrimmedFit, trimmed_fitter
+from mahaviz.stats.trimmed import (
+    SMOOTH,
+    STRICT,
+    SUPPORT,
+    TrimmedFit,
+    TrimmedFitter,
+    Trimming,
+    trimmed_fitter,
+)
 
 
 def trimmed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
@@ -22,19 +32,21 @@ def trimmed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
     sample, members = values[chosen], draft.groups.of(chosen).members
     trimming, bounds = (STRICT, RATINGS) if is_survey(draft) else (SMOOTH, HEAVY)
     bounds = GAUSSIAN if method.tails == "gaussian" else bounds
-    fitter = trimmed_fitter(sample, {}, method, trimming)
+    fitter = _fitter(draft, sample, {}, trimming)
     whole = fitter.robust_fit(sample)
-    tail, grouping = _tail([(whole, sample)], bounds), None
+    tail, grouping = _tail([(whole, sample)], bounds, len(draft.noise)), None
     classical = classical_estimates(fitter, values, whole.estimate)
     pairs: Pairs = paired(classical, under_each_rule(whole.calibrated(tail)))
     kept = np.zeros(len(values), dtype=bool)
     kept[chosen] = whole.kept
     if members:
-        fitter = trimmed_fitter(sample, members, method, trimming)
+        fitter = _fitter(draft, sample, members, trimming)
         pooled, fits = fitter.robust_groups(sample, members)
-        tail = _tail([(fits[k], sample[own]) for k, own in members.items()], bounds)
+        tail = _tail(
+            [(fits[k], sample[own]) for k, own in members.items()], bounds, len(draft.noise)
+        )
         common, found = group_estimates(fitter, values, draft.groups, (pooled, fits), tail)
-        pairs, grouping = common, Grouping(found, pairs, common)
+        pairs, grouping = common, Grouping(found, pairs, common, draft.groups.by_nearest)
         for k, own in members.items():
             kept[chosen[own]] = fits[k].kept
     h = support_size(len(values), len(draft.columns), method.support_fraction or SUPPORT)
@@ -46,14 +58,29 @@ def trimmed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
     )
 
 
-def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], bounds: TailBounds) -> ScaledFLaw:
-    """One law for the rows of all fits, each measured against the other rows of its own."""
+def _fitter(
+    draft: Draft, rows: Floats, members: Mapping[int, Rows], trimming: Trimming
+) -> TrimmedFitter:
+    fitter = trimmed_fitter(rows, members, draft.method, trimming)
+    noise = [draft.noise.get(*own) for own in zip(draft.columns, fitter.noise, strict=True)]
+    return replace(fitter, noise=np.array(noise))
+
+
+def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], bounds: TailBounds, tied: int) -> ScaledFLaw:
+    """One law for the rows of all fits, each measured against the other rows of its own.
+
+    In `tied` columns most residuals are 0, and count as the usual size of their noise.
+    """
     tail = None
     for _ in range(1 + any(np.isnan(rows).any() for _, rows in parts)):
         # The common scale of rows with gaps depends on the tail, hence the second pass.
         distances = np.concatenate(
             [fit.left_out(rows, tail) / fit.gaussian_law.scale for fit, rows in parts]
         )
-        tail = fit_tail(distances[distances > 0], parts[0][1].shape[1], bounds)
+        tail = fit_tail(
+            np.hypot(distances, 0.6745 * tied**0.5)[distances + tied > 0],
+            parts[0][1].shape[1],
+            bounds,
+        )
     assert tail
     return tail

@@ -13,20 +13,23 @@ from msgspec import Struct
 
 from mahaviz.data.schema.records import Schema
 from mahaviz.model import model, series, transformations, watch
-from mahaviz.model.components import ellipses, range_check, relation_check
+from mahaviz.model.components import course, ellipses, range_check, relation_check, respondents
 from mahaviz.model.exact_fit import estimate as exact_fit
 from mahaviz.model.exact_fit import relation
 from mahaviz.model.steps import (
+    angles,
+    categories,
     censored,
     cycle,
     daily_spread,
     followed,
+    given,
     increments,
     states,
     transformed,
 )
 from mahaviz.spec import Alarming, Method, Selection, Threshold
-from mahaviz.stats import autocorrelation, calibrated, classical, estimates, laws
+from mahaviz.stats import autocorrelation, calibrated, classical, estimates, laws, regression
 from mahaviz.stats.pca import estimate as pca
 from mahaviz.stats.pca import law as pca_law
 from mahaviz.stats.pca import subspace
@@ -225,6 +228,7 @@ class Grouping(Record):
     groups: tuple[Group, ...]
     whole: dict[str, EstimatePair]
     common: dict[str, EstimatePair]
+    by_nearest: bool = False
 
 
 @stores(ellipses.Ellipses)
@@ -368,7 +372,58 @@ class Followed(Record):
     by_machine: dict[str, Drifts]
 
 
-Step = Transformed | Censored | Increments | WithinStates | Cycle | Followed | DailySpread
+@stores(angles.Angles)
+class Angles(Record):
+    lowest: dict[str, float]
+    usual: dict[str, float]
+
+
+@stores(categories.Factor)
+class Factor(Record):
+    keys: tuple[str, ...]
+    levels: tuple[tuple[str, ...], ...]
+    means: Array
+    variances: Array
+
+
+@stores(categories.Categories)
+class Categories(Record):
+    columns: tuple[str, ...]
+    centre: Array
+    factors: tuple[Factor, ...]
+    scales: Array
+
+
+@stores(regression.LinearFit)
+class LinearFit(Record):
+    centre: Array
+    intercepts: Array
+    slopes: Array
+    spread: Array
+    rows: int
+
+
+@stores(given.Given)
+class Given(Record):
+    given: tuple[str, ...]
+    logged: tuple[str, ...]
+    columns: tuple[str, ...]
+    fit: LinearFit
+    residual_spread: Array
+
+
+Step = (
+    Angles
+    | Categories
+    | Given
+    | Transformed
+    | Censored
+    | Increments
+    | WithinStates
+    | Cycle
+    | Followed
+    | DailySpread
+)
 
 # Checks
 
@@ -389,7 +444,24 @@ class RelationCheck(Record):
     strict: StrictRelation
 
 
-Check = RangeCheck | RelationCheck
+@stores(course.CourseCheck)
+class CourseCheck(Record):
+    column: str
+    subject: str
+    time: str
+    transformation: Logarithm | BoxCox | ShiftedLog | YeoJohnson | None
+    limit: float
+    least: float
+    first: bool
+
+
+@stores(respondents.RespondentCheck)
+class RespondentCheck(Record):
+    items: tuple[str, ...]
+    least: float
+
+
+Check = CourseCheck | RespondentCheck | RangeCheck | RelationCheck
 
 
 # Alarms

@@ -14,6 +14,7 @@ from mahaviz.stats.laws import InSampleLaw, Law, OutOfSampleLaw, StretchedLaw
 from mahaviz.stats.reweighting import TEXTBOOK, Reweighting
 
 _BODY_KNOTS = 8
+_FEW_COLUMNS = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +49,14 @@ def fit(values: Floats, method: Method) -> CellwiseFit:
 
 
 def _fitted_law(n: int, p: int, centred: bool) -> Law:
-    """The MLE's exact law, but that of a new row at the rates where rows lose a cell."""
+    """The MLE's exact law, but that of a new row at the rates where rows lose a cell.
+
+    Among many columns, a row that loses one cell is still fitted in nearly all, and so moves only
+    part of the way.
+    """
     losing = min(p * REWEIGHTING_ALPHA, 0.1)
-    rates = np.append(np.geomspace(0.97, 4 * losing, _BODY_KNOTS), losing / 2)
-    outside = OutOfSampleLaw(p, n - 1, centred)
-    sources = np.log(outside.cutoffs(rates))
-    targets = np.append(np.log(InSampleLaw(p, n, centred).cutoffs(rates[:-1])), sources[-1])
-    return StretchedLaw(p, outside, tuple(sources), tuple(targets))
+    body, tail = np.geomspace(0.97, 4 * losing, _BODY_KNOTS), losing / np.array([2, 20, 2e3, 2e6])
+    outside, rates = OutOfSampleLaw(p, n - 1, centred), np.append(body, tail)
+    sources, inside = (np.log(law.cutoffs(rates)) for law in (outside, InSampleLaw(p, n, centred)))
+    moved = np.where(rates < losing, min(_FEW_COLUMNS / p, 1) ** 2, 0)
+    return StretchedLaw(p, outside, tuple(sources), tuple(inside + moved * (sources - inside)))

@@ -25,7 +25,7 @@ from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.web.shared.placed_decisions import cleaned, cleaning_notice
 from mahaviz.web.shared.workbench import Loaded, Workbench
 
-_COLUMN_LISTS = ("columns", "log", "untransformed", "in_ellipse", "checked_only")
+_COLUMN_LISTS = ("columns", "log", "untransformed", "in_ellipse", "checked_only", "given", "ignore")
 _PLANTED = Selection(truth="truth", outlier_value="outlier")
 
 

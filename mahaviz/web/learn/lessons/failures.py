@@ -17,7 +17,6 @@ from mahaviz.web.shared.view import View
 
 _COLUMNS = 10
 _SIZES = [20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 500]
-_SPECIES = ("Adelie", "Chinstrap", "Gentoo")
 
 
 @once
@@ -57,12 +56,11 @@ def _tight(view: View) -> StepResult:
 def _two_modes(view: View) -> StepResult:
     analysis = view.analysis
     species = view.table.frame["species"][analysis.robust.flagged].value_counts()
-    level = view.selection.level
+    mostly = f"{species.index[0]}s make up **{species.iloc[0]}** of them."
     numbers = {
         "n": int(analysis.scored.sum()),
         "flagged": analysis.robust.count,
-        "birds": f"{level} penguins" if level else "penguins",
-        "mostly": "" if level else f"{species.index[0]}s make up **{species.iloc[0]}** of them.",
+        "mostly": "" if analysis.model.grouping else mostly,
         "chance": about(analysis.robust.expected_by_chance),
     }
     return StepResult([robust_plot(view.scene, (165, 238), (12, 23))], numbers)
@@ -102,7 +100,7 @@ TWO_MODES = LessonStep(
     "two-modes",
     {"dataset": "penguins", "columns": ("flipper_length_mm", "bill_depth_mm")},
     _two_modes,
-    Segments("level", "Species", {None: "All together"} | {name: name for name in _SPECIES}),
+    Segments("clusters", "Clouds", {"flag": "One ellipse", "apart": "An ellipse for each"}),
     plots=1,
 )
 CURVED = LessonStep(

@@ -19,8 +19,11 @@ _ROOM = 0.15  # on each side of the plot, to drag a point into
 
 
 def can_edit(view: View) -> bool:
-    """An added point would belong to no group, so one group alone cannot be edited."""
-    small = len(view.table.frame) <= MOST_ROWS
+    """An added point would belong to no group, so one group alone cannot be edited.
+
+    Nor can columns that are drawn adjusted, where a point's place is not its cells.
+    """
+    small = len(view.table.frame) <= MOST_ROWS and not view.scored_table.model.adjusted
     return small and len(view.analysis.columns) == 2 and view.selection.level is None
 
 
