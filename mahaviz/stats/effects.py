@@ -16,7 +16,7 @@ from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.sampling import Rows
 
 _CLIP = 3  # standard deviations; no cell counts for more in a mean or a covariance
-_RIDGE = 0.02
+_RIDGE, _TIGHTEST = 0.02, 1e-4  # variances that are added, in standard units
 _NEGLIGIBLE = 0.05  # a variance between levels, over that within them
 _FEWEST_FOR_SCALE = 8
 _MAD_VARIANCE = 1.36  # of the logarithm of a Gaussian sample's MAD, times its size
@@ -84,53 +84,66 @@ def fit_effects(values: Floats, categories: Sequence[tuple[Rows, int]]) -> Effec
     centre = np.nan_to_num(column_medians(values))
     residuals, p = values - centre, values.shape[1]
     whole = _spread(residuals, np.zeros(p))[0]
-    means = [np.zeros((levels + 1, p)) for _, levels in categories]
-    shares, betweens = list(means), [np.zeros(p)] * len(means)
+    effects = [Effects(*np.zeros((2, levels + 1, p))) for _, levels in categories]
     for _ in range(1 + (len(categories) > 1)):
         for k, (codes, levels) in enumerate(categories):
-            residuals += means[k][codes]
-            means[k], shares[k], betweens[k] = _level_means(residuals, codes, levels, whole)
-            residuals -= means[k][codes]
-    spread, noise = _spread(residuals, whole)
-    effects = [
-        Effects(own, np.where(share > 0, -share, between / spread**2))
-        for own, share, between in zip(means, shares, betweens, strict=True)
-    ]
-    return EffectsFit(centre, effects, residuals, spread, noise)
+            residuals += effects[k].means[codes]
+            effects[k] = _level_effects(residuals, codes, levels, whole)
+            residuals -= effects[k].means[codes]
+    return EffectsFit(centre, effects, residuals, *_spread(residuals, whole))
 
 
-def _level_means(
-    cells: Floats, codes: Rows, levels: int, whole: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Each level's shrunk mean, one row's share in that, and the variance between levels.
-
-    A mean is one winsorised step from the median, and is shrunk by empirical Bayes.
-    """
-    grouped, index = pd.DataFrame(cells).groupby(codes), np.append(np.arange(levels), levels)
+def _level_effects(cells: Floats, codes: Rows, levels: int, whole: Floats) -> Effects:
+    """A level's mean is one winsorised step from its median, and is then shrunk."""
+    grouped, index = pd.DataFrame(cells).groupby(codes), np.arange(levels + 1)
     counts = grouped.count().reindex(index, fill_value=0).to_numpy()
     means = np.where(counts > 1, grouped.median().reindex(index).to_numpy(), 0)
-    known = np.where(counts[codes] > 1, 1, np.nan)
-    sizes = np.maximum(counts, 2)
-    for step in range(2):
-        gaps = (cells - means[codes]) * known
-        spread, noise = _spread(gaps * np.sqrt(sizes / (sizes - 1))[codes], whole)
-        limit = _CLIP * np.where(noise > 0, 0, spread)
-        if not step:
-            sums = [_by_level(c, codes, levels) for c in np.nan_to_num(gaps).clip(-limit, limit).T]
-            means += np.transpose(sums) / sizes
-    variance = np.where(noise > 0, 0, spread**2)
-    # Two rows have no majority, so their level may only be as far out as one wrong cell is.
-    weights = np.where(counts > 2, counts, 1e-3 * (counts > 1))
-    excess = np.minimum(means**2, (10 * whole) ** 2) - variance / sizes
-    between = (weights * excess).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-9)
-    between = np.where(between > _NEGLIGIBLE * spread**2, between, 0)
+    sizes, known = np.maximum(counts, 2), np.where(counts > 1, 1, np.nan)[codes]
+    unbiased = known * np.sqrt(sizes / (sizes - 1))[codes]
+    spread, noise = _spread((cells - means[codes]) * unbiased, whole)
+    limit = _CLIP * np.where(noise > 0, 0, spread)
+    steps = np.nan_to_num((cells - means[codes]) * known).clip(-limit, limit)
+    means += np.transpose([_by_level(column, codes, levels) for column in steps.T]) / sizes
+    gaps = (cells - means[codes]) * unbiased
+    spread, noise = _spread(gaps, whole)
+    # Two rows have no majority: if they disagree, their level is unknown.
+    members = counts.max(axis=1)
+    disagree = _by_level((np.abs(gaps) > _CLIP * spread).any(axis=1), codes, levels) > 0
+    members[(members == 2) & disagree] = 0
+    means[members < 2] = 0
+    fixed = noise > 0
+    variances = np.where(
+        members[:, None] > 1, 0, members @ means**2 / max(members.sum(), 1) / spread**2
+    )
+    if not fixed.all() and (members > 1).any():
+        own = (means / spread)[:, ~fixed], clipped(gaps[members[codes] > 1], spread)[:, ~fixed]
+        shrunk, variances[:, ~fixed] = _shrunk(*own, members)
+        means[:, ~fixed] = shrunk * spread[~fixed]
+    return Effects(means, variances)
+
+
+def _shrunk(means: Floats, gaps: Floats, members: Rows) -> tuple[Floats, Floats]:
+    """By empirical Bayes, and what each level adds to its rows' variance. All is in standard units.
+
+    Each canonical variate is shrunk, and not each column, so that tight relations between the
+    columns survive. For the same reason a level changes the variance of all columns alike.
+    """
+    root = np.linalg.cholesky(gaps.T @ gaps / len(gaps) + _TIGHTEST * np.eye(gaps.shape[1]))
+    white, sizes = np.linalg.solve(root, means.T).T, np.maximum(members, 2)[:, None]
+    weights = members * (members > 1) / members[members > 1].sum()
+    between, axes = np.linalg.eigh((white.T * weights) @ white)
+    between, scores = np.maximum(between - weights @ (1 / sizes), 0), white @ axes
+    between *= between > _NEGLIGIBLE
     # A level far beyond the others is not one of their kind, and is not drawn towards them.
-    own = np.maximum(between, (means / _CLIP) ** 2 * (counts > 2) * (between > 0))
-    kept = (counts > 1) * own / np.maximum(own + variance / sizes, 1e-300)
-    return means * kept, kept / sizes, between
+    own = np.maximum(between, (scores / _CLIP) ** 2 * (between > 0))
+    kept = own / (own + 1 / sizes) * (members > 1)[:, None]
+    # An unknown level's mean lies mostly along the first variates, which the average understates.
+    unknown = 0.6 * between.mean() + 0.4 * between.max()
+    variances = np.where(members[:, None] > 1, -kept.mean(axis=1, keepdims=True) / sizes, unknown)
+    return (scores * kept) @ axes.T @ root.T, variances
 
 
-def _by_level(column: Floats, codes: Rows, levels: int) -> Floats:
+def _by_level(column: Floats | Mask, codes: Rows, levels: int) -> Floats:
     return np.append(np.bincount(codes + 1, column, levels + 1)[1:], 0)
 
 
@@ -149,14 +162,19 @@ def _spread(residuals: Floats, whole: Floats) -> tuple[Floats, Floats]:
 
 def level_scales(fit: EffectsFit, codes: Rows, levels: int) -> Floats:
     """Each level's spread of residuals over the usual; 1 unless the levels plainly differ."""
-    grouped, index = pd.DataFrame(np.abs(fit.residuals)).groupby(codes), np.arange(levels + 1)
-    counts = grouped.count().reindex(index, fill_value=0).to_numpy()
-    ratios = grouped.median().reindex(index).to_numpy() / 0.6745 / fit.spread
-    weights = counts * (counts >= _FEWEST_FOR_SCALE) * (ratios > 1e-6) * (fit.noise == 0)
+    free, scales = fit.noise == 0, np.ones((levels + 1, len(fit.noise)))
+    if not free.any():
+        return scales
+    sizes = np.abs(fit.residuals[:, free]) / (0.6745 * fit.spread[free])
+    grouped, index = pd.DataFrame(sizes).groupby(codes), np.arange(levels + 1)
+    counts = grouped.size().reindex(index, fill_value=0).to_numpy()
+    ratios = grouped.median().reindex(index).median(axis=1).to_numpy()
+    weights = counts * (counts >= _FEWEST_FOR_SCALE) * (ratios > 1e-6)
     logs, errors = np.log(np.where(weights > 0, ratios, 1)), _MAD_VARIANCE / np.maximum(counts, 1)
-    between = (weights * (logs**2 - errors)).sum(axis=0) / np.maximum(weights.sum(axis=0), 1)
-    between *= (between > _UNEQUAL) & (weights.sum(axis=0) > len(codes) / 2)
-    return np.asarray(np.exp(logs * between / (between + errors)))
+    between = weights @ (logs**2 - errors) / max(weights.sum(), 1)
+    if between > _UNEQUAL and weights.sum() > len(codes) / 2:
+        scales[:, free] = np.exp(logs * between / (between + errors))[:, None]
+    return scales
 
 
 def levels_apart(fit: EffectsFit, codes: Rows) -> Mask:

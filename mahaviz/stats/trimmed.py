@@ -49,7 +49,7 @@ class Trimming:
 # As the reweighted MCD does it.
 SHARP = Trimming(0.005, 0, 2)
 # The result hardly depends on the start, and changes little with any one row.
-SMOOTH = Trimming(0.01, 0.15, 30)
+SMOOTH = Trimming(0.02, 0.15, 30)
 # For ratings, where careless rows lie just beyond the others.
 STRICT = Trimming(0.2, 0.15, 30)
 

@@ -9,14 +9,14 @@ _MOST = 0.45  # the largest share of the numbers that can be a cluster
 _USUAL = 0.15
 _BANDWIDTHS = np.array([0.2, 0.4, 0.8])
 _STEP, _REACH = 0.1, 12  # of the grid; like the bandwidths, in standard deviations of the bulk
-_CELL_DEPTH = 2.5
+_CELL_DEPTH, _CELL_EMPTY = 2.5, 1.2
 _EMPTY = 0.5  # rows; a valley counts as holding at least so many
 _GRID = np.arange(-3, _REACH + 1.5 * _STEP, _STEP)
 _GAPS = _GRID[_GRID > -_STEP / 2, None] - _GRID
 _KERNELS = np.exp(-((_GAPS / _BANDWIDTHS[:, None, None]) ** 2) / 2)
 
 
-def upper_valley(values: Floats, depth: float) -> float:
+def upper_valley(values: Floats, depth: float, empty: float = _EMPTY) -> float:
     """The bottom of the first valley above the bulk; infinity if there is none.
 
     In a valley, a kernel estimate of the density is `depth` times lower than somewhere beyond it.
@@ -36,7 +36,7 @@ def upper_valley(values: Floats, depth: float) -> float:
     densities = _KERNELS @ counts
     peaks = np.maximum.accumulate(densities[:, ::-1], axis=1)[:, ::-1]
     beyond = 1 - counts.cumsum()[first:] / n
-    depths = (peaks / (densities + _EMPTY)).max(axis=0) / np.maximum(beyond / _USUAL, 1) ** 2
+    depths = (peaks / (densities + empty)).max(axis=0) / np.maximum(beyond / _USUAL, 1) ** 2
     if not (deep := depths > depth).any():
         return np.inf
     begin = int(deep.argmax())
@@ -49,5 +49,5 @@ def beyond_valleys(forms: Floats) -> Mask:
     apart = np.zeros(len(forms), dtype=bool)
     for form in forms.T:
         for side in form, -form:
-            apart |= side > upper_valley(side[~np.isnan(side)], _CELL_DEPTH)
+            apart |= side > upper_valley(side[~np.isnan(side)], _CELL_DEPTH, _CELL_EMPTY)
     return apart if apart.mean() < 0.5 else np.zeros_like(apart)

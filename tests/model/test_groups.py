@@ -93,7 +93,8 @@ def test_a_reason_speaks_of_the_rows_own_group():
 
 
 def test_the_grouping_that_explains_the_flags_is_offered(penguins):
-    (notice,) = (each for each in mahaviz.analyze(penguins).notices if each.code == "subgroup")
+    notices = mahaviz.analyze(penguins, model="gaussian").notices
+    (notice,) = (each for each in notices if each.code == "subgroup")
     assert notice.remedies[-1].settings == {"group": "species", "level": None}
 
 

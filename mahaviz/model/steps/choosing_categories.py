@@ -23,7 +23,7 @@ _SOME = 0.08  # what each must gain, beyond three standard errors
 _MOST_FACTORS = 4
 _MOST_CANDIDATES = 40
 _ROWS = 5000, 120_000  # the fewest and the most that are used, at 30 for each level
-_REPEATED = 0.7  # the share of rows that must have another in their level
+_REPEATED = 0.7  # the share of rows that must be in levels of three or more
 # Among a few levels, one with this share of the rows makes the others exceptions, as frauds are.
 _DOMINANT, _FEW_LEVELS = 0.55, 5
 _RARE = 0.2  # levels that lie apart are a finding if they have no more of the rows
@@ -59,9 +59,10 @@ class _Candidate:
     @property
     def may_explain(self) -> bool:
         """Whether its levels repeat, and are not just the usual one and a few exceptions."""
-        shares = np.bincount(self.codes + 1, minlength=2)[1:] / len(self.codes)
+        counts = np.bincount(self.codes + 1, minlength=2)[1:]
+        shares = counts / len(self.codes)
         exceptional = self.size <= _FEW_LEVELS and shares.max() >= _DOMINANT
-        return self.size > 1 and shares.sum() >= _REPEATED and not exceptional
+        return self.size > 1 and shares[counts > 2].sum() >= _REPEATED and not exceptional
 
 
 def category_step(draft: Draft, offered: Sequence[str], named: Sequence[str]) -> Categories | None:

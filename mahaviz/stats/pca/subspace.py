@@ -15,7 +15,6 @@ _EXPLAINED = 0.95
 _SPIKE = 6
 _LEAST_OWN_SHARE = 0.1  # of a column's residual that the components are taken to leave it
 _ROWS_PER_COMPONENT = 5  # as the MCD needs for each column
-_NOISE_PASSES = 2
 _ROUNDING = 1e-12  # a variance below this share of the largest is rounding error
 
 
@@ -73,29 +72,26 @@ class Subspace:
 def fit_subspace(rows: Floats, least_scale: Floats, centred: bool, k: int | None) -> Subspace:
     """Classical PCA of the rows, with k components or as many as they call for.
 
-    Passes that start from the correlations find each column's noise, and the last takes that as
+    A first pass on the correlations finds each column's noise, and the second takes that noise as
     the column's unit. So units play no part, and a noisy column does not drown out the others.
     """
     centre = np.zeros(rows.shape[1]) if centred else rows.mean(axis=0)
     standard = rows - centre
     scale = np.maximum(np.sqrt(_column_squares(standard) / len(rows)), least_scale)
     standard /= scale
-    for _ in range(_NOISE_PASSES):
-        loadings = _components(standard, k)[0]
-        left = _column_squares(standard - standard @ loadings @ loadings.T)
-        left /= np.maximum(1 - np.square(loadings).sum(axis=1), _LEAST_OWN_SHARE)
-        # One imagined row of average residuals keeps each column's noise above 0. In the first
-        # pass it outweighs the real noise of a column that the components explain well.
-        noise = np.sqrt((left + left.mean()) / len(rows) + _ROUNDING)
-        noise /= noise.mean()
-        standard /= noise
-        scale = scale * noise
+    loadings = _components(standard, k)[0]
+    left = _column_squares(standard - standard @ loadings @ loadings.T)
+    left /= np.maximum(1 - np.square(loadings).sum(axis=1), _LEAST_OWN_SHARE)
+    # One imagined row of average residuals keeps each column's noise above 0.
+    noise = np.sqrt((left + left.mean() / len(rows)) / len(rows) + _ROUNDING)
+    noise /= noise.mean()
+    standard /= noise
     loadings, variances = _components(standard, k)
     standard -= standard @ loadings @ loadings.T
     spike = _SPIKE * np.median(np.abs(standard, out=standard).max(axis=1))
     k, size = loadings.shape[1], len(rows)
     floor = _chi_square_shift(variances[k:])
-    return Subspace(centre, scale, loadings, variances[:k], size, float(spike), floor)
+    return Subspace(centre, scale * noise, loadings, variances[:k], size, float(spike), floor)
 
 
 def _chi_square_shift(variances: Floats) -> float:
