@@ -26,6 +26,16 @@ window.mahaviz = {
   setProps: (id, props) => window.dash_clientside.set_props(id, props),
 };
 
+// A menu closes at a click anywhere but on its own button, and at Escape.
+for (const type of ["click", "keydown"]) {
+  document.addEventListener(type, ({ target, key = "Escape" }) => {
+    const menu = document.querySelector(".menu[open]");
+    if (!menu || key !== "Escape" || (type === "click" && menu.firstChild.contains(target))) return;
+    if (menu.contains(document.activeElement)) menu.firstChild.focus();
+    menu.open = false;
+  });
+}
+
 document.addEventListener("click", (event) => {
   const element = event.target.closest("[data-action]");
   if (!element) return;

@@ -49,9 +49,11 @@
   });
 
   mahaviz.plots = {
-    // A figure from the server, fitted to the pointer: a finger scrolls, and does not select.
+    // A figure from the server, fitted to the device: a finger scrolls and does not select, and a
+    // phone has no room for the larger type of Present.
     marked(figure) {
       if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
+      if (matchMedia("(max-width: 760px)").matches) delete figure.layout.font;
       return figure;
     },
   };

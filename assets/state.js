@@ -44,7 +44,8 @@
     clearTimeout(restTimer);
     nextDrag = slow.pending = restTimer = null;
     mahaviz.updates.waiting(!only);
-    send(main, { path: path(), query, only, below: only || anchor || path() !== mounted ? [] : below });
+    const opened = [...document.querySelectorAll(".lazy[open]")].map(({ id }) => id);
+    send(main, { path: path(), query, only, opened, below: only || anchor || path() !== mounted ? [] : below });
   }
 
   const askForRest = () => restTimer && ask(location.search, null, []);
@@ -194,6 +195,7 @@
 
   window.dash_clientside = { ...window.dash_clientside, mahaviz: { main: onMain, slow: onSlow } };
   addEventListener("popstate", () => ask());
+  document.addEventListener("toggle", ({ target }) => target.matches(".lazy[open]") && ask(), true);
 
   document.addEventListener("click", (event) => {
     const setter = event.target.closest("[data-set]");

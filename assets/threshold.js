@@ -66,7 +66,9 @@
     if (chart.sketched) {
       mahaviz.sketch(graph, { data: traces(chart, stop), layout: graph.layout });
     } else {
-      Plotly.react(graph, ...structuredClone([stop.data.map((k) => chart.pool[k]), chart.pool[stop.layout]]));
+      const figure = { data: stop.data.map((k) => chart.pool[k]), layout: chart.pool[stop.layout] };
+      const { data, layout } = mahaviz.plots.marked(structuredClone(figure));
+      Plotly.react(graph, data, layout);
     }
     drag.painted[id] = { graph, stop, data: graph.data };
   }

@@ -21,6 +21,7 @@ from mahaviz.data.read import read_table
 from mahaviz.data.schema.records import Schema
 from mahaviz.data.table import Table, table_from
 from mahaviz.errors import DataError
+from mahaviz.findings.summary import summary_lines
 from mahaviz.model.storage import model_to_json, read_model
 from mahaviz.saving import replacing
 from mahaviz.spec import Alarming, Method, ReadOptions, Selection, Threshold
@@ -41,6 +42,10 @@ class Model(models.Model):
         """Score the rows of a DataFrame, an array or a file.
 
         Columns are matched by name, in any letter case, and read as those of the reference were.
+
+        Args:
+            data: The new rows.
+            **reading: Corrections to how they are read, as for `analyze`.
         """
         table = as_table(data, self.schema, **reading)
         return Result.of(judge(score_table(self, table), self.threshold), data)
@@ -110,7 +115,7 @@ class Result(Analysis):
         return table_account(self).to_json()
 
     def __repr__(self) -> str:
-        return "\n".join([super().__repr__(), *table_account(self).sentences()])
+        return "\n".join([super().__repr__(), *summary_lines(self)])
 
     def contributions(self, row: int) -> Floats:
         """Each column's part of a row's squared robust distance. A part may be negative.
@@ -124,6 +129,7 @@ class Result(Analysis):
     def to_frame(self) -> pd.DataFrame:
         """The table's own columns, then each row's distances, p-values, verdict and reason.
 
+        Then come `flagged`, `rank` (1 is the worst) and `q_value`, by the robust distance.
         A DataFrame keeps its index and its columns' types.
         """
         return with_results(self, self._frame)
@@ -206,8 +212,9 @@ def analyze(
     Args:
         data: A DataFrame, an array of rows, or the path of a table.
         columns: Names, ranges such as "A1:O5", or positions from 0. By default, the measurements.
-        alpha: The share of clean rows to flag by chance; under rule "share", of all rows.
-        rule: "calibrated", "chi2" (the textbook pipeline), "share" or "distance".
+        alpha: The share of clean rows to flag by chance; under rule "fdr", the expected share of
+            false flags among the flags; under rule "share", the share of all rows to flag.
+        rule: "calibrated", "fdr", "chi2" (the textbook pipeline), "share" or "distance".
         support_fraction: The share of rows in the MCD's subset. By default just over half or,
             where the bulk is not Gaussian, three quarters.
         method: The robust estimator; docs/methods.md lists them.
@@ -233,6 +240,13 @@ def analyze(
 
     Raises:
         DataError: The input cannot be analysed. The message gives the cause and the remedy.
+
+    Examples:
+        >>> import numpy as np, mahaviz
+        >>> rows = np.random.default_rng(0).normal(50, 5, (200, 3))
+        >>> rows[7, 1] = 500
+        >>> np.flatnonzero(mahaviz.analyze(rows).stands_out)
+        array([7])
     """
     threshold, alarming = Threshold(rule, alpha, cutoff), Alarming(run, interval)
     if (rule == "distance") != (cutoff is not None):
@@ -272,12 +286,36 @@ def analyze(
 
 
 def fit(reference: Any, *arguments: Any, **options: Any) -> Model:
-    """Learn a model from a table. It takes the arguments of `analyze`."""
+    """Learn a model from a table, by which to score other tables.
+
+    Args:
+        reference: A DataFrame, an array of rows, or the path of a table. It may hold outliers.
+        *arguments, **options: As for `analyze`.
+
+    Examples:
+        >>> import numpy as np, mahaviz
+        >>> model = mahaviz.fit(np.random.default_rng(0).normal(50, 5, (200, 2)))
+        >>> model.score([[51, 49], [50, 90]]).robust.flagged
+        array([False,  True])
+    """
     return analyze(reference, *arguments, **options).model
 
 
 def load(path: FilePath) -> Model:
-    """Read a model that `Model.save` or `mahaviz fit` wrote. No code in the file is run."""
+    """Read a model that `Model.save` or `mahaviz fit` wrote. No code in the file is run.
+
+    Args:
+        path: The model's JSON file, from this release or an earlier one.
+
+    Raises:
+        DataError: The file is no model, is damaged, or comes from a later release.
+
+    Examples:
+        >>> import numpy as np, mahaviz
+        >>> mahaviz.fit(np.random.default_rng(0).normal(size=(200, 2))).save("model.json")
+        >>> mahaviz.load("model.json").columns
+        ['x1', 'x2']
+    """
     return Model.of(read_model(Path(path)))
 
 

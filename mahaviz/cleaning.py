@@ -36,6 +36,11 @@ def clean(data: Any, decisions: FilePath, output: FilePath | None = None) -> pd.
 
     Raises:
         DataError: The log does not fit the table. Nothing is written.
+
+    Examples:
+        With the log that the Review page gave for "claims.xlsx"::
+
+            cleaned = mahaviz.clean("claims.xlsx", "claims-decisions.csv", "claims-cleaned.xlsx")
     """
     log, source, inputs = open_log(decisions), None, [decisions]
     if isinstance(data, str | PathLike):

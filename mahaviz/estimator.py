@@ -38,8 +38,9 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     alpha : float, default=0.025
-        The false-alarm rate on clean rows; under rule "share", the share of rows to flag.
-    rule : {"calibrated", "chi2", "share", "distance"}, default="calibrated"
+        The false-alarm rate on clean rows; under rule "fdr", the expected share of false flags
+        among the training rows' flags; under rule "share", the share of rows to flag.
+    rule : {"calibrated", "fdr", "chi2", "share", "distance"}, default="calibrated"
         How the cut-off is chosen. Under "chi2" the estimate is that of MinCovDet's formulas.
     cutoff : float, optional
         The distance, not squared, for rule "distance".
@@ -48,10 +49,12 @@ class MCDOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     method : str, default="fast"
         The robust estimator, as in `analyze`.
     assume_centered : bool, default=False
+        Fix the centre at zero.
     novelty : bool, default=False
         Calibrate the cut-off for rows that the fit has not seen, which lie farther out than the
         training rows. It matters on small tables. `predict` takes new rows either way.
     random_state : int, RandomState or None, default=0
+        The seed of the search's random starts.
     model : {"adaptive", "gaussian"}, optional
         By default the adaptive model, which allows for skew and heavy tails where the rows have
         them. Rule "chi2" implies the Gaussian one.

@@ -1,5 +1,6 @@
 """The examples in the docs run, and their links lead somewhere."""
 
+import doctest
 import re
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+import mahaviz
 from mahaviz.cli import main
 from mahaviz.spec.query import FIELDS
 
@@ -55,6 +57,13 @@ def test_links(name):
     folder = ROOT if name == "README.md" else ROOT / "docs"
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[name])
     assert [target for target in targets if not (folder / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["analyze", "fit", "fit_mcd", "load", "MCDOutlierDetector"])
+def test_docstring_examples(name):
+    text = getattr(mahaviz, name).__doc__
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, name, "", 0))
+    assert result.attempted and not result.failed
 
 
 def test_every_query_key_is_documented():

@@ -42,9 +42,8 @@ def serial_notice(scored: ScoredTable) -> Notice | None:
         return None
     remedies = [Remedy(f"Use {quoted(time)} as the time", {"time": time})] if time else []
     columns = tuple(model.columns[j] for j in found.columns)
-    return SerialDependence(
-        columns, found.correlation, time, bool(named), remedies=() if named else tuple(remedies)
-    )
+    facts = columns, found.correlation, time, bool(named), bool(time and trusted)
+    return SerialDependence(*facts, remedies=() if named else tuple(remedies))
 
 
 def _in_time(scored: ScoredTable, rows: Rows, time: str) -> Dependence | None:

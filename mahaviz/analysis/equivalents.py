@@ -8,12 +8,14 @@ import numpy as np
 
 from mahaviz.analysis.result import Analysis, Scores, judge
 from mahaviz.spec import Threshold
+from mahaviz.stats.discoveries import fdr_cutoff
 from mahaviz.stats.laws import Law
 
 # What a link, a flag or a box on a page takes.
 CUTOFFS = (0.001, 1e9)
 ROWS_PER_FALSE_ALARM = (1.01, 1e12)
 MOST_SHARE = 0.999
+_MOST_FDR = 0.5
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,16 @@ def as_share(flagged: int, n: int) -> Threshold:
     return Threshold("share", min(share, MOST_SHARE))
 
 
+def as_fdr(scores: Scores, gap: Gap) -> Threshold:
+    """The false discovery rate at the cut-off, with few digits. It may flag other rows."""
+    rate = float(np.clip(scores.expected_by_chance / max(scores.count, 1), 1e-12, _MOST_FDR))
+
+    def fits(rate: float) -> bool:
+        return fdr_cutoff(scores.distances, scores.law, rate) in gap
+
+    return Threshold("fdr", shortest(rate, fits if fits(rate) else bool, 2))
+
+
 def tied_rows(scores: Scores) -> int:
     """How many rows lie exactly on the cut-off. None of them is flagged."""
     return int(np.count_nonzero(scores.distances == scores.cutoff))
@@ -77,7 +89,7 @@ def share_rows(share: float, n: int) -> int:
 
 def same_rows(analysis: Analysis, rule: str) -> tuple[Threshold, bool]:
     """The threshold under another rule that comes nearest to the robust flags, and whether it
-    gives exactly those. `rule` is "calibrated", "share" or "distance"."""
+    gives exactly those. `rule` is any but "chi2"."""
     now, n = analysis.robust, int(np.count_nonzero(analysis.scored))
     scores = now
     if analysis.threshold.rule == "chi2":  # the other rules share another estimate
@@ -92,6 +104,9 @@ def same_rows(analysis: Analysis, rule: str) -> tuple[Threshold, bool]:
     if rule == "share":
         threshold = as_share(scores.count, n)
         fits = share_rows(threshold.alpha, n) == scores.count
+    elif rule == "fdr":
+        threshold = as_fdr(scores, gap)
+        fits = fdr_cutoff(scores.distances, scores.law, threshold.alpha) in gap
     elif rule == "distance":
         threshold = as_distance(cutoff, gap)
         fits = (threshold.cutoff or 0) in gap

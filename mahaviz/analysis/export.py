@@ -1,25 +1,33 @@
 """What goes out with a table: the columns of results, and the account of its input."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from mahaviz.analysis.explain import reasons, verdicts
 from mahaviz.analysis.result import Analysis
 from mahaviz.data.account import Account, account
-from mahaviz.stats.estimates import Floats
 
 
-def result_columns(analysis: Analysis) -> dict[str, Floats | list[str]]:
-    """Each row's distances, p-values, verdict and reason, under names that the table lacks."""
-    rows = np.arange(len(analysis.scored))
-    columns: dict[str, Floats | list[str]] = {
+def result_columns(analysis: Analysis, whole: bool = True) -> dict[str, Any]:
+    """Each row's distances, p-values, verdict, reason and rank, under names that the table lacks.
+
+    Rank and q-value depend on all the rows, so a batch that is not the `whole` table has neither.
+    """
+    rows, robust = np.arange(len(analysis.scored)), analysis.robust
+    columns: dict[str, Any] = {
         "classical_distance": analysis.classical.distances,
-        "robust_distance": analysis.robust.distances,
+        "robust_distance": robust.distances,
         "classical_p_value": analysis.classical.p_values,
-        "robust_p_value": analysis.robust.p_values,
+        "robust_p_value": robust.p_values,
         "verdict": verdicts(analysis, rows),
         "reason": reasons(analysis, rows),
+        "flagged": robust.flagged,
     }
+    if whole:
+        ranks = pd.Series(robust.distances).rank(method="min", ascending=False)
+        columns |= {"rank": ranks.astype("Int64").array, "q_value": robust.q_values}
     for check in analysis.scored_table.model.checks:
         columns |= check.measures(analysis.scored_table.inputs.checked)
     return {_unused(name, analysis.table.frame): column for name, column in columns.items()}

@@ -12,6 +12,7 @@ from mahaviz.stats.sampling import Rows
 
 # The best pair is sought among this many rows and columns, the most outlying ones.
 _JUDGED_ROWS, _JUDGED_COLUMNS = 200, 60
+_ENOUGH_OUTSIDE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def best_pair(analysis: Analysis, row: int | None = None) -> tuple[int, int]:
     else:
         rows, enough = np.flatnonzero(robust.distances > usual), 1.5 * usual
         if not len(rows):
-            rows = np.array([np.nanargmax(robust.distances)])
+            rows = np.array([np.nan_to_num(robust.distances, nan=-1).argmax()])
         rows = rows[:: -(-len(rows) // _JUDGED_ROWS)]
     z = _standard_scores(analysis, rows)
     judged = np.sort(np.argsort(-np.minimum(np.abs(z), enough).sum(axis=0))[:_JUDGED_COLUMNS])
@@ -69,6 +70,46 @@ def _standard_scores(analysis: Analysis, rows: Rows) -> Floats:
     return np.asarray(values / spread)
 
 
+def pair_shows_flags(analysis: Analysis) -> bool:
+    """Whether the best pair of columns has most of the rows that stand out beyond its line.
+
+    If none stands out, the flagged rows take their place.
+    """
+    robust = analysis.robust
+    rows = np.flatnonzero(analysis.stands_out if analysis.stands_out.any() else robust.flagged)
+    if len(analysis.columns) <= 2 or not len(rows):
+        return True
+    estimate = robust.estimate.marginal(pair := list(best_pair(analysis)))
+    z = _standard_scores(analysis, rows[:: -(-len(rows) // _JUDGED_ROWS)])[:, pair]
+    distances = estimate.distances(estimate.location + np.nan_to_num(z) * estimate.spread)
+    return bool(np.mean(distances > robust.cutoff) >= _ENOUGH_OUTSIDE)
+
+
+def split_distances(analysis: Analysis, side: str) -> tuple[Floats, Floats]:
+    """Each row's distance in two parts, whose squares add up to its square.
+
+    The first is its score on the first principal component of the robust correlations, in this
+    side's standard deviations. The second is what all the other directions add.
+    """
+    direction, scored = _leading(analysis.robust.estimate)[1][:, 0], analysis.scored_table
+    distances, scores = analysis.side(side).distances, analysis.values @ direction
+    along = np.zeros(len(distances))
+    for part in scored.parts(side, analysis.reweighting):
+        spread = np.sqrt(direction @ part.estimate.covariance @ direction)
+        np.copyto(along, (scores - part.estimate.location @ direction) / spread, where=part.rows)
+    along = np.clip(np.nan_to_num(along), -distances, distances)
+    return along, np.sqrt(distances - along) * np.sqrt(distances + along)
+
+
+def _leading(estimate: Estimate) -> tuple[Floats, Floats]:
+    """The variances of the correlations' first two components, and their weights of the columns."""
+    spread = estimate.spread
+    variances, vectors = np.linalg.eigh(estimate.covariance / np.outer(spread, spread))
+    leading = vectors[:, [-1, -2]]
+    leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
+    return variances[[-1, -2]], leading / spread[:, None]
+
+
 def column_plane(analysis: Analysis, i: int, j: int) -> Plane:
     p, names = len(analysis.columns), analysis.axis_names
     basis = np.zeros((p, 2))
@@ -81,13 +122,10 @@ def column_plane(analysis: Analysis, i: int, j: int) -> Plane:
 def component_plane(analysis: Analysis) -> Plane:
     """The first two principal components of the robust correlations, so units don't matter."""
     robust = analysis.robust
-    spread = np.sqrt(np.diag(robust.covariance))
-    variances, vectors = np.linalg.eigh(robust.covariance / np.outer(spread, spread))
-    leading = vectors[:, [-1, -2]]
-    leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
-    basis, centre = leading / spread[:, None], robust.location
+    (variances, basis), centre = _leading(robust.estimate), robust.location
     first, second = (
-        f"Robust component {k} ({variances[-k] / len(spread):.0%} of variance)" for k in (1, 2)
+        f"Robust component {k} ({variance / len(centre):.0%} of variance)"
+        for k, variance in enumerate(variances, 1)
     )
     estimates = (_projected(s.estimate, basis, centre) for s in (analysis.classical, robust))
     points = (analysis.values - centre) @ basis

@@ -14,11 +14,14 @@ from mahaviz.model import Model
 from mahaviz.notices import Notice
 from mahaviz.spec import Alarming, Method, Selection, Threshold
 from mahaviz.stats.cutoffs import cutoff_for
+from mahaviz.stats.discoveries import STANDS_OUT, Finds, fdr_cutoff, q_values
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.reweighting import Reweighting, reweighting_for
 from mahaviz.stats.verdict import Evidence
 
 SIDES = "classical", "robust"
+# Their cut-offs depend on all the rows, so a model keeps those that it found for its reference.
+_RULES_OF_ROWS = "share", "fdr"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +45,11 @@ class Scores(Distances):
     @cached_property
     def p_values(self) -> Floats:
         return self.law.p_values(self.distances)
+
+    @cached_property
+    def q_values(self) -> Floats:
+        """For each row, the lowest false discovery rate at which it would be flagged."""
+        return q_values(self.p_values)
 
     @cached_property
     def count(self) -> int:
@@ -72,8 +80,8 @@ class Analysis:
     @cached_property
     def model(self) -> Model:
         """The model with this threshold and these alarm settings, ready to score other tables."""
-        share = self.threshold.rule == "share"
-        cutoffs = (self.classical.cutoff, self.robust.cutoff) if share else None
+        kept = self.threshold.rule in _RULES_OF_ROWS
+        cutoffs = (self.classical.cutoff, self.robust.cutoff) if kept else None
         own = self.scored_table.model
         alarming = self.alarming.over(own.alarming)
         return replace(own, threshold=self.threshold, share_cutoffs=cutoffs, alarming=alarming)
@@ -135,6 +143,22 @@ class Analysis:
         return self.scored_table.labels
 
     @cached_property
+    def stands_out(self) -> Mask:
+        """The robust flags that hold at a false discovery rate of 5%. The others are borderline."""
+        robust = self.robust
+        cutoff = self.scored_table.remember(
+            ("stands out", self.reweighting),
+            lambda: fdr_cutoff(robust.distances, robust.law, STANDS_OUT),
+        )
+        return robust.distances > max(cutoff, robust.cutoff)
+
+    @property
+    def finds(self) -> Finds:
+        """How many of the rows of largest robust distance are estimated to be real outliers."""
+        key, robust = ("finds", self.reweighting), self.robust
+        return self.scored_table.remember(key, lambda: Finds.of(robust.distances, robust.law))
+
+    @cached_property
     def evidence(self) -> Evidence:
         proof = any(each.check.is_proof for each in self.scored_table.inputs.violations)
         return Evidence.of(self.robust.distances, self.robust.cutoff, proof)
@@ -186,13 +210,13 @@ def judge(scored: ScoredTable, threshold: Threshold, alarming: Alarming | None =
 
 def _scores(scored: ScoredTable, name: str, threshold: Threshold) -> Scores:
     side, model = scored.side(name, reweighting_for(threshold)), scored.model
-    if scored.training or threshold.rule != "share":
+    if scored.training or threshold.rule not in _RULES_OF_ROWS:
         cutoff = cutoff_for(side.distances, side.law, threshold)
     elif model.share_cutoffs and threshold == model.threshold:
         cutoff = model.share_cutoffs[SIDES.index(name)]
     else:
         raise DataError(
-            "Rule 'share' sets its cut-off from the reference's rows, which a model does not hold."
-            " Fit the model with that share, or choose another rule."
+            f"Rule {threshold.rule!r} sets its cut-off from the reference's rows, which a model"
+            " does not hold. Fit the model with that rule and alpha, or choose another rule."
         )
     return Scores(side.estimate, side.law, side.distances, cutoff)

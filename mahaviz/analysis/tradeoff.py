@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mahaviz.analysis.equivalents import CUTOFFS, ROWS_PER_FALSE_ALARM, Gap, as_distance, as_rate
 from mahaviz.analysis.result import Analysis, Scores
@@ -34,7 +35,10 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """Falling cut-offs, each with its counts and cost. Without the truth, two counts are None."""
+    """Falling cut-offs, each with its counts and cost. Without the truth, two counts are None.
+
+    The robust distance's costs then include the estimated misses.
+    """
 
     cutoffs: Floats
     flagged: Rows
@@ -71,6 +75,12 @@ def cost(analysis: Analysis, scores: Scores, costs: Costs) -> float:
     return scores.count * costs.review_cost + (known.missed if known else 0) * costs.miss_cost
 
 
+def estimated_cost(analysis: Analysis, rows: ArrayLike, costs: Costs) -> Floats:
+    """Reviews of so many of the worst rows, plus the real outliers thought to be left."""
+    missed = analysis.finds.total - analysis.finds.among(rows)
+    return np.asarray(np.multiply(rows, costs.review_cost) + missed * costs.miss_cost)
+
+
 def sweep(analysis: Analysis, scores: Scores, costs: Costs) -> Sweep:
     """Try every cut-off that gives other flags; keep the cheapest and enough others to draw."""
     order = np.argsort(-scores.distances)[: np.count_nonzero(analysis.scored)]
@@ -87,6 +97,8 @@ def sweep(analysis: Analysis, scores: Scores, costs: Costs) -> Sweep:
             for kind in (truth, known & ~truth)
         )
         totals = totals + (np.count_nonzero(truth) - caught) * costs.miss_cost
+    elif scores is analysis.robust:
+        totals = estimated_cost(analysis, flagged, costs)
 
     # The textbook rule has an estimate of its own, so no typed distance stands for its cut-offs.
     by_rate = analysis.threshold.rule == "chi2"

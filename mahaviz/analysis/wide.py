@@ -63,6 +63,11 @@ class Stretches:
         ends = np.flatnonzero(np.r_[True, 3 * counts < counts[peak], True]) - 1
         return int(ends[ends < peak].max()) + 1, int(ends[ends > peak].min()) - 1
 
+    def oddest_within(self, first: int, last: int) -> int:
+        """How many of the rows have their oddest cell in these columns."""
+        worst = np.nan_to_num(np.abs(self.residuals)).argmax(axis=1)
+        return int(np.count_nonzero(self.odd.any(axis=1) & (first <= worst) & (worst <= last)))
+
 
 def odd_stretches(analysis: Analysis, rows: Rows) -> Stretches:
     grid, modelled = cell_grid(analysis, rows), slice(len(analysis.columns))

@@ -16,9 +16,10 @@ from mahaviz.analysis.alarms import Alarm, alarm_fields, find_alarms
 from mahaviz.analysis.export import result_columns, table_account
 from mahaviz.cli.terminal import printable
 from mahaviz.data.table import Reading
-from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings import answer, headline, table_test
 from mahaviz.findings.adaptive import adaptations
 from mahaviz.findings.alarms import FAILURES
+from mahaviz.findings.answer import standings
 from mahaviz.findings.evaluation import evaluation_lines, evaluation_record
 from mahaviz.findings.headline import scope
 from mahaviz.findings.threshold import cutoff_text
@@ -41,7 +42,7 @@ def as_text(analysis: Analysis, costs: Costs | None) -> str:
         lines.append(_reading_line(analysis.table.reading))
     lines += table_account(analysis).sentences()
     lines += adaptation_lines(analysis)
-    lines += ["", headline(analysis), chance(analysis), table_test(analysis)]
+    lines += ["", answer(analysis), headline(analysis), table_test(analysis)]
     lines += [*evaluation_lines(analysis, costs), ""]
     lines.append(f"Cut-offs: robust {cutoff_text(robust)}, classical {cutoff_text(classical)}")
     if time := analysis.selection.time:
@@ -72,8 +73,10 @@ def row_lines(analysis: Analysis, rows: Rows, before: int = 0) -> list[str]:
     """Each row's distances, name, verdict and reason. `before` rows came in earlier batches."""
     robust, classical, lines = analysis.robust.distances, analysis.classical.distances, []
     labels = analysis.scored_table.labels_of(rows.tolist())
+    # Whether a row stands out depends on all the others, which a batch of new rows lacks.
+    words_for = standings if analysis.scored_table.training else verdicts
     for row, label, verdict, reason in zip(
-        rows, labels, verdicts(analysis, rows), reasons(analysis, rows), strict=True
+        rows, labels, words_for(analysis, rows), reasons(analysis, rows), strict=True
     ):
         name = f"Row {before + row + 1:,}" + f" ({label[:80]})" * bool(label)
         words = " ".join(f"{name}, {verdict}: {reason}".split()).rstrip(":")
@@ -124,15 +127,17 @@ def notice_lines(notices: Iterable[Notice]) -> Iterator[str]:
                 yield f"  {remedy.label}: {flags}"
 
 
-def print_csv(analysis: Analysis, own_dialect: bool, header: bool = True) -> None:
-    """The table as it came, with the columns of results."""
+def print_csv(
+    analysis: Analysis, own_dialect: bool, header: bool = True, whole: bool = True
+) -> None:
+    """The table as it came, with the columns of results. `whole` is false for a stream's batch."""
     from mahaviz.data.export import write_table  # its libraries take a while to load
 
     shown = io.BytesIO() if sys.stdout.isatty() else None
     write_table(
         analysis.table,
         shown or sys.stdout.buffer,
-        extra=pd.DataFrame(result_columns(analysis), copy=False),
+        extra=pd.DataFrame(result_columns(analysis, whole), copy=False),
         own_dialect=own_dialect and not shown,
         mark_ascii=False,
         header=header,
@@ -143,6 +148,7 @@ def print_csv(analysis: Analysis, own_dialect: bool, header: bool = True) -> Non
 
 def as_json(analysis: Analysis, costs: Costs | None) -> str:
     extra: dict[str, Any] = {
+        "stands_out": np.flatnonzero(analysis.stands_out) + 1,
         "account": table_account(analysis).to_json(),
         "adaptations": [each.sentence for each in adaptations(analysis.scored_table)],
         "evaluation": evaluation_record(analysis, costs),

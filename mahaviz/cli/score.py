@@ -47,7 +47,7 @@ def score(flags: Namespace) -> int:
         for read in read_batches(source, settings_from(flags, ReadOptions), limits, model.schema):
             batch = stream.feed(read.table)
             if flags.format == "csv":
-                output.print_csv(batch, flags.own_dialect, header=not totals.rows)
+                output.print_csv(batch, flags.own_dialect, header=not totals.rows, whole=False)
             elif flags.format == "text" and read.live:
                 say(*_arrivals(batch, totals.rows), *_raised(stream, batch, told))
             totals.add(batch)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from enum import Enum
 from functools import lru_cache
+from itertools import dropwhile
 
 _THINGS = (
     "invoice|order|ticket|account|acct|record|serial|patient|customer|client|employee|member"
@@ -17,7 +18,10 @@ _PARTIES = (
     "vendor|vend|supplier|merchant|merch|payee|customer|cust|client|kunden|lieferanten|account|acct"
     "|card|employee|patient|subject|member|invoice|inv|order|part|item|product|artikel|personal"
 )
-_RESULTS = r"(mahaviz_)*((classical|robust)_(distance|p_value)|(?P<text>verdict|reason))( \(\d+\))?"
+_RESULTS = (
+    r"(mahaviz_)*((classical|robust)_(distance|p_value)|(?P<common>verdict|reason|flagged|rank"
+    r"|q_value))( \(\d+\))?"
+)
 
 
 class Hint(Enum):
@@ -91,7 +95,8 @@ def named_like_id(name: str, distinct: bool) -> bool:
 def result_columns(names: Iterable[str]) -> set[str]:
     """The columns that a download from mahaviz added to a table."""
     found = [match for name in names if (match := re.fullmatch(_RESULTS, name))]
-    return set() if all(match["text"] for match in found) else {match[0] for match in found}
+    # A common word before the first distance names a column of the user's own.
+    return {match[0] for match in dropwhile(lambda match: match["common"], found)}
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

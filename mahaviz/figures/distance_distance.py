@@ -51,8 +51,7 @@ def distance_distance(points: Points, chosen: int | None = None) -> Chart:
                 | {"xref": "x", "x": across.places(np.array([classical.cutoff]))[0]},
             ],
         ),
-        "Dashed lines are the cut-offs. Without outliers, rows follow the dotted diagonal."
-        + thinning_note(points),
+        "Dashed: the cut-offs. Clean rows follow the dotted diagonal." + thinning_note(points),
     )
 
 

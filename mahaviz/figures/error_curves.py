@@ -22,17 +22,17 @@ from mahaviz.notices.phrases import percent
 
 CELLWISE = "#7d4a9e"
 _LINES = {
-    "classical": ("MLE, all rows", COLOURS["classical"], "solid"),
+    "classical": ("MLE", COLOURS["classical"], "solid"),
     "robust": ("MCD", COLOURS["robust"], "solid"),
     "cellwise": ("Cellwise MCD", CELLWISE, "dash"),
-    "oracle": ("MLE, true inliers", TRUTH, "dot"),
+    "oracle": ("MLE of inliers", TRUTH, "dot"),
 }
-_NAMES_FOR_CELLS = {"oracle": "MLE, clean table"}
+_NAMES_FOR_CELLS = {"oracle": "MLE if clean"}
 _HEADROOM = 1.4  # for the labels of the vertical lines
 _MARKER_TOP = 0.87  # below the limit's label, which it would run into
 _HOW = {
-    "location": "How far each estimate's centre is from the true one, in standard deviations.",
-    "covariance": "How far each estimate's ellipse is from the true shape and size; 0 is exact.",
+    "location": "From the true centre, in standard deviations.",
+    "covariance": "From the true shape and size; 0 is exact.",
 }
 
 
@@ -44,7 +44,7 @@ def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
     return Chart(
         error_finding(curves, part, marker),
         _figure(curves, bands, marker, y_axis, ".2f"),
-        f"{_HOW[part]} Medians of {curves.repeats} tables; bands span most.",
+        f"{_HOW[part]} Medians of {curves.repeats} tables.",
     )
 
 

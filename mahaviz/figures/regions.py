@@ -9,6 +9,7 @@ In a link, a region is its two axes and then its corners' coordinates, joined by
     v3, t3                the table's column 3 (from 0), in its own units or transformed
     v3g-1.5               the same, with the rows that lack it drawn at -1.5
     score.robust          an outlier map's score distance; also orthogonal.classical and so on
+    along.robust          a place among all columns at once; also across.classical and so on
     pc1, pc2              a robust principal component
 
 A figure names its axes in `layout.meta`, from which assets/plots.js writes the same format.
@@ -23,6 +24,7 @@ import numpy as np
 from mahaviz.analysis import Analysis
 from mahaviz.analysis.planes import component_plane
 from mahaviz.analysis.wide import is_wide, outlier_map_of
+from mahaviz.figures.all_columns import places
 from mahaviz.figures.distance_axis import DistanceAxis
 from mahaviz.figures.quantile_quantile import plotting_positions
 from mahaviz.figures.style import COLOURS, INK, Chart, Json, line
@@ -89,6 +91,8 @@ def _coordinates(analysis: Analysis, axis: str, other: str) -> Floats:
     if axis in ("pc1", "pc2") and len(analysis.columns) > 2 and not is_wide(analysis):
         return component_plane(analysis).points[:, int(axis[-1]) - 1]
     kind, _, side = axis.partition(".")
+    if kind in ("along", "across") and side in COLOURS and len(analysis.columns) > 2:
+        return places(analysis, side)[kind == "across"]
     if kind in ("score", "orthogonal") and side in COLOURS and is_wide(analysis):
         found = outlier_map_of(analysis, side, np.arange(len(frame)))
         return found.score_distances if kind == "score" else found.orthogonal_distances

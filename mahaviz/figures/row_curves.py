@@ -108,9 +108,12 @@ def _finding(curves: RowCurves) -> str:
     if (stretch := curves.stretches.commonest()) is None:
         return f"{subject} {verb} not odd at any one column"
     first, last = (analysis.columns[j] for j in stretch)
-    return f"{subject} {verb} oddest " + (
-        f"at {first}" if first == last else f"from {first} to {last}"
-    )
+    place = f"at {first}" if first == last else f"from {first} to {last}"
+    if (there := curves.stretches.oddest_within(*stretch)) == drawn:
+        return f"{subject} {verb} oddest {place}"
+    if there < 2:
+        return f"{subject} {verb} oddest at different columns"
+    return f"{there} of {subject[0].lower()}{subject[1:]} are oddest {place}"
 
 
 def _scope(curves: RowCurves) -> str:

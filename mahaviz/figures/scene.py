@@ -17,7 +17,7 @@ from mahaviz.stats.estimates import Estimate, Floats, Mask
 
 _MARGIN = 0.05  # these three are shares of an axis
 _GAP_STRIP = 0.08
-_CURVE_ROOM = 0.25  # how far past the rows an axis follows a curve that is not an ellipse
+_CURVE_ROOM = 0.25  # how far past the rows an axis follows a bent or projected curve
 _ZOOM = 1.6  # times the usual cut-off
 _BENT_VERTICES = 241
 _TICKS = 7
@@ -188,7 +188,8 @@ class Scene:
         low, high = float(np.nanmin(each.values)), float(np.nanmax(each.values))
         if k == 0 or self.plane is not None:
             ends = each.place(self._curve_ends(k))
-            if each.bends:
+            # Among many columns the curve's shadow is wide, and says little about these two.
+            if each.bends or len(self.analysis.columns) > 2:
                 ends = ends.clip(
                     low - _CURVE_ROOM * (high - low), high + _CURVE_ROOM * (high - low)
                 )

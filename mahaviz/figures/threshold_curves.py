@@ -24,18 +24,16 @@ def flagged_curve(analysis: Analysis, sweeps: dict[str, Sweep]) -> Chart:
 
 
 def cost_curve(analysis: Analysis, sweeps: dict[str, Sweep], costs: Costs) -> Chart:
+    """For a table whose truth is known."""
     now = {side: cost(analysis, analysis.side(side), costs) for side in sweeps}
-    robust = sweeps["robust"]
-    known = robust.caught is not None
-    drawn = _figure(
-        analysis, sweeps, lambda s: s.costs, now, "Total cost" if known else "Review cost"
+    robust, drawn = (
+        sweeps["robust"],
+        _figure(analysis, sweeps, lambda s: s.costs, now, "Total cost"),
     )
-    how = "The cost of reviewing the flagged rows. Without the truth, misses cannot be counted."
-    if known:
-        best = slice(robust.cheapest, robust.cheapest + 1)
-        star = dots(robust.cutoffs[best], robust.costs[best], TRUTH, "star", 15, name="lowest cost")
-        drawn["data"].append(star)
-        how = "Reviews of flagged rows plus missed outliers, on this table. New data will differ."
+    best = slice(robust.cheapest, robust.cheapest + 1)
+    star = dots(robust.cutoffs[best], robust.costs[best], TRUTH, "star", 15, name="lowest cost")
+    drawn["data"].append(star)
+    how = "Reviews of flagged rows plus missed outliers, on this table. New data will differ."
     return Chart(cost_finding(now["robust"], robust), drawn, how)
 
 

@@ -7,7 +7,7 @@ from mahaviz.analysis import Analysis
 from mahaviz.analysis.tradeoff import Sweep, Tally, cost, sweep, tally
 from mahaviz.findings.headline import outcome
 from mahaviz.findings.tables import TextTable
-from mahaviz.findings.threshold import cheapest_words, cost_finding, cutoff_text
+from mahaviz.findings.threshold import cheapest_words, cost_finding, cutoff_text, recommendation
 from mahaviz.notices.phrases import amount, counted
 from mahaviz.spec.threshold_page import Costs
 
@@ -30,9 +30,7 @@ def truth_caveats(counts: Tally) -> list[str]:
     return sentences
 
 
-def cost_basis(analysis: Analysis, costs: Costs) -> str:
-    if analysis.truth is None:
-        return f"A review costs {amount(costs.review_cost)}; misses need a truth column."
+def cost_basis(costs: Costs) -> str:
     return f"A review costs {amount(costs.review_cost)} and a miss {amount(costs.miss_cost)}."
 
 
@@ -50,7 +48,8 @@ def evaluation_lines(analysis: Analysis, costs: Costs | None = None) -> list[str
         lines += truth_caveats(counts)
     if costs is not None:
         now, curve = cost(analysis, analysis.robust, costs), sweep(analysis, analysis.robust, costs)
-        lines.append(f"{cost_basis(analysis, costs)} {cost_finding(now, curve)}.")
+        advice = f"{cost_finding(now, curve)}." if counts else recommendation(analysis, curve)
+        lines.append(f"{cost_basis(costs)} {advice}")
     return lines
 
 
@@ -79,6 +78,13 @@ def evaluation_record(analysis: Analysis, costs: Costs | None = None) -> dict[st
             "missed": record["robust"]["outliers"] - int(curve.caught[best]),
             "false_alarms": int(curve.false_alarms[best]),
             "cost": float(curve.costs[best]),
+        }
+    else:
+        record["recommended"] = {
+            "cutoff": float(curve.cutoffs[curve.cheapest]),
+            "flagged": int(curve.flagged[curve.cheapest]),
+            "estimated_finds": float(analysis.finds.among(curve.flagged[curve.cheapest])),
+            "estimated_cost": float(curve.costs[curve.cheapest]),
         }
     return record
 

@@ -8,9 +8,7 @@ from mahaviz.analysis import Analysis, Scores
 from mahaviz.analysis.planes import area_ratio
 from mahaviz.analysis.tradeoff import Tally
 from mahaviz.notices.phrases import (
-    about,
     amount,
-    capital,
     counted,
     listed,
     number,
@@ -47,31 +45,18 @@ def headline(analysis: Analysis) -> str:
     return f"Robust distances flag {counted(robust)}; classical distances {rest}."
 
 
-def contour_finding(analysis: Analysis, side: str, classical: Estimate, robust: Estimate) -> str:
-    """What one contour plot shows. The estimates are those in the plot's plane."""
+def contour_finding(analysis: Analysis, side: str, *in_plane: Estimate) -> str:
+    """What one contour plot shows. `in_plane` are both estimates, if it is of a plane."""
     flagged = counted(analysis.side(side).count)
     if side == "robust":
         name = "cellwise MCD" if ESTIMATORS[analysis.method.method].cells else "MCD"
         return f"Robust ({name}): fits the bulk, and flags {flagged}"
     masked = masked_count(analysis)
     result = f"misses {counted(masked)}" if masked else f"flags {flagged}"
-    swelling = area_ratio(classical, robust)
+    swelling = area_ratio(*in_plane) if in_plane else 1
     if not _NOTICEABLY_SWOLLEN < swelling < 1000:
         return f"Classical (MLE): fits every row, and {result}"
     return f"Classical (MLE): swells to {number(swelling, 2)} times the size, and {result}"
-
-
-def chance(analysis: Analysis) -> str:
-    return chance_of(analysis.robust)
-
-
-def chance_of(scores: Scores) -> str:
-    """How many of one distance's flags would be raised on clean data anyway."""
-    expected = scores.expected_by_chance
-    if round(expected) >= scores.count or scores.count == 1:
-        return f"Chance alone would flag {about(expected)}."
-    verb = "is" if expected < 1.5 else "are"
-    return f"{capital(about(expected))} of these {scores.count:,} {verb} expected by chance."
 
 
 def which_rows(scores: Scores) -> str:
@@ -99,7 +84,8 @@ def table_test(analysis: Analysis) -> str:
         return f"The table does hold outliers: chance cannot explain {cause} {evidence}."
     count, expected = analysis.robust.count, analysis.robust.expected_by_chance
     if (
-        count > expected + 2 * expected**0.5
+        analysis.stands_out.any()
+        or count > expected + 2 * expected**0.5
         or analysis.evidence.farthest[:1].sum() > _FAR * analysis.robust.cutoff
     ):
         return (
@@ -122,6 +108,8 @@ def threshold_words(rule: str, value: float) -> str:
     """`value` is the distance under that rule, and alpha under the others."""
     if rule == "distance":
         return f"rows beyond distance {amount(value)}"
+    if rule == "fdr":
+        return f"at most {setting_number(100 * value)}% of flags false, on average"
     if rule == "share":
         return f"the most outlying {setting_number(100 * value)}% of rows"
     return f"1 false alarm in {setting_number(1 / value)} normal rows"

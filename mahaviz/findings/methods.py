@@ -12,6 +12,7 @@ from mahaviz.findings.threshold import cutoff_text
 from mahaviz.model.autocorrelation import is_calibrated_in_time
 from mahaviz.notices.phrases import counted, listed, percent
 from mahaviz.spec import ESTIMATORS
+from mahaviz.stats.discoveries import STANDS_OUT
 from mahaviz.stats.trimmed import SMOOTH
 from mahaviz.version import __version__
 
@@ -136,6 +137,11 @@ def _flags(analysis: Analysis) -> Iterator[str]:
         f" {n - robust.count:,}; the classical (maximum likelihood) distance flagged"
         f" {classical.count:,} at {cutoff_text(classical, 4)}."
     )
+    if robust.count:
+        yield (
+            f"Of the robust flags, {int(analysis.stands_out.sum()):,} held at a false discovery"
+            f" rate of {percent(STANDS_OUT)} (Benjamini and Hochberg 1995)."
+        )
 
 
 def _software(analysis: Analysis) -> str:
@@ -160,6 +166,8 @@ def _rule(analysis: Analysis) -> str:
         "calibrated": f"the cut-off for a false-alarm rate of alpha = {alpha:g} per row"
         f" (rule “calibrated”{basis})",
         "chi2": f"the root of the upper chi-square quantile at alpha = {alpha:g} (rule “chi2”)",
+        "fdr": f"the cut-off for a false discovery rate of {percent(alpha)}"
+        f" (Benjamini and Hochberg 1995; rule “fdr”{basis})",
         "share": f"chosen to flag the most outlying {percent(alpha)} of rows (rule “share”)",
         "distance": "a cut-off set by the analyst (rule “distance”)",
     }[analysis.threshold.rule]

@@ -2,6 +2,9 @@
 
 # By the words that cite it.
 _PAPERS = {
+    "Benjamini and Hochberg 1995": "Benjamini, Y. and Hochberg, Y. (1995). Controlling the false"
+    " discovery rate: a practical and powerful approach to multiple testing. Journal of the Royal"
+    " Statistical Society B 57, 289–300. doi:10.1111/j.2517-6161.1995.tb02031.x",
     "Box and Cox 1964": "Box, G. E. P. and Cox, D. R. (1964). An analysis of transformations."
     " Journal of the Royal Statistical Society B 26, 211–252."
     " doi:10.1111/j.2517-6161.1964.tb00553.x",

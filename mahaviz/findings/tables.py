@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mahaviz.analysis import Analysis, reasons, verdicts
+from mahaviz.analysis import Analysis, reasons
 from mahaviz.analysis.moments import Comparison
+from mahaviz.findings.answer import standings
 from mahaviz.notices.phrases import counted, number
 from mahaviz.stats.sampling import Rows
 
@@ -28,7 +29,7 @@ def rows_table(analysis: Analysis, rows: Rows) -> TextTable:
         ("Classical", [_distance(d) for d in classical]),
         ("Robust", [_distance(d) for d in robust]),
         ("p-value", [_p_value(p) for p in analysis.robust.law.p_values(robust)]),
-        ("Verdict", list(verdicts(analysis, rows))),
+        ("Verdict", standings(analysis, rows)),
         ("Reason", list(reasons(analysis, rows))),
     ]
     header, cells = zip(*columns, strict=True)

@@ -24,8 +24,6 @@ def cheapest_words(sweep: Sweep) -> str:
 
 
 def cost_finding(now: float, sweep: Sweep) -> str:
-    if sweep.caught is None:
-        return f"Reviewing the robust flags costs {amount(now)}"
     lowest, best = float(sweep.costs[sweep.cheapest]), sweep.cheapest_threshold
     if now <= lowest:
         return f"This robust cut-off costs {amount(now)}, the lowest possible"
@@ -34,6 +32,16 @@ def cost_finding(now: float, sweep: Sweep) -> str:
     else:
         other = f"one of {amount(best.cutoff)}"
     return f"This robust cut-off costs {amount(now)}; {other} would cost {amount(lowest)}"
+
+
+def recommendation(analysis: Analysis, sweep: Sweep) -> str:
+    """How many rows to review, by the robust sweep of a table whose truth is not known."""
+    rows = int(sweep.flagged[sweep.cheapest])
+    if not rows:
+        return "At these costs, no row is estimated to be worth a review."
+    real = max(round(float(analysis.finds.among(rows))), 1)
+    worst = f"the {rows:,} worst rows" if rows > 1 else "the worst row"
+    return f"At these costs, review {worst}, for an estimated {counted(real, 'real find')}."
 
 
 def tie_note(analysis: Analysis, scores: Scores) -> str:
@@ -53,6 +61,8 @@ def unit_change_note(analysis: Analysis, rule: str) -> str:
         why = "a share or a number of rows flags at least the farthest row"
     elif analysis.threshold.rule == "chi2":
         why = "the textbook rule has an estimate of its own, which orders the rows differently"
+    elif rule == "fdr":
+        why = "no false discovery rate of up to 50% puts the cut-off just there"
     elif rule == "calibrated":
         why = "their cut-off is beyond the range of rates, from 1 in 1.01 to 1 in a trillion"
     else:

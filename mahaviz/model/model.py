@@ -30,7 +30,7 @@ class Model:
     row_count: int  # of the rows to which it was fitted
     threshold: Threshold = Threshold()  # noqa: RUF009 (it is frozen)
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # of some inputs
-    # Under rule "share", the classical and robust cut-offs that flagged that share of those rows.
+    # Under rule "share" or "fdr", the classical and robust cut-offs that it gave on those rows.
     share_cutoffs: tuple[float, float] | None = None
     watch: Watch | None = None  # without one, as in format 1, only runs of flags raise alarms
     alarming: Alarming = Alarming()  # noqa: RUF009

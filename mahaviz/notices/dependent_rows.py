@@ -13,6 +13,7 @@ class SerialDependence(Notice):
     correlation: float  # between neighbours, in the first of the columns
     time: str | None  # a column that orders the rows
     named: bool = False  # it is the time column already, but the blocks could not be fitted
+    dated: bool = False  # `time` holds dates
 
     @property
     def message(self) -> str:

@@ -24,5 +24,5 @@ def evaluation_section(analysis: Analysis, costs: Costs | None) -> Section | Non
         return Section("evaluation", title, [finding, evaluation_table(analysis, None, None)])
     sweeps = {side: sweep(analysis, analysis.side(side), costs) for side in COLOURS}
     table = evaluation_table(analysis, costs, sweeps["robust"])
-    parts = (f"{finding} {cost_basis(analysis, costs)}", table, cost_curve(analysis, sweeps, costs))
+    parts = (f"{finding} {cost_basis(costs)}", table, cost_curve(analysis, sweeps, costs))
     return Section("evaluation", title, parts)

@@ -8,8 +8,9 @@ from pathlib import Path
 from plotly.offline import get_plotlyjs
 
 from mahaviz.analysis import Analysis, judge
-from mahaviz.analysis.planes import plane_for
+from mahaviz.analysis.planes import pair_shows_flags, plane_for
 from mahaviz.analysis.wide import is_wide
+from mahaviz.figures.all_columns import all_columns
 from mahaviz.figures.contours import contours, projection_note
 from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.outlier_map import outlier_map
@@ -17,7 +18,7 @@ from mahaviz.figures.points import drawn_points
 from mahaviz.figures.row_curves import curves_of, residual_curves, row_curves
 from mahaviz.figures.scene import Scene
 from mahaviz.figures.style import COLOURS, CONFIG, Chart, to_json
-from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings import answer, headline, table_test
 from mahaviz.findings.adaptive import decision_sentences
 from mahaviz.findings.headline import scope
 from mahaviz.findings.methods import methods_paragraph
@@ -90,7 +91,7 @@ def render_report(
         altered=altered,
         scope=scope(analysis),
         headline=headline(analysis),
-        chance=chance(analysis),
+        answer=answer(analysis),
         table_test=table_test(analysis),
         notices=[(notice.message, _full_lists(notice)) for notice in analysis.notices],
         charts=charts,
@@ -119,10 +120,13 @@ def render_report(
 def _comparison(analysis: Analysis, scene: Scene | None) -> tuple[dict[str, Chart], str]:
     """The plots of classical against robust, and a note on what they leave out."""
     points, note = scene.points if scene else drawn_points(analysis), ""
+    usual = judge(analysis.scored_table, Threshold())
     if is_wide(analysis):
         charts = {f"{side}-contours": outlier_map(points, side) for side in COLOURS}
+    elif not scene and not pair_shows_flags(usual):
+        charts = {f"{side}-contours": all_columns(points, side) for side in COLOURS}
     else:
-        scene = scene or Scene(points, plane_for(judge(analysis.scored_table, Threshold())))
+        scene = scene or Scene(points, plane_for(usual))
         charts = {f"{side}-contours": contours(scene, side) for side in COLOURS}
         note = projection_note(scene)
     return charts | {"distance-distance": distance_distance(points)}, note

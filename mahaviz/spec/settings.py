@@ -10,6 +10,7 @@ METHODS = {name: estimator.title for name, estimator in ESTIMATORS.items()}
 MODELS = {"adaptive": "Adaptive model", "gaussian": "Gaussian model"}
 RULES = {
     "calibrated": "Calibrated false-alarm rate",
+    "fdr": "False discovery rate",
     "chi2": "Textbook chi-square",
     "share": "Fixed share of rows",
     "distance": "Typed distance",
@@ -109,11 +110,11 @@ class Threshold(Settings):
     """Where the cut-offs lie."""
 
     rule: str = setting("calibrated", Choice(RULES), "how the cut-off is set")
-    # The false-alarm rate; under rule "share", the share of rows to flag.
     alpha: float = setting(
         0.025,
         Number(1e-12, 0.999),
-        "the share of clean rows flagged by chance; under --rule share, of all rows",
+        "the share of clean rows flagged by chance; under --rule fdr, the share of false flags"
+        " among the flags; under --rule share, the share of all rows",
         "A",
     )
     cutoff: float | None = setting(

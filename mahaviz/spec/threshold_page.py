@@ -24,7 +24,7 @@ class Costs(Settings):
 class ThresholdPage(Costs):
     """The costs, the slider's unit, the pinned threshold and Present mode."""
 
-    unit: str | None = setting(None, Choice(("rate", "share", "rows", "distance")))
+    unit: str | None = setting(None, Choice(("rate", "fdr", "share", "rows", "distance")))
     pin_rule: str | None = setting(None, Choice(RULES))
     pin: float | None = setting(None, Number(1e-12, 1e9))  # the pinned alpha or distance
     present: bool = setting(False, Switch())

@@ -10,6 +10,8 @@ SORTS = ("robust", "classical", "row", "label", "column")
 # What the table of rows can be narrowed to, by verdict.
 VERDICT_FILTERS = {
     "flagged": "Flagged (robust)",
+    "stands_out": "Stands out",
+    "borderline": "Borderline",
     "masked": "Masked",
     "both": "Flagged by both",
     "classical": "Classical only",
@@ -42,7 +44,7 @@ class Display(Settings):
     zoom: bool = setting(False, Switch())
     straight: bool = setting(False, Switch())  # transformed columns on the model's scale
     edit: bool = setting(False, Switch())
-    axes: str = setting("flagged", Choice(("flagged", "row", "pair", "components")))
+    axes: str = setting("flagged", Choice(("flagged", "row", "pair", "components", "all")))
     x: str | None = setting(None, Text())
     y: str | None = setting(None, Text())
     row: int | None = setting(None, Number(1, 10**9, whole=True))

@@ -4,6 +4,7 @@ import numpy as np
 
 from mahaviz.errors import DataError
 from mahaviz.spec import Threshold
+from mahaviz.stats.discoveries import fdr_cutoff
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.laws import Law
 
@@ -12,6 +13,8 @@ def cutoff_for(distances: Floats, law: Law, threshold: Threshold) -> float:
     """The distance beyond which a row is flagged. Rows whose distance is NaN do not count."""
     if threshold.rule == "share":
         return share_cutoff(distances, threshold.alpha)
+    if threshold.rule == "fdr":
+        return fdr_cutoff(distances, law, threshold.alpha)
     if threshold.rule == "distance":
         if threshold.cutoff is None:
             raise DataError("Rule 'distance' needs a cut-off. Give one, or choose another rule.")

@@ -69,8 +69,23 @@ def fit_mcd(
 ) -> MCDFit:
     """Find the h rows of X whose covariance has the least determinant, and reweight.
 
-    `method` is "fast", "deterministic", "exact" or "sklearn". With `assume_centered` the centre
-    is 0 throughout. Raises DataError for input that cannot be fitted, an exact fit included.
+    Args:
+        X: Rows of finite numbers.
+        support_fraction: The share of rows in the subset. By default, and at least, just over half.
+        method: "fast", "deterministic", "exact" or "sklearn".
+        seed: Of the search's random starts.
+        assume_centered: Fix the centre at zero throughout.
+
+    Raises:
+        DataError: X cannot be fitted, as when h of its rows lie on one plane.
+
+    Examples:
+        >>> import numpy as np, mahaviz
+        >>> X = np.random.default_rng(0).normal(size=(200, 3))
+        >>> X[:40] += 8
+        >>> fit = mahaviz.fit_mcd(X)
+        >>> fit.h, int(fit.support[:40].sum())
+        (102, 0)
     """
     subset, tried = find_subset(X, _settings(method, support_fraction, assume_centered, seed))
     raw, final = raw_estimate(subset), textbook_reweight(subset)[0]

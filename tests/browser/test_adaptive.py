@@ -5,6 +5,7 @@ from benchmarks.browser import PHONE, settle
 
 def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
     page = visit("/?dataset=countries&repeats=5", plots=[])
+    page.click("#reading-summary")
     step = page.locator("#steps li", has_text="gdp_per_person")
     assert "log scale" in step.inner_text()
     heights = step.locator(".before i").evaluate_all("bars => bars.map(b => b.offsetHeight)")
@@ -15,6 +16,7 @@ def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
     assert "untransformed=gdp_per_person" in page.url
     page.reload()
     settle(page)
+    page.click("#reading-summary")
     assert "left as it is" in step.inner_text()
     step.get_by_role("button").press("Enter")
     settle(page)
@@ -29,5 +31,6 @@ def test_the_gaussian_model_takes_no_steps(visit):
 
 def test_it_fits_a_phone(visit):
     page = visit("/?dataset=topgear&repeats=5", viewport=PHONE, plots=[])
+    page.click("#reading-summary")
     box = page.locator("#steps").evaluate("e => [e.scrollWidth, e.clientWidth]")
     assert 0 < box[0] <= box[1] <= PHONE["width"]

@@ -64,7 +64,7 @@ def test_a_thousand_columns_make_a_short_link(visit, tmp_path):
     assert len(page.url) < 300
 
 
-def test_many_notes_on_reading_share_a_fold_and_a_checked_column_stays_ticked(visit, tmp_path):
+def test_notes_on_reading_wait_in_the_fold_and_a_checked_column_stays_ticked(visit, tmp_path):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(50, 5, (100, 2)).round(2), columns=["width", "depth"])
     frame.loc[[3, 40, 70], "depth"] = -99
@@ -75,7 +75,7 @@ def test_many_notes_on_reading_share_a_fold_and_a_checked_column_stays_ticked(vi
     page = visit("/?repeats=5", plots=[])
     upload(page, tmp_path / "messy.csv")
     expect(page.locator("#set-columns").get_by_label("mood")).to_be_checked()
-    expect(page.locator("#notices .note:visible")).to_have_count(1)
-    page.get_by_text("4 notes on how the file was read").click()
+    expect(page.locator("#notices .note:visible")).to_have_count(0)
+    page.click("#reading-summary")
     page.get_by_role("button", name="Keep them as numbers").click()
     expect(page).to_have_url(re.compile("missing_codes=numbers"))

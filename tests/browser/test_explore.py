@@ -4,7 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle, upload
+from mahaviz import analyze
+from mahaviz.findings import answer
 
+VIEWS = "classical-contours", "robust-contours", "distance-distance", "location-error"
 MARKED = """(plot) => plot.data.filter((trace) => trace.meta === "rows")
     .flatMap((trace) => (trace.selectedpoints ?? []).map((k) => trace.customdata[k][0]))"""
 
@@ -19,15 +22,40 @@ def centre(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def test_the_first_screen_makes_the_point(visit):
-    page = visit()
+def test_the_three_views_share_the_first_screen_and_follow_a_drag(visit):
+    page = visit("/?repeats=5", viewport={"width": 1440, "height": 900})
     classical, robust = counts(page)
     assert robust >= 40 > 4 * classical
     expect(page.locator("h1")).to_contain_text(f"Robust distances flag {robust} rows")
-    for part in ("#classical-contours", "#robust-contours", "#set-contamination", "#set-threshold"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     for part in ("#contours", "#distance-distance", "#error-curves"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         assert page.locator(f"{part} .scatterlayer .trace").count() >= 3
+    titles = [page.locator(f"#{name}-title") for name in VIEWS]
+    before = [title.inner_text() for title in titles]
+    page.mouse.move(*centre(page.locator("#set-contamination")))
+    page.mouse.down()
+    for title, words in zip(titles, before, strict=True):
+        expect(title).not_to_have_text(words)
+    page.mouse.up()
+
+
+def test_an_upload_opens_with_its_worst_rows_and_both_fits(visit, root, barriers):
+    page = visit(plots=["robust-contours", "robust-quantiles"])
+    upload(page, root / "datasets/topgear.csv")
+    expect(page.locator("h1")).to_have_text(answer(analyze(root / "datasets/topgear.csv")))
+    expect(page.locator("#worst tr")).to_have_count(5)
+    for part in "#worst", "#contours .dash-graph >> nth=0", "#contours .dash-graph >> nth=1":
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    page.locator("#worst button").nth(1).click()
+    expect(page.locator("#row-values h3")).to_contain_text(page.inner_text("#worst .chosen th"))
+    page.get_by_text("Download", exact=True).click()
+    expect(page.get_by_role("link", name="All rows as Excel")).to_be_in_viewport()
+    assert barriers(page) == []
+    page.keyboard.press("Escape")
+    expect(page.locator("#downloads")).to_be_hidden()
+    assert page.text_content("#robust-quantiles-title") == "…"
+    page.get_by_role("heading", name="Diagnostics").click()
+    expect(page.locator("#robust-quantiles .scatterlayer .trace").first).to_be_visible()
 
 
 def test_generating_then_reloading_then_going_back(visit):
@@ -58,6 +86,7 @@ def test_hbk_is_exposed_and_a_bad_file_leaves_it_on_show(visit, hbk_path, tmp_pa
     page.set_input_files("input[type=file]", tmp_path / "blank.csv")
     expect(page.locator("#status")).to_contain_text("blank.csv. The file is empty")
     assert counts(page) == [2, 14]
+    page.get_by_text("Columns and groups").click()
     page.locator("#set-columns").get_by_label("X2").uncheck()
     expect(page.locator("#subline")).to_contain_text("2 columns")
 
@@ -116,6 +145,8 @@ def test_hover_click_and_table_are_linked(visit):
 def test_a_selection_marks_the_same_rows_everywhere(visit):
     plots = ["robust-contours", "classical-contours", "distance-distance", "robust-by-row"]
     page = visit("/?repeats=5", plots=plots)
+    page.evaluate("document.getElementById('diagnostics').open = true")
+    settle(page)
     box = page.locator("#robust-contours .nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 20)
     page.mouse.down()
@@ -154,6 +185,7 @@ def test_users_text_stays_text(visit, odd_path, odd_names):
     page.mouse.move(*centre(point), steps=3)
     expect(page.locator("#distance-distance .hovertext")).to_contain_text(label)
 
+    page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Report").click()
     report = odd_path.with_name("report.html")

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import PHONE, drag_box, settle
+from benchmarks.browser import PHONE, drag_box, settle, upload
 
 GAPS = np.arange(100, 1800, 100)
 
@@ -84,6 +84,22 @@ def test_filters_combine_and_an_unscored_row_can_be_chosen(visit, link):
     expect(page.locator('#rows [data-column="weight"] mark')).to_have_count(10)
 
 
+def test_a_label_comes_before_a_row_number_and_a_filter_owns_up(visit, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["a", "b"])
+    frame.insert(0, "id", np.roll(np.arange(1, 61), 20))
+    frame.loc[6, "a"] = 40
+    frame.to_csv(tmp_path / "ids.csv", index=False)
+    page = visit("/?repeats=5")
+    upload(page, tmp_path / "ids.csv")
+    page.evaluate("mahaviz.set({ label: 'id', find: '7' })")
+    settle(page)
+    assert listed(page)[:2] == [27, 7]
+    page.select_option("#set-verdict", label="Stands out (1)")
+    expect(page.locator(".hidden-rows")).to_contain_text("Row 27 (7)")
+    page.get_by_role("button", name="Clear the filters").click()
+    expect(page.locator("#rows tbody th").first).to_have_text("27")
+
+
 def test_sorting_keeps_the_chosen_row(visit):
     page = visit("/?dataset=penguins&row=200&repeats=5")
     for name in ("Row", "Classical", "body_mass_g", "body_mass_g"):
@@ -129,5 +145,5 @@ def test_on_a_phone_the_verdict_and_reason_are_in_view(visit, barriers):
     page = visit("/?dataset=wine&repeats=5#rows", viewport=PHONE, has_touch=True)
     cell = page.locator("#rows td.verdict").first
     expect(cell).to_be_in_viewport(ratio=1)
-    expect(cell).to_contain_text(re.compile("(masked|flagged).* is (high|low)"))
+    expect(cell).to_contain_text(re.compile("stands out.* is (high|low)"))
     assert barriers(page) == []

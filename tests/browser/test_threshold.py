@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle, upload
+from benchmarks.browser import PHONE, settle, upload
 from mahaviz import analyze
 from mahaviz.data.generate import generate
 from mahaviz.resources import DATASETS
@@ -72,7 +72,7 @@ def test_a_drag_needs_no_server_and_agrees_with_analyze(visit):
 
 def test_plots_further_down_follow_a_drag_or_hide(visit):
     page = visit("/threshold", viewport={"width": 1366, "height": 1100})
-    page.evaluate("scrollTo(0, document.getElementById('precision-recall').offsetTop - 300)")
+    page.evaluate("scrollTo(0, document.getElementById('cost-curve').offsetTop - 300)")
     page.wait_for_timeout(300)
     settle(page)
     before = page.locator("#cost-curve-title").inner_text()
@@ -166,6 +166,25 @@ def test_present_mode_keeps_counts_whole_and_the_slider_still(visit):
     page.keyboard.press("Escape")
     expect(page.locator("#sidebar")).to_be_visible()
     assert "present" not in page.url
+
+
+def test_present_has_no_jargon_and_fits_a_phone(visit, flaws):
+    page = visit("/threshold?dataset=wine&present=1&alpha=0.00001&subset=1", viewport=PHONE)
+    assert not re.search("MLE|MCD|[Mm]asked", page.inner_text("body"))
+    assert flaws(page) == []
+    assert page.locator("#dial .value").evaluate("(e) => e.scrollWidth <= e.clientWidth")
+
+
+def test_without_labels_a_cutoff_is_recommended_and_its_neighbours_are_shown(visit):
+    page = visit("/threshold?dataset=hbk&rule=fdr&alpha=0.5&miss_cost=50", plots=[])
+    expect(page.get_by_label("Percent of flags")).to_have_value("50")
+    expect(page.locator("#recommendation")).to_contain_text("14 worst rows")
+    page.get_by_role("button", name="Use that cut-off").click()
+    page.wait_for_url("**cutoff=**")
+    settle(page)
+    assert page.inner_text("#robust-count") == "14"
+    order = np.argsort(-analyze(DATASETS / "hbk.csv").robust.distances) + 1
+    assert page.locator("#near-cutoff b").all_inner_texts() == [f"Row {k}" for k in order[10:18]]
 
 
 def test_presenting_and_copying_the_link(visit, hbk_path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mahaviz import analyze
-from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings import answer, headline, table_test
 from mahaviz.findings.headline import threshold_words, which_rows
 from mahaviz.findings.methods import methods_paragraph
 from mahaviz.findings.papers import references
@@ -27,7 +27,7 @@ def test_counts_and_lists():
 def test_hbk_in_words(hbk_path):
     hbk = analyze(hbk_path)
     assert headline(hbk) == "Robust distances flag 14 rows; classical distances miss 12 of them."
-    assert chance(hbk) == "About 2 of these 14 are expected by chance."
+    assert answer(hbk) == "14 rows stand out."
     assert [which_rows(hbk.robust), which_rows(hbk.classical)] == [
         "Rows 1–14. ",
         "Rows 12 and 14. ",
@@ -47,4 +47,8 @@ def test_the_methods_paragraph_follows_the_run():
     text = methods_paragraph(analyze(X, None, 0.01, "chi2", 0.75, "deterministic"))
     for part in ("n = 100", "p = 3", "h = 75", "DetMCD", "chi2", "alpha = 0.01", "3 rows were"):
         assert part in text
-    assert [paper.split(",")[0] for paper in references(text)] == ["Hubert", "Rousseeuw"]
+    assert [paper.split(",")[0] for paper in references(text)] == [
+        "Benjamini",
+        "Hubert",
+        "Rousseeuw",
+    ]

@@ -8,10 +8,13 @@ from werkzeug.test import encode_multipart
 from benchmarks.client import callback_body
 from mahaviz.spec import ServerConfig
 from mahaviz.web.server.app import create_app
+from mahaviz.web.server.pages import PAGES
 
 
 class Dashboard:
     """The application, asked as its pages ask it."""
+
+    unfolded = True  # the visitor has opened the folds whose contents wait for that
 
     def __init__(self, **settings):
         self.config = ServerConfig(**settings)
@@ -19,6 +22,7 @@ class Dashboard:
 
     def ask(self, channel, path, query):
         request = {"path": path, "query": query, "client": "test", "serial": 1}
+        request["opened"] = list(PAGES[path].folds) if path in PAGES and self.unfolded else []
         response = self.http.post("/_dash-update-component", json=callback_body(channel, request))
         assert len(response.data) < 2e6
         return response.json["response"][f"{channel}-reply"]["data"]

@@ -150,11 +150,11 @@ def test_every_stop_of_the_slider_agrees_with_analyze_and_needs_no_search(
             assert int(frame["classical-count"]["children"]) == result.classical.flagged.sum()
 
 
-def test_without_truth_nothing_is_claimed_about_misses(dashboard):
+def test_without_truth_finds_and_costs_are_called_estimates(dashboard):
     frame = dashboard.frame("?dataset=stars", "/threshold")
     assert frame["truth-section"]["hidden"]
-    assert [field["key"] for field in frame["cost-controls"]["fields"]] == ["review_cost"]
-    assert frame["cost-curve"]["chart"]["title"].startswith("Reviewing")
+    assert [f["key"] for f in frame["cost-controls"]["fields"]] == ["review_cost", "miss_cost"]
+    assert all("stimate" in frame[name]["chart"]["how"] for name in ("flagged-curve", "cost-curve"))
 
 
 def test_a_large_table_is_thinned_and_says_so(dashboard):

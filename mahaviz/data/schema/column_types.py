@@ -126,7 +126,7 @@ def _typed(
     if words > 4 * numbers or (bounds and numbers == bounds.count):  # such as <18 and >65
         return text()
     if words > len(read.foreign) and not _words_are_strays(parsed):
-        if not plain.numbers.any():
+        if len(np.unique(plain.values[plain.numbers])) < 2:  # such as f, r and 4
             return text()
         cells = named_cells(parsed.cells, np.flatnonzero(parsed.words))
         return replace(text(), notices=(say.TextColumn(name, *cells, numbers),))

@@ -13,23 +13,23 @@ from mahaviz.figures.distance_distance import distance_distance
 from mahaviz.figures.error_curves import error_curves
 from mahaviz.figures.quantile_quantile import quantile_quantile, quantiles
 from mahaviz.figures.style import Chart
-from mahaviz.findings import chance, headline, table_test
+from mahaviz.findings import answer, headline, table_test
+from mahaviz.findings.headline import scope
 from mahaviz.findings.tables import covariance_table
 from mahaviz.spec import Threshold
-from mahaviz.spec.view import GENERATED
+from mahaviz.spec.view import GENERATED, UPLOAD
 from mahaviz.web.explore.rows import rows_layout, rows_update
-from mahaviz.web.shared.downloads import download_links
-from mahaviz.web.shared.elements import chart, columns, progress_bar, section, text_table
-from mahaviz.web.shared.notice_boxes import rows_link
+from mahaviz.web.explore.worst_rows import worst_rows
+from mahaviz.web.shared.downloads import download_links, download_menu
+from mahaviz.web.shared.elements import chart, columns, lazy_fold, progress_bar, section, text_table
 from mahaviz.web.shared.page import Page, Progress, Update
-from mahaviz.web.shared.panels.adaptive import adaptive_layout, adaptive_update
+from mahaviz.web.shared.panels.adaptive import adaptive_update
 from mahaviz.web.shared.panels.contours import contours_layout, contours_update
 from mahaviz.web.shared.panels.counts import SIDES, counts_layout, counts_update
 from mahaviz.web.shared.panels.curves import curve_run, marker
 from mahaviz.web.shared.panels.wide import wide_layout, wide_update
 from mahaviz.web.shared.panels.workspace import (
     heading,
-    heading_update,
     workspace,
     workspace_controls,
 )
@@ -39,65 +39,76 @@ _PARTS = ("location", "covariance")
 
 
 def _layout() -> html.Div:
-    return workspace(
-        heading("", html.Span(id="jumps")),
+    errors = [chart(f"{part}-error", "awaited") for part in _PARTS]
+    overview = [
+        chart("distance-distance"),
+        html.Div([progress_bar(), columns(*errors, id="error-curves")], id="contamination"),
+    ]
+    first_screen = [
+        heading("", download_menu()),
+        html.Div(id="worst"),
         counts_layout(),
         contours_layout(),
+        html.Div(overview, id="overview"),
+    ]
+    parts = [
+        html.Div(first_screen, id="first-screen"),
         wide_layout(),
-        adaptive_layout(),
-        section(
-            "Which rows, and why", rows_layout(), html.Div(id="downloads", className="buttons")
-        ),
-        section(
-            "What the classical distance hides", columns(chart("distance-distance"), chart("boxes"))
-        ),
-        section(
-            "How much contamination each estimate can take",
-            progress_bar(),
-            columns(*(chart(f"{part}-error", "awaited") for part in _PARTS), id="error-curves"),
-            id="contamination",
-        ),
-        section(
+        section("Which rows, and why", rows_layout()),
+        lazy_fold(
+            "diagnostics",
             "Diagnostics",
+            html.P(id="table-test"),
             columns(*(chart(f"{side}-quantiles", "low") for side in SIDES)),
             columns(*(chart(f"{side}-by-row", "low") for side in SIDES)),
+            chart("boxes", "low"),
         ),
-        section(
+        lazy_fold(
+            "two-estimates",
             "The two estimates",
             columns(html.Div(id="estimates"), chart("correlations", "low")),
-            id="two-estimates",
         ),
-        name="explore",
-    )
+    ]
+    return workspace(html.Div(parts, id="explored"), name="explore")
 
 
 def _results(view: View) -> Update:
-    analysis = view.analysis
-    # Without the truth, the counts say how many flags are expected by chance.
-    by_chance = "" if analysis.truth is None else f"{chance(analysis)} "
-    update = heading_update(view, headline(analysis), by_chance + table_test(analysis))
-    update |= counts_update(view) | contours_update(view) | wide_update(view) | rows_update(view)
-    update |= adaptive_update(view) | {"jumps": partial(_jumps, view)}
+    """An upload opens with its rows, and any other table with classical against robust."""
+    analysis, dataset = view.analysis, view.spec.source.dataset
+    own, sentences = dataset == UPLOAD, [headline(analysis), answer(analysis)]
+    first, second = reversed(sentences) if own else sentences
+    wide = is_wide(analysis)  # it has no covariance to show, or to measure errors against
+    update: Update = {
+        "explored": {"className": "own" if own else "teaching"},
+        "headline": first,
+        "subline": second if dataset == GENERATED else f"{second} {scope(analysis)}.",
+        "worst": partial(worst_rows, view) if own else [],
+        "downloads": partial(download_links, view),
+        "contamination": {"hidden": wide},
+        "two-estimates": {"hidden": wide},
+        "distance-distance": lambda: view.marked(distance_distance(view.points, view.chosen)),
+    }
+    update |= adaptive_update(view) | counts_update(view) | contours_update(view)
+    if view.live and dataset == GENERATED:
+        update |= _slow(view).update
+    return update | wide_update(view) | rows_update(view)
+
+
+def _diagnostics(view: View) -> Update:
+    update: Update = {"table-test": table_test(view.analysis), "boxes": partial(_boxes, view)}
     for side in SIDES:
         update[f"{side}-quantiles"] = partial(_quantiles, view, side)
         update[f"{side}-by-row"] = partial(_by_row, view, side)
-    wide = is_wide(analysis)  # it has no covariance to show, or to measure errors against
-    update |= {"contamination": {"hidden": wide}, "two-estimates": {"hidden": wide}}
-    if not wide:
-        update["estimates"] = lambda: [text_table(covariance_table(analysis, s)) for s in SIDES]
-        update["correlations"] = lambda: correlations(classical_and_robust(analysis))
-    return update | {
-        "distance-distance": lambda: view.marked(distance_distance(view.points, view.chosen)),
-        "boxes": partial(_boxes, view),
-        "downloads": partial(download_links, view),
+    return update
+
+
+def _estimates(view: View) -> Update:
+    if is_wide(analysis := view.analysis):
+        return {}
+    return {
+        "estimates": lambda: [text_table(covariance_table(analysis, side)) for side in SIDES],
+        "correlations": lambda: correlations(classical_and_robust(analysis)),
     }
-
-
-def _jumps(view: View) -> list[html.A]:
-    """For a real table, the way to what its owner came for, which lies below the first screen."""
-    if view.spec.source.dataset == GENERATED or not view.analysis.robust.count:
-        return []
-    return [html.A("See the flagged rows ↓", href=rows_link(view, verdict="flagged"))]
 
 
 def _quantiles(view: View, side: str) -> Chart:
@@ -122,7 +133,16 @@ def _slow(view: View) -> Progress:
     run = curve_run(view, Threshold("chi2") if view.threshold.rule == "chi2" else Threshold())
     if not run.done:
         return Progress({}, run.progress)
-    return Progress({f"{p}-error": error_curves(run.curves(), p, marker(view)) for p in _PARTS}, 1)
+    curves = partial(error_curves, run.curves(), marker=marker(view))
+    return Progress({f"{part}-error": partial(curves, part) for part in _PARTS}, 1)
 
 
-PAGE = Page("/", "Explore", _layout, _results, workspace_controls, _slow)
+PAGE = Page(
+    "/",
+    "Explore",
+    _layout,
+    _results,
+    partial(workspace_controls, steps=True),
+    _slow,
+    {"diagnostics": _diagnostics, "two-estimates": _estimates},
+)

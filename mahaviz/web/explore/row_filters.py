@@ -1,6 +1,7 @@
 """Which rows the table of rows lists: the search, the filters, and their controls."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from mahaviz.model.selecting import levels, rows_with
 from mahaviz.notices.notice import RowList
 from mahaviz.spec.view import ROW_FILTERS, VERDICT_FILTERS
 from mahaviz.stats.estimates import Mask
+from mahaviz.stats.sampling import Rows
 from mahaviz.web.shared.controls import Field, pick, search, select
 from mahaviz.web.shared.notice_boxes import row_list_name
 from mahaviz.web.shared.view import View
@@ -27,18 +29,26 @@ _SECONDS_A_CELL = 1e-7  # to find the suspect ones, roughly
 
 @dataclass(frozen=True, eq=False)
 class Listed:
-    """The rows that pass every filter. `exact` are the search's exact matches, to come first."""
+    """The rows that pass the search and every filter."""
 
     rows: Mask
-    exact: Mask | None = None
+    exact: Sequence[Mask]  # the search's exact matches, which come first in this order
+    hidden: Rows  # its best matches, where they fail a filter
 
 
 def listed_rows(view: View) -> Listed:
+    rows, text = _filtered(view), (view.spec.display.find or "").strip()
+    if not text:
+        return Listed(rows, (), np.arange(0))
+    by_label, by_number, in_part = found = _found(view, text)
+    best = next((each for each in found if each.any()), in_part)
+    hidden = np.flatnonzero(best & ~rows)
+    return Listed(rows & (in_part | by_number), (by_label, by_number), hidden)
+
+
+def _filtered(view: View) -> Mask:
     analysis, display = view.analysis, view.spec.display
-    rows, exact = analysis.scored_table.inputs.wanted.copy(), None
-    if display.find and display.find.strip():
-        partial, exact = _found(view, display.find.strip())
-        rows &= partial | exact
+    rows = analysis.scored_table.inputs.wanted.copy()
     if display.verdict:
         rows &= _with_verdict(analysis, display.verdict)
     if display.group_by and display.in_group:
@@ -49,7 +59,7 @@ def listed_rows(view: View) -> Listed:
         rows &= _named_by_notice(analysis, display.about)
     if view.region is not None:
         rows &= view.region.rows
-    return Listed(rows, exact)
+    return rows
 
 
 def filter_fields(view: View) -> list[Field | None]:
@@ -71,10 +81,10 @@ def _in_group(view: View, column: str, value: str) -> Mask:
         return np.zeros(len(frame), dtype=bool)
 
 
-def _found(view: View, text: str) -> tuple[Mask, Mask]:
-    """The rows with a label that holds the text, and those whose label or number it is."""
+def _found(view: View, text: str) -> tuple[Mask, Mask, Mask]:
+    """The rows whose label is the text, whose number it is, and whose label holds it."""
     table, n = view.table, len(view.table.frame)
-    partial, exact = np.zeros(n, dtype=bool), np.zeros(n, dtype=bool)
+    exact, numbered, partial = np.zeros((3, n), dtype=bool)
     names = dict.fromkeys(filter(None, [view.analysis.label_column, *table.roles.labels]))
     for name in list(names)[:_SEARCHED_COLUMNS]:
         texts = _lower_case(view, name)
@@ -83,8 +93,8 @@ def _found(view: View, text: str) -> tuple[Mask, Mask]:
     if (number := _ROW_NUMBER.fullmatch(text)) and 0 < (
         row := int(number[1].replace(",", ""))
     ) <= n:
-        exact[row - 1] = True
-    return partial, exact
+        numbered[row - 1] = True
+    return exact, numbered, partial
 
 
 def _lower_case(view: View, column: str) -> pd.Series:
@@ -101,6 +111,10 @@ def _with_verdict(analysis: Analysis, verdict: str) -> Mask:
     match verdict:
         case "flagged":
             return robust
+        case "stands_out":
+            return analysis.stands_out
+        case "borderline":
+            return robust & ~analysis.stands_out
         case "masked":
             return robust & ~classical
         case "both":
@@ -175,7 +189,7 @@ def _suspect_field(view: View) -> Field | None:
     columns, chosen = view.scored_table.model.varying, view.spec.display.suspect
     if len(columns) < 2 and not chosen:
         return None
-    offered = [*columns[:_MOST_OPTIONS], *filter(None, [chosen])]
+    offered = [*columns, *filter(None, [chosen])]
     names = {None: "Any"} | {name: name for name in offered}
     help = "The rows with a suspect cell in this column."
     return select("suspect", "Suspect column", help, names, chosen, {"page": 1})

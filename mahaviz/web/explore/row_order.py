@@ -1,5 +1,6 @@
 """The order of the rows in a table of results, and one page of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,12 +30,12 @@ def row_page(
     display: Display,
     chosen: int | None,
     listed: Mask | None = None,
-    first: Mask | None = None,
+    first: Sequence[Mask] = (),
 ) -> RowPage:
     """The page asked for, or else the chosen row's, of the `listed` rows. `first` come first."""
     keys = _keys(analysis, display)
-    if first is not None:
-        keys[first] = -np.inf
+    for place, mask in reversed(list(enumerate(first, 1))):
+        keys[mask] = np.finfo(float).min / place
     rows = np.arange(len(keys)) if listed is None else np.flatnonzero(listed)
     keys_listed, place = keys[rows], 0
     lists_chosen = chosen is not None and chosen in rows

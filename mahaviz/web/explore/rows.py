@@ -1,22 +1,23 @@
 """The table of rows, a page at a time, and the explanation of the chosen row."""
 
 import json
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from dash import html
 
-from mahaviz.analysis import Analysis, reasons, verdicts
+from mahaviz.analysis import Analysis, reasons
 from mahaviz.analysis.cells import cell_grid
 from mahaviz.analysis.explain import column_parts
 from mahaviz.figures.contributions import contribution_bars
 from mahaviz.figures.style import Chart, Json, blank
+from mahaviz.findings.answer import standings
 from mahaviz.findings.headline import row_name
 from mahaviz.notices.phrases import counted, number
 from mahaviz.spec.view import ROW_FILTERS
 from mahaviz.stats.sampling import Rows
 from mahaviz.web.explore.row_cells import cut, row_in_full, telling_columns, value_cell
-from mahaviz.web.explore.row_filters import NO_FILTERS, filter_fields, listed_rows
+from mahaviz.web.explore.row_filters import NO_FILTERS, Listed, filter_fields, listed_rows
 from mahaviz.web.explore.row_order import RowPage, row_page
 from mahaviz.web.shared.controls import Controls, fields
 from mahaviz.web.shared.elements import aria, chart, columns, data, scroller, setting_button, tag
@@ -38,17 +39,33 @@ def rows_layout() -> html.Div:
 
 
 def rows_update(view: View) -> Update:
+    listed = cache(partial(listed_rows, view))
+
     @cache
     def page() -> RowPage:
-        listed = listed_rows(view)
-        return row_page(view.analysis, view.spec.display, view.named_row, listed.rows, listed.exact)
+        rows, first = listed().rows, listed().exact
+        return row_page(view.analysis, view.spec.display, view.named_row, rows, first)
 
     return {
         "row-filters": lambda: fields(*filter_fields(view)),
-        "rows": lambda: [_table(view, page()), _pager(view, page())],
+        "rows": lambda: [*_hidden(view, listed()), _table(view, page()), _pager(view, page())],
         "row-values": lambda: row_in_full(view, _explained(view, page())),
         "contributions": lambda: _bars(view.analysis, _explained(view, page())),
     }
+
+
+def _hidden(view: View, listed: Listed) -> list[html.Div]:
+    """Says so if the search has found rows that a filter keeps off the list."""
+    if not len(rows := listed.hidden):
+        return []
+    name = row_name(view.analysis, int(rows[0])) if len(rows) == 1 else counted(len(rows))
+    words = (
+        f"{name} {'matches, but is' if len(rows) == 1 else 'match, but are'} hidden by a filter."
+    )
+    outside = not view.scored_table.inputs.wanted[rows].all()
+    patch = NO_FILTERS | {"find": view.spec.display.find} | ({"level": None} if outside else {})
+    button = setting_button("Clear the filters", patch)
+    return [html.Div([html.P(words), button], className="note hidden-rows", role="status")]
 
 
 def _explained(view: View, page: RowPage) -> int:
@@ -96,8 +113,7 @@ def _table(view: View, page: RowPage) -> html.Div | html.P:
         tag(
             "Tr",
             line,
-            className="chosen " * (row == explained)
-            + "flagged" * int(analysis.robust.flagged[row]),
+            className="chosen " * (row == explained) + "clear" * int(analysis.stands_out[row]),
             **data(set=json.dumps({"row": row + 1, "page": page.number})),
         )
         for row, *line in zip(rows.tolist(), *cells, strict=True)
@@ -127,7 +143,7 @@ def _row_button(row: int) -> Json:
 def _verdict_cells(analysis: Analysis, rows: Rows) -> list[Json]:
     cells = []
     for row, verdict, reason in zip(
-        rows.tolist(), verdicts(analysis, rows), reasons(analysis, rows), strict=True
+        rows.tolist(), standings(analysis, rows), reasons(analysis, rows), strict=True
     ):
         if analysis.scored[row] and not analysis.robust.flagged[row]:
             reason = _why_not_flagged(analysis, row)

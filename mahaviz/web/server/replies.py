@@ -27,6 +27,7 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
     `request["only"]` lists the elements on the screen during a drag, and is None otherwise.
     `request["below"]` lists those below the screen. For a large table or on a crowded server they
     are left out, and the reply's `rest` says when to ask for them unless the user scrolls first.
+    `request["opened"]` lists the page's folds that are open.
     The reply's `failed` is "refused" if these settings have no result, and "fault" after a bug.
     """
     view, only = _view(bench, request), request.get("only")
@@ -36,6 +37,8 @@ def main_reply(bench: Workbench, page: Page, request: Json) -> Json:
         with bench.scheduler.serving(view.client, quick=True):
             try:
                 update = page.results(view)
+                for name in page.folds.keys() & set(request.get("opened", ())):
+                    update |= page.folds[name](view)
                 if below := {
                     name for name in request.get("below", ()) if callable(update.get(name))
                 }:

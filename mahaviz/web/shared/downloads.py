@@ -64,6 +64,11 @@ def download_link(view: View, kind: str, words: str = "") -> html.A:
     return html.A(words or FILES[kind], href=href, className="button", **data(action="download"))
 
 
+def download_menu() -> html.Details:
+    """An update fills #downloads with `download_links`."""
+    return html.Details([html.Summary("Download"), html.Div(id="downloads")], className="menu")
+
+
 def download_links(view: View) -> list[html.A]:
     words = dict(FILES)
     if has_own_dialect(view.table):
@@ -149,7 +154,7 @@ def _report(view: View, sections: Sequence[Section]) -> str:
         digest=digest,
         origin=origin,
         altered=altered,
-        scene=None if is_wide(view.analysis) else view.scene,
+        scene=None if is_wide(view.analysis) or view.shows_all_columns else view.scene,
     )
 
 

@@ -65,6 +65,11 @@ def fold(title: str, *children: Any, **props: Any) -> html.Details:
     return html.Details([html.Summary(title), *children], **props)
 
 
+def lazy_fold(name: str, title: str, *children: Any) -> html.Details:
+    """A section that is computed only while it is open. `name` is its key in `Page.folds`."""
+    return html.Details([html.Summary(html.H2(title)), *children], id=name, className="lazy")
+
+
 def progress_bar() -> html.Div:
     """Where a page's slow work shows its progress, can be cancelled, and reports a refusal."""
     bar = [

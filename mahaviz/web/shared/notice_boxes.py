@@ -8,14 +8,15 @@ from mahaviz.analysis import Analysis
 from mahaviz.errors import DataError
 from mahaviz.notices import Notice
 from mahaviz.notices.notice import RowList
-from mahaviz.notices.phrases import Rest
+from mahaviz.notices.phrases import Rest, capital, counted
+from mahaviz.notices.urgency import could_change_answer
 from mahaviz.spec import Spec
 from mahaviz.spec.view import ROW_FILTERS
-from mahaviz.web.shared.elements import action_button, aria, setting_button
+from mahaviz.web.shared.elements import action_button, aria, fold, setting_button
 from mahaviz.web.shared.uploads import GoneError
 from mahaviz.web.shared.view import View
 
-_MOST_SHOWN = 4  # notices; more would push the plots off the first screen
+_MOST_SHOWN = 3  # notices; more would push the plots off the first screen
 _MOST_OPENED = 1000  # names that open in place; the table of rows lists any number
 
 
@@ -36,16 +37,19 @@ def notice_notes(notices: Iterable[Notice], view: View | None = None) -> list[ht
     ]
 
 
+def split_notices(analysis: Analysis) -> tuple[list[Notice], list[Notice]]:
+    """The notices to show unasked, and the others."""
+    shown = list(filter(could_change_answer, analysis.notices))
+    # A known truth has settled whether a cluster is of outliers.
+    shown = [n for n in shown if analysis.truth is None or n.code != "clusters"][:_MOST_SHOWN]
+    return shown, [notice for notice in analysis.notices if notice not in shown]
+
+
 def analysis_notes(analysis: Analysis, view: View) -> Sequence[html.Div | html.Details]:
-    """An analysis's notices. Where they are many, those about reading the file share one fold."""
-    codes = dict.fromkeys(notice.code for notice in analysis.table.notices)
-    reading = [notice for notice in analysis.notices if notice.code in codes]
-    if len(analysis.notices) <= _MOST_SHOWN or len(reading) < 2:
-        return notice_notes(analysis.notices, view)
-    topics = ", ".join(code.replace("_", " ") for code in codes)
-    summary = html.Summary(f"{len(reading)} notes on how the file was read: {topics}")
-    fold = html.Details([summary, *notice_notes(reading, view)], className="notes")
-    return [fold, *notice_notes((n for n in analysis.notices if n.code not in codes), view)]
+    """For a page that has no list of what was done: the lesser notices share a fold."""
+    shown, rest = split_notices(analysis)
+    folded = fold(capital(counted(len(rest), "note")), *notice_notes(rest, view), className="notes")
+    return [*notice_notes(shown, view), *[folded] * bool(rest)]
 
 
 def the_rest(items: RowList | Sequence[str], shown: int, href: str | None = None) -> html.Span:

@@ -1,7 +1,7 @@
 """A page: a fixed layout, and the functions that fill in its elements."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 from dash.development.base_component import Component
@@ -54,3 +54,5 @@ class Page:
     results: Callable[[View], Update]
     controls: Callable[[View], Update] = lambda _: {}
     slow: Callable[[View], Progress] | None = None
+    # By the id of each `lazy_fold`: its contents, which are made only while it is open.
+    folds: Mapping[str, Callable[[View], Update]] = field(default_factory=dict)

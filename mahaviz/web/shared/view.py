@@ -7,7 +7,7 @@ from typing import Self
 from urllib.parse import parse_qs, urlencode
 
 from mahaviz.analysis import Analysis, judge
-from mahaviz.analysis.planes import law_in_plane, plane_for
+from mahaviz.analysis.planes import law_in_plane, pair_shows_flags, plane_for
 from mahaviz.analysis.scored import ScoredTable
 from mahaviz.caching import cached_property
 from mahaviz.data.catalog import CATALOG
@@ -210,6 +210,17 @@ class View:
         return Scene(
             self.points, plane, self.chosen, truth, display.subset, display.zoom, straight=straight
         )
+
+    @cached_property
+    def shows_all_columns(self) -> bool:
+        """By choice, or because no pair of a real table's columns shows the flagged rows."""
+        display, scored = self.spec.display, self.scored_table
+        if len(self.analysis.columns) <= 2 or display.axes != "flagged":
+            return len(self.analysis.columns) > 2 and display.axes == "all"
+        of_a_plane = display.overlay or display.subset or display.zoom or display.straight
+        if of_a_plane or self.spec.source.dataset == GENERATED:
+            return False
+        return not scored.remember("pair", lambda: pair_shows_flags(judge(scored, Threshold())))
 
     @property
     def has_true_ellipse(self) -> bool:

@@ -16,18 +16,17 @@ from mahaviz.figures.correlations import correlations
 from mahaviz.figures.histogram import distance_histogram, histogram
 from mahaviz.figures.outcome_dots import outcome_dots
 from mahaviz.figures.precision_recall import precision_recall
+from mahaviz.figures.review_curves import estimated_cost_curve, finds_curve
 from mahaviz.figures.stability import stability_lines
 from mahaviz.figures.style import Chart, blank
 from mahaviz.figures.threshold_curves import cost_curve, flagged_curve
-from mahaviz.findings import headline
-from mahaviz.findings.headline import chance_of, outcome
+from mahaviz.findings import answer, headline
 from mahaviz.findings.tables import moments_table
-from mahaviz.findings.threshold import cheapest_words, removal_finding, tie_note
-from mahaviz.notices.phrases import capital
+from mahaviz.findings.threshold import cheapest_words, recommendation, removal_finding
 from mahaviz.spec.threshold_page import MOST_COST
 from mahaviz.web.shared import costs
 from mahaviz.web.shared.controls import Controls, fields, switch, typed
-from mahaviz.web.shared.downloads import download_links
+from mahaviz.web.shared.downloads import download_links, download_menu
 from mahaviz.web.shared.elements import (
     aria,
     chart,
@@ -37,15 +36,16 @@ from mahaviz.web.shared.elements import (
     setting_button,
     text_table,
 )
-from mahaviz.web.shared.notice_boxes import analysis_notes
 from mahaviz.web.shared.page import Children, Page, Progress, Props, Update
+from mahaviz.web.shared.panels.adaptive import adaptive_update
 from mahaviz.web.shared.panels.contours import contours_layout, contours_update
-from mahaviz.web.shared.panels.counts import SIDES, counts_layout
+from mahaviz.web.shared.panels.counts import SIDES, count_words, counts_layout
 from mahaviz.web.shared.panels.cutoff import Dial, threshold_patch
 from mahaviz.web.shared.panels.workspace import workspace, workspace_controls
 from mahaviz.web.shared.view import View
+from mahaviz.web.threshold.near_cutoff import near_cutoff
 from mahaviz.web.threshold.pin import pin_button, since_pin
-from mahaviz.web.threshold.presenting import enlarged
+from mahaviz.web.threshold.presenting import presented
 
 Sweeps = Callable[[], dict[str, Sweep]]
 
@@ -86,12 +86,20 @@ def _layout() -> html.Div:
         Controls("dial"),
         html.Div(id="dial-settings", hidden=True),
         html.Div([*tools, Controls("present-controls", "toolbar")], className="tools"),
-        html.H1(id="headline", **aria(live="polite")),
+        html.Div([html.H1(id="headline", **aria(live="polite")), download_menu()], id="top-line"),
+        html.Div(id="recommendation", className="buttons"),
         counts_layout(words),
         contours_layout(),
         after_drag(html.Div(id="notices")),
         section(
-            "Where the cut-off falls", columns(*(chart(f"{s}-histogram", "low") for s in SIDES))
+            "What it costs",
+            html.Div(cost_tools, id="cost-tools", className="tools"),
+            columns(chart("flagged-curve"), chart("cost-curve")),
+        ),
+        section(
+            "Where the cut-off falls",
+            after_drag(columns(id="near-cutoff")),
+            columns(*(chart(f"{side}-histogram", "low") for side in SIDES)),
         ),
         section(
             "Caught, missed and false alarms",
@@ -100,18 +108,16 @@ def _layout() -> html.Div:
             id="truth-section",
         ),
         section(
-            "What it costs",
-            html.Div(cost_tools, id="cost-tools", className="tools"),
-            columns(chart("flagged-curve"), chart("cost-curve")),
-        ),
-        section(
-            "How firm the flags are", progress_bar(), after_drag(chart("stability", "awaited"))
+            "How firm the flags are",
+            progress_bar(),
+            after_drag(chart("stability", "awaited")),
+            className="for-analysts",
         ),
         section(
             "What leaving the flagged rows out does",
             after_drag(columns(html.Div(id="removal"), chart("removal-correlations", "low"))),
+            className="for-analysts",
         ),
-        section("Take it with you", html.Div(id="downloads", className="buttons")),
         name="threshold",
     )
 
@@ -131,11 +137,13 @@ def _results(view: View) -> Update:
         "dial-settings": dial_settings,
         "unit-controls": lambda: fields(units()[0], dial.amount()),
         "present-controls": fields(present),
-        "notices": lambda: analysis_notes(analysis, view),
         "truth-section": {"hidden": analysis.truth is None},
         "cost-controls": _cost_fields(view),
+        "near-cutoff": partial(near_cutoff, view),
+        "recommendation": lambda: _recommendation(view, sweeps),
         "cheapest": lambda: _cheapest_button(sweeps()["robust"]),
     }
+    rest |= adaptive_update(view)
     if not view.live:
         rest |= _removal(view) | {"pin": [pin_button(view)], "downloads": download_links(view)}
     return dragged_update(view, sweeps) | _presented(view, rest)
@@ -161,21 +169,23 @@ def dragged_update(view: View, sweeps: Sweeps) -> Update:
     """The elements in `DRAGGED`, and the controls of the contours."""
     analysis = view.analysis
     tallies = {side: known for side in SIDES if (known := tally(analysis, analysis.side(side)))}
+    prices = view.spec.threshold_page
     update: Update = {
         "headline": headline(analysis),
         "flagged-curve": lambda: flagged_curve(analysis, sweeps()),
-        "cost-curve": lambda: cost_curve(analysis, sweeps(), view.spec.threshold_page),
+        "cost-curve": lambda: cost_curve(analysis, sweeps(), prices),
     }
+    if not tallies:
+        update = {
+            "headline": answer(analysis),
+            "flagged-curve": lambda: finds_curve(analysis, sweeps()["robust"]),
+            "cost-curve": lambda: estimated_cost_curve(analysis, sweeps()["robust"], prices),
+        }
     for side in SIDES:
         scores, known = analysis.side(side), tallies.get(side)
         first, *rest = since_pin(view, side)
-        sentences = [
-            f"{capital(outcome(known))}." if known else chance_of(scores),
-            tie_note(analysis, scores),
-            str(first),
-        ]
         update[f"{side}-count"] = str(scores.count)
-        update[f"{side}-sentence"] = " ".join(filter(None, sentences))
+        update[f"{side}-sentence"] = f"{count_words(analysis, side)} {first}".rstrip()
         update[f"{side}-rest"] = rest
         update[f"{side}-histogram"] = partial(_histogram, view, side)
         if known:
@@ -186,7 +196,7 @@ def dragged_update(view: View, sweeps: Sweeps) -> Update:
 
 
 def _presented(view: View, update: Update) -> Update:
-    return enlarged(update) if view.spec.threshold_page.present else update
+    return presented(update) if view.spec.threshold_page.present else update
 
 
 def _histogram(view: View, side: str) -> Chart:
@@ -202,13 +212,23 @@ def _cost_fields(view: View) -> Props:
     miss = typed(
         "miss_cost", "Cost of a miss", "Of an unflagged outlier.", prices.miss_cost, *limits
     )
-    return fields(review, None if view.analysis.truth is None else miss)
+    return fields(review, miss)
+
+
+def _recommendation(view: View, sweeps: Sweeps) -> Children:
+    if view.analysis.truth is not None:
+        return []
+    robust, costs = (
+        sweeps()["robust"],
+        html.A("Set the costs", href=f"{view.link('/threshold')}#cost-tools"),
+    )
+    use = setting_button("Use that cut-off", threshold_patch(robust.cheapest_threshold))
+    return [html.Span(recommendation(view.analysis, robust)), use, costs]
 
 
 def _cheapest_button(robust: Sweep) -> list[html.Button]:
-    if robust.caught is None:
-        return []
-    words = f"Use the cheapest {cheapest_words(robust)}"
+    which = "recommended" if robust.caught is None else "cheapest"
+    words = f"Use the {which} {cheapest_words(robust)}"
     return [setting_button(words, threshold_patch(robust.cheapest_threshold), className="primary")]
 
 
@@ -251,6 +271,6 @@ PAGE = Page(
     "Threshold",
     _layout,
     _results,
-    partial(workspace_controls, threshold=False),
+    partial(workspace_controls, threshold=False, steps=True),
     _slow,
 )

@@ -34,6 +34,8 @@ def pin_button(view: View) -> html.Button:
         return setting_button("Pin this setting", here, title="Then see which rows enter and leave")
     if pin.cutoff is not None:
         words = f"distance {amount(pin.cutoff)}"
+    elif pin.rule == "fdr":
+        words = f"{setting_number(100 * pin.alpha)}% false flags"
     elif pin.rule != "share":
         words = f"1 in {setting_number(1 / pin.alpha)}"
     elif (dial := Dial.of(view)).unit == "rows":

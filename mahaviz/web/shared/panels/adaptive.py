@@ -6,9 +6,11 @@ from dash import html
 from mahaviz.analysis import ScoredTable
 from mahaviz.findings.adaptive import adaptations
 from mahaviz.notices import Adaptation
+from mahaviz.notices.phrases import counted
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import sample_among
-from mahaviz.web.shared.elements import aria, fold, section, setting_button
+from mahaviz.web.shared.elements import aria, fold, setting_button
+from mahaviz.web.shared.notice_boxes import notice_notes, split_notices
 from mahaviz.web.shared.page import Update
 from mahaviz.web.shared.view import View
 
@@ -17,17 +19,15 @@ _BINS = 20
 _OFFERED_GROUPS = 3
 
 
-def adaptive_layout() -> html.Section:
-    return section("What was done to your table", html.Div(id="steps"), id="adapted", hidden=True)
-
-
 def adaptive_update(view: View) -> Update:
-    scored = view.scored_table
+    """The notices to show unasked, and the model's part of the fold on what was done."""
+    scored, (shown, notes) = view.scored_table, split_notices(view.analysis)
     steps = scored.remember("adaptations", lambda: adaptations(scored))
-    shown = bool(steps or _offers(scored))
+    counts = {"step": len(steps), "note": len(notes)}
     return {
-        "adapted": {"hidden": not shown},
-        "steps": lambda: _steps(scored, steps) if shown else [],
+        "notices": lambda: notice_notes(shown, view),
+        "reading-steps": "".join(f"; {counted(n, noun)}" for noun, n in counts.items() if n),
+        "steps": lambda: [*_steps(scored, steps), *notice_notes(notes, view)],
     }
 
 

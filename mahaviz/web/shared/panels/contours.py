@@ -1,9 +1,13 @@
 """The two contour plots, or one that overlays them, with their switches."""
 
+from functools import partial
+
 from dash import html
 
 from mahaviz.analysis.wide import is_wide
+from mahaviz.figures.all_columns import all_columns
 from mahaviz.figures.contours import contours, overlay, projection_note
+from mahaviz.figures.style import COLOURS, Chart
 from mahaviz.notices.phrases import capital, counted
 from mahaviz.web.shared.controls import Controls, Field, fields, pick, select, switch
 from mahaviz.web.shared.elements import chart, setting_button
@@ -27,19 +31,22 @@ def contours_layout() -> html.Div:
             Controls("display-controls", "toolbar"),
             html.Div(id="selected", className="buttons"),
             editor_layout(),
-        ]
+        ],
+        id="contour-panel",
     )
 
 
 def contours_update(view: View) -> Update:
-    if is_wide(view.analysis):
+    wide = is_wide(view.analysis)
+    if wide or view.shows_all_columns:
         rest: Update = {
             "projection": "",
             "selected": lambda: _selected(view),
-            "display-controls": fields,
+            "display-controls": lambda: fields(*() if wide else _axes(view)),
             "editor": {"hidden": True, "data-tool": "null"},
         }
-        return maps_update(view) | rest | {"contours": {"className": "columns"}}
+        both: Update = {f"{s}-contours": partial(_all_columns, view, s) for s in COLOURS}
+        return (maps_update(view) if wide else both) | rest | {"contours": {"className": "columns"}}
     scene = editor_scene(view)
     plots: Update
     if view.spec.display.overlay:
@@ -59,6 +66,10 @@ def contours_update(view: View) -> Update:
             "display-controls": lambda: fields(*_switches(view), *_axes(view)),
         }
     )
+
+
+def _all_columns(view: View, side: str) -> Chart:
+    return view.marked(all_columns(view.points, side, view.chosen))
 
 
 def _selected(view: View) -> Children:
@@ -105,6 +116,7 @@ def _axes(view: View) -> list[Field]:
         "row": "Best for the chosen row",
         "pair": "A pair of my choice",
         "components": "Robust components",
+        "all": "All columns at once",
     }
     options = [
         (words, {"axes": mode} | ({"x": x, "y": y} if mode == "pair" else {"x": None, "y": None}))

@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from dash import html
 
+from mahaviz.analysis import Analysis
 from mahaviz.analysis.tradeoff import tally
-from mahaviz.findings.headline import chance_of, outcome, which_rows
+from mahaviz.findings.answer import estimated_outcome
+from mahaviz.findings.headline import masked_count, outcome, which_rows
 from mahaviz.findings.threshold import tie_note
-from mahaviz.notices.phrases import capital
+from mahaviz.notices.phrases import capital, counted
 from mahaviz.web.shared.elements import columns
 from mahaviz.web.shared.page import Update
 from mahaviz.web.shared.view import View
@@ -39,8 +41,21 @@ def counts_update(view: View) -> Update:
     update: Update = {}
     for side in SIDES:
         scores = view.analysis.side(side)
-        known = tally(view.analysis, scores)
-        words = f"{capital(outcome(known))}." if known else which_rows(scores) + chance_of(scores)
+        rows = which_rows(scores) if view.analysis.truth is None else ""
         update[f"{side}-count"] = str(scores.count)
-        update[f"{side}-words"] = f"{words} {tie_note(view.analysis, scores)}".rstrip()
+        update[f"{side}-words"] = rows + count_words(view.analysis, side)
     return update
+
+
+def count_words(analysis: Analysis, side: str) -> str:
+    """What one distance's flags are worth: by the truth, or else by the robust distance."""
+    scores = analysis.side(side)
+    if known := tally(analysis, scores):
+        words = f"{capital(outcome(known))}."
+    elif side == "robust":
+        words = estimated_outcome(analysis)
+    elif masked := masked_count(analysis):
+        words = f"Misses {counted(masked)} that the robust distance flags."
+    else:
+        words = "Misses none of the robust flags."
+    return f"{words} {tie_note(analysis, scores)}".rstrip()

@@ -22,6 +22,7 @@ from mahaviz.web.shared.view import View
 # Each unit's name, and the rule that it sets.
 _UNITS = {
     "rate": ("False alarms", "calibrated"),
+    "fdr": ("False flags", "fdr"),
     "share": ("Share of rows", "share"),
     "rows": ("Rows to review", "share"),
     "distance": ("Distance", "distance"),
@@ -87,7 +88,7 @@ class Dial:
     def _stops(self) -> list[float]:
         if self.unit == "rate":
             return [1 / rows for rows in _round_numbers(4, 100_000)]
-        if self.unit == "share":
+        if self.unit in ("share", "fdr"):
             return [0.001, 0.002, *steps(0.005, 0.5, 0.005)]
         if self.unit == "rows":
             rows = {*range(1, 40), *map(round, _round_numbers(40, self.n / 2))}
@@ -98,7 +99,7 @@ class Dial:
         """A value as it is typed: the N of "1 in N", a percentage, rows or a distance."""
         if self.unit == "rows":
             return share_rows(value, self.n)
-        return float(f"{ {'rate': 1 / value, 'share': 100 * value}.get(self.unit, value):.12g}")
+        return float(f"{ {'rate': 1 / value, 'distance': value}.get(self.unit, 100 * value):.12g}")
 
     def amount(self) -> Field:
         """The box in which the same setting is typed."""
@@ -109,6 +110,9 @@ class Dial:
             return typed(key, "1 false alarm in", help, shown, low, high, reciprocal=True)
         if self.unit == "share":
             return typed(key, "Percent of rows", "The share to flag.", shown, 1e-6, 99.9, per=100)
+        if self.unit == "fdr":
+            help = "The false discovery rate: the share of the flags that are chance."
+            return typed(key, "Percent of flags", help, shown, 1e-10, 99.9, per=100)
         if self.unit == "rows":
             most = math.floor(MOST_SHARE * self.n)
             return typed(key, "Rows", "How many to review.", shown, 1, most, True, self.n)
@@ -129,7 +133,7 @@ class Dial:
 
 
 def rule_field(view: View) -> Field:
-    help = "Only the calibrated rule keeps its promised rate in small tables."
+    help = "The textbook rule flags too many rows of a small table."
     field = select(
         "rule", "Rule", help, RULES, view.spec.threshold.rule, {"unit": None, "cutoff": None}
     )

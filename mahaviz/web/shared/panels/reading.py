@@ -66,7 +66,14 @@ _LINES = dict.fromkeys(["header_row", "header_rows", "first_row", "last_row"])
 def reading_layout() -> html.Details:
     return html.Details(
         [
-            html.Summary(id="reading-summary"),
+            html.Summary(
+                [
+                    html.Span(id="reading-columns"),
+                    html.Span(id="reading-steps", className="results"),
+                ],
+                id="reading-summary",
+            ),
+            html.Div(id="steps", className="results"),
             html.Div(id="reading-notices"),
             ColumnList("column-list"),
             html.Div(id="reading-skipped"),
@@ -85,18 +92,19 @@ def reading_layout() -> html.Details:
     )
 
 
-def reading_update(view: View) -> Update:
+def reading_update(view: View, steps: bool = False) -> Update:
+    """`steps`: the page lists the model's steps here, which generated data have too."""
     error, dataset = view.load_error, view.spec.source.dataset
     table = None if error else view.table
     reading = table.reading if table else error.reading if isinstance(error, ReadError) else None
-    if dataset == GENERATED or not (table or reading):
+    if (dataset == GENERATED and not steps) or not (table or reading):
         return {"reading": {"hidden": True}}
     # A refusal has no notices of its own, and those of the reading may hold its cause.
     causes = table.notices if table and view.refused else ()
     shown: Props = {"hidden": False, "open": True} if error or causes else {"hidden": False}
     update: Update = {
         "reading": shown,
-        "reading-summary": "How the file was read",
+        "reading-columns": "How the file was read",
         "reading-notices": notice_notes(causes),
         "column-list": {"fields": []},
         "reading-skipped": [],
@@ -104,7 +112,7 @@ def reading_update(view: View) -> Update:
     }
     if table:
         entries = view_account(view)
-        update["reading-summary"] = _summary(entries)
+        update["reading-columns"] = _summary(entries)
         update["column-list"] = column_list(view, entries)
         update["reading-skipped"] = skipped_table(table, entries, _NEW_ROWS)
     if reading and dataset == UPLOAD:
@@ -122,7 +130,7 @@ def _summary(entries: Account) -> str:
     """What is left out is named even while the panel is closed."""
     analysed = sum("measurement" in column.roles for column in entries.columns)
     unused = [column.name[:30] for column in entries.columns if column.reason]
-    words = f"Columns and lines: {analysed:,} of {counted(len(entries.columns), 'column')} analysed"
+    words = f"What was done: {analysed:,} of {counted(len(entries.columns), 'column')} analysed"
     if unused:
         words += f"; left out: {listed(unused, most=_NAMED_IN_SUMMARY)}"
     skipped = skipped_count(entries)

@@ -5,11 +5,9 @@ from typing import Any
 
 from dash import html
 
-from mahaviz.findings.headline import scope
 from mahaviz.spec.view import GENERATED
 from mahaviz.web.shared.controls import Controls, fields
 from mahaviz.web.shared.elements import action_button, aria, fold
-from mahaviz.web.shared.notice_boxes import analysis_notes
 from mahaviz.web.shared.page import Props, Update
 from mahaviz.web.shared.panels.columns import column_fields
 from mahaviz.web.shared.panels.cutoff import Dial, rule_field
@@ -44,28 +42,25 @@ def workspace(*results: Any, name: str, controls: Sequence[Any] | None = None) -
     return html.Div([drawer, sidebar, main], className=f"workspace {name}")
 
 
-def heading(words: str = "", *beside_subline: Any) -> html.Div:
+def heading(words: str = "", *beside: Any) -> html.Div:
     return html.Div(
         [
             html.H1(words, id="headline", **aria(live="polite")),
-            html.P([html.Span(id="subline"), " ", *beside_subline], className="subline"),
+            html.P(id="subline", className="subline"),
+            *beside,
             html.Div(id="notices"),
         ],
         className="heading",
     )
 
 
-def heading_update(view: View, headline: str, subline: str) -> Update:
-    own = view.spec.source.dataset != GENERATED
-    return {
-        "headline": headline,
-        "subline": f"{subline} {scope(view.analysis)}." if own else subline,
-        "notices": lambda: analysis_notes(view.analysis, view),
-    }
+def workspace_controls(
+    view: View, threshold: bool = True, planting: bool = False, steps: bool = False
+) -> Update:
+    """`planting` is for a page that plants outliers in any table, and varies the support.
 
-
-def workspace_controls(view: View, threshold: bool = True, planting: bool = False) -> Update:
-    """`planting` is for a page that plants outliers in any table, and varies the support."""
+    `steps` is for one that lists the model's steps.
+    """
     generated, dial = view.spec.source.dataset == GENERATED, Dial.of(view)
 
     def main() -> Props:
@@ -87,6 +82,6 @@ def workspace_controls(view: View, threshold: bool = True, planting: bool = Fals
         "main-controls": main,
         "column-controls": lambda: fields(*column_fields(view)),
         "method-controls": method,
-        "column-fold": {"open": True} if view.refused or not generated else {},
+        "column-fold": {"open": True} if view.refused else {},
     }
-    return update if view.live else update | source_update(view) | reading_update(view)
+    return update if view.live else update | source_update(view) | reading_update(view, steps)
