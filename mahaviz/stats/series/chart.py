@@ -22,9 +22,10 @@ _MOST_ROWS = 50_000  # the latest ones
 _LEAST_EIGENVALUE = 1e-9
 _CHANCE = 3  # standard errors, within which an estimate is taken for that of independent rows
 _MATCHED = 0.25  # the share of held-out rows at which the law is matched; one odd block has no say
-# A reference shows less than a process's whole range, and the less the slower the process moves.
-# So the variance that dependence adds, and that of a followed column, count so many times.
-_SLOW_MARGIN, _FOLLOWED_MARGIN = 2, 3
+# A reference shows less than a slow process's whole range, and a short one much less. So the
+# variance that dependence adds counts 1 + _SHORT / rows times, within these bounds.
+_SHORT, _SLOW_MARGINS = 1600, (1.5, 5)
+_FOLLOWED_MARGIN = 3  # for the variance of a column that is followed
 _RUNS_SHARE = 0.1  # of the false alarms, for runs of far rows
 
 
@@ -44,9 +45,10 @@ class Chart:
         """How rare each of three rows in a row must be to raise an alarm.
 
         Three values of a Gaussian AR(1) series are as rare as 1 + 2 (1 - r) / (1 + r) independent
-        ones, to the first order.
+        ones, to the first order. Real excursions last longer, hence the root.
         """
-        worth = 1 + (RUN - 1) * (1 - self.correlation) / (1 + self.correlation)
+        r = np.sqrt(self.correlation)
+        worth = 1 + (RUN - 1) * (1 - r) / (1 + r)
         return float((_RUNS_SHARE / interval) ** (1 / worth))
 
     def factors(self, rows: Floats) -> Floats:
@@ -104,7 +106,8 @@ def fit_chart(rows: Floats, centres: Floats, optimism: float = 1) -> Chart | Non
         law = replace(law, scale=law.scale * max(float(wider), 1))
     loadings = (np.linalg.inv(chart.whitening * rows.std(axis=0)[:, None])) ** 2
     wandering = loadings[:, followed].sum(axis=1) / loadings.sum(axis=1)
-    variances = _INDEPENDENT + _SLOW_MARGIN * (variances - _INDEPENDENT)
+    margin = np.clip(1 + _SHORT / n, *_SLOW_MARGINS)
+    variances = _INDEPENDENT + margin * (variances - _INDEPENDENT)
     variances *= (1 + (_FOLLOWED_MARGIN - 1) * wandering) * optimism**2
     return replace(chart, weights=1 / variances, law=law)
 

@@ -39,7 +39,10 @@ def fit_sensor(cells: Floats, in_time: bool) -> Sensor:
         return Sensor(blank)
     lengths = np.diff(starts, append=len(known))
     usual = lengths.clip(max=_MARGIN * np.quantile(lengths, 0.8))
-    least = _too_long(usual, 1 - 1 / usual.mean(), _FEWEST_STUCK) or len(cells)
+    # A coarse sensor repeats itself far more when the true value sits on one of its steps.
+    commonest = np.bincount(np.unique(known[starts], return_inverse=True)[1], usual).max()
+    chance = max(1 - 1 / usual.mean(), np.sqrt(commonest / usual.sum()))
+    least = _too_long(usual, chance, _FEWEST_STUCK) or len(cells)
     values, counts = np.unique(known[starts[lengths >= least]], return_counts=True)
     rests = values[counts > 1]
     others = _ordinary(lengths[~np.isin(known[starts], rests)])
