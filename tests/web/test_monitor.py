@@ -128,3 +128,47 @@ def test_groups_gaps_and_checked_columns(dashboard, column):
     assert frame["moved-ranking"]["chart"]["title"].startswith(f"Alarm 1: {column} on west rose")
     assert "in all the alarm’s 30 rows" in frame["moved-bands"]["chart"]["title"]
     assert max(frame["moved-ranking"]["chart"]["figure"]["data"][0]["x"][1:]) < 2
+
+
+def alarms_csv(dashboard, query):
+    with dashboard.http.get(f"/download/monitor/alarms.csv{query}") as response:
+        return pd.read_csv(io.BytesIO(response.data))
+
+
+def test_the_page_finds_the_machines_and_draws_one_at_a_time(dashboard):
+    sound = sensors(1000, 1)[:600].assign(pump="P2")
+    table = pd.concat([sensors(600).assign(pump="P1"), sound]).assign(site="north")
+    query = as_table(dashboard, table)
+    alarms = alarms_csv(dashboard, query)
+    assert alarms[["rows", "column", "group"]].to_numpy().tolist() == [[60, "b", "P1"]]
+    for machine, hidden in ("P1", False), ("P2", True):
+        frame = shown(dashboard, f"{query}&machine={machine}")
+        assert len(frame["evidence-over-time"]["chart"]["figure"]["data"][0]["x"]) == 600
+        assert frame["alarms"]["hidden"] is hidden
+    assert "group" not in alarms_csv(dashboard, f"{query}&no_group=1")
+
+
+def test_the_reference_may_be_given_as_dates(dashboard):
+    query = as_table(dashboard, sensors(3000))
+    frame = shown(dashboard, f"{query}&reference_start=2026-01-01T10:00&reference_end=2026-01-01")
+    values = [field["value"] for field in frame["stretch-controls"]["fields"]]
+    assert values == ["2026-01-01T10:00", "2026-01-01T23:59"]
+    assert "reference_end" in str(dashboard.frame(f"{query}&reference_end=soon", "/monitor"))
+
+
+def test_a_failed_sensor_is_drawn_without_a_ranking(dashboard):
+    table = sensors(400)[:350].assign(leak=0.0)
+    table.loc[200:229, "a"], table.loc[300:309, "leak"] = np.nan, 40
+    query = as_table(dashboard, table) + "&columns=".join(["", *"abc", "leak"])
+    assert alarms_csv(dashboard, query).kind.tolist() == ["blank", "changed"]
+    for number in 1, 2:
+        frame = shown(dashboard, f"{query}&alarm={number}")
+        assert frame["ranking"]["hidden"]
+        go.Figure(frame["moved-bands"]["chart"]["figure"])
+
+
+def test_a_saved_model_keeps_the_run_whichever_button_takes_it(dashboard):
+    with dashboard.http.get("/download/monitor/model.json?run=100") as response:
+        reply = dashboard.post(response.data, "model.txt").json
+    assert reply["model"]
+    assert alarms_csv(dashboard, f"?reference={reply['id']}").rows.min() >= 100

@@ -12,9 +12,12 @@ from mahaviz.model.draft import Draft
 from mahaviz.model.exact_fit.estimate import unbroken
 from mahaviz.model.exact_fit.relation import Relation
 from mahaviz.model.parts import CheckedRows
+from mahaviz.model.series import long_series
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.exact_fit import BrokenRelation, DependentColumn
+from mahaviz.stats.estimates import Floats
 from mahaviz.stats.laws import Law
+from mahaviz.stats.series.rounding import on_its_steps
 
 # A gross error, or a break of a relation, is at least this far out, and at least this rare.
 _GROSS_DISTANCE, _GROSS_RATE = 10.0, 1e-4
@@ -46,6 +49,8 @@ def set_aside(draft: Draft, on_evidence: bool) -> Outside:
     if not on_evidence and not selection.checked_only:
         return Outside({}, ())
     sample = dict(zip(draft.columns, draft.values[draft.sample].T, strict=True))
+    if on_evidence and selection.time:
+        sample |= _rounded(draft, sample)
     kinds = (column_kinds if on_evidence else chosen_kinds)(sample, selection)
     relations = []
     if on_evidence and (fine := [name for name in kinds.ellipse if name not in kinds.coarse]):
@@ -59,6 +64,17 @@ def set_aside(draft: Draft, on_evidence: bool) -> Outside:
     draft.coarse = kinds.coarse
     ranges = {name: (cause, *ordinary_range(sample[name])) for name, cause in kinds.checked.items()}
     return Outside(ranges, relations)
+
+
+def _rounded(draft: Draft, sample: Mapping[str, Floats]) -> dict[str, Floats]:
+    """The sensors that flicker between a few levels, without the noise that hides how few."""
+    machines, found = long_series(draft.walk), {}
+    for name in sample if machines else ():
+        cells = draft.walk.column(name)
+        if all(steps := [on_its_steps(cells[each.rows]) for each in machines]) and steps[0]:
+            origin, step = steps[0]
+            found[name] = origin + step * np.round((sample[name] - origin) / step)
+    return found
 
 
 def _relation_notice(draft: Draft, check: RelationCheck) -> Iterator[Notice]:

@@ -60,8 +60,8 @@ class Followed(Step):
             for name, drift in drifts.by_column.items():
                 key = "level", series.name, name
                 state = walk.handed_on[key] = np.array(walk.before.get(key, drift.start(later)))
-                levels = drift.levels(walk.column(name)[series.rows], missed, state)
-                put(offsets, name, walk, series, np.subtract(levels, drift.centre, out=levels))
+                own = drift.offsets(walk.column(name)[series.rows], missed, state)
+                put(offsets, name, walk, series, own)
         return Shifted("for its recent level", offsets)
 
     def axis_name(self, column: str, name: str) -> str:
@@ -91,4 +91,4 @@ def drift_step(draft: Draft, machines: Sequence[Series]) -> Followed | None:
 
 
 def _missed(steps: Floats) -> Floats:
-    return np.asarray(np.maximum(steps - 1, 0))
+    return np.asarray((steps - 1).clip(min=0))

@@ -27,9 +27,9 @@ class Drift:
         """The state before a first reading."""
         return _state(self.last if at_end else self.first)
 
-    def levels(self, cells: Floats, missed: Floats, state: Floats) -> Floats:
-        """See `follow`, which updates the state."""
-        return follow(np.require(cells, float, ["C", "W"]), missed, GAIN, self.spread, state)
+    def offsets(self, cells: Floats, missed: Floats, state: Floats) -> Floats:
+        """Each cell's level less the centre. See `follow`, which updates the state."""
+        return follow(_read_only(cells), missed, GAIN, self.spread, self.centre, state)
 
 
 def wanders(cells: Floats, weekly: bool = False) -> bool:
@@ -59,9 +59,16 @@ def fit_drift(cells: Floats, missed: Floats) -> Drift:
     first, spread = float(np.median(known[:5])), float(np.ptp(np.quantile(known, [0.1, 0.9])))
     for _ in range(3):
         state = _state(first)
-        gaps = np.abs(cells - follow(np.array(cells), missed, GAIN, spread, state))
+        gaps = np.abs(cells - follow(_read_only(cells), missed, GAIN, spread, 0.0, state))
         spread = float(np.nanquantile(gaps, 0.8) / 1.28) or spread
     return Drift(float(np.median(known)), spread, first, float(state[0]))
+
+
+def _read_only(cells: Floats) -> Floats:
+    """One layout, so that the kernel is compiled once and a table's own column needs no copy."""
+    view = np.ascontiguousarray(cells).view()
+    view.flags.writeable = False
+    return view
 
 
 def _state(level: float) -> Floats:

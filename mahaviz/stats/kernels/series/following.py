@@ -10,12 +10,15 @@ _SETTLED, _FORGOTTEN = 50, 500  # calm rows after a jump
 
 
 @kernel
-def follow(cells: Floats, missed: Floats, gain: float, spread: float, state: Floats) -> Floats:
-    """The level that each cell is expected at, from the cells before it. NaN is a gap.
+def follow(
+    cells: Floats, missed: Floats, gain: float, spread: float, centre: float, state: Floats
+) -> Floats:
+    """The level that each cell is expected at, from the cells before it, less `centre`.
 
-    `missed` counts the readings that a pause left out before each cell; the level may have moved
-    meanwhile. After a jump, a return to the former level is expected too. `state` is updated: the
-    level, the former level or NaN, the calm rows since, the readings missed, and those averaged.
+    NaN is a gap. `missed` counts the readings that a pause left out before each cell; the level may
+    have moved meanwhile. After a jump, a return to the former level is expected too. `state` is
+    updated: the level, the former level or NaN, the calm rows since, the readings missed, and
+    those averaged.
     """
     level, former, calm, waited, count = state[0], state[1], state[2], state[3], state[4]
     levels, far = np.empty(len(cells)), _CLIP * spread
@@ -23,7 +26,7 @@ def follow(cells: Floats, missed: Floats, gain: float, spread: float, state: Flo
         x = cells[t]
         waited += missed[t]
         if np.isnan(x):
-            levels[t] = level
+            levels[t] = level - centre
             waited += 1
             continue
         if waited > 2:
@@ -34,7 +37,7 @@ def follow(cells: Floats, missed: Floats, gain: float, spread: float, state: Flo
         waited = 0.0
         if abs(x - former) < min(3 * spread, abs(x - level)) and abs(x - level) > 2 * spread:
             level, former = former, np.nan
-        levels[t] = level
+        levels[t] = level - centre
         gap = x - level
         if abs(gap) > far and count < 3:  # either this reading is wild, or the pause's first was
             level, gap = x, 0.0
