@@ -60,6 +60,7 @@ def evidence_chart(track: Track, chosen: int | None = None) -> Chart:
     layout = _layout(track, up, (1, "limit", ROBUST), chosen, numbered=True)
     traces = _line(track, series, ROBUST, "evidence")
     words = rule_words(watched.analysis) + _shading_words(track)
+    words += f" The line stops at {_MOST_EVIDENCE}." * bool((evidence == _MOST_EVIDENCE).any())
     return Chart(evidence_title(track), figure(traces, **layout), words)
 
 

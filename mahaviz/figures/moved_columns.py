@@ -94,7 +94,7 @@ def moved_bands(watched: Watched, chosen: int) -> Chart:
             out = np.flatnonzero((series.middle < edges[:, 0]) | (series.middle > edges[:, 1]))
             x = positions(timeline, series.places[out])
             traces.append(dots(x, series.middle[out], ROBUST, "diamond", 5, yaxis=y))
-        domain = [1 - (k + 1) / len(ranked), 1 - k / len(ranked) - 0.075]
+        domain = [1 - (k + 1) / len(ranked), 1 - k / len(ranked) - (0.075 if ranked[1:] else 0.13)]
         axes[f"yaxis{y[1:]}"] = {
             "domain": domain,
             "nticks": 4,

@@ -72,11 +72,10 @@ def alarms_headline(watched: Watched) -> str:
         return f"No alarm in {counted(checked)}."
     flagged, both = watched.flags.sum(axis=0).tolist()
     found = f"{capital(counted(len(alarms), 'alarm'))} in {counted(checked)}."
-    if not flagged:
-        return f"{found} {cause(watched, alarms[watched.longest(1)[0]])}."
-    their = f"{'their' if len(alarms) > 1 else 'its'} {counted(flagged, 'flagged row')}"
     if both == flagged:
-        return f"{found} Both distances agree on {their}."
+        which = "In the longest, " * (len(alarms) > 1)
+        return f"{found} {which}{_in_short(alarms[watched.longest(1)[0]])}."
+    their = f"{'their' if len(alarms) > 1 else 'its'} {counted(flagged, 'flagged row')}"
     return f"{found} The classical distance misses {flagged - both:,} of {their}."
 
 
@@ -156,6 +155,12 @@ def movement(alarm: Episode, column: int) -> str:
     return "rose" if mean > 0 else "fell"
 
 
+def _in_short(alarm: Alarm) -> str:
+    failure = _SHORT_FAILURES.get(alarm.kind) or FAILURES.get(alarm.kind)
+    what = movement(alarm.episode, alarm.episode.column) if alarm.episode else failure
+    return f"{shortened(alarm.column)}{_on(alarm.group)} {what}"
+
+
 def cause(watched: Watched, alarm: Alarm) -> str:
     """The sensor that failed in an alarm, or the one that moved most and how far."""
     name, episode, model = alarm.column, alarm.episode, watched.analysis.scored_table.model
@@ -213,14 +218,12 @@ def alarms_table(watched: Watched, numbers: list[int]) -> TextTable:
     rows = []
     for k in numbers:
         alarm, (flagged, both) = watched.alarms[k], watched.flags[k].tolist()
-        failure = _SHORT_FAILURES.get(alarm.kind) or FAILURES.get(alarm.kind)
-        what = movement(alarm.episode, alarm.episode.column) if alarm.episode else failure
         rows.append(
             [
                 f"{k + 1:,}",
                 period(watched.timeline, alarm.first, alarm.last),
                 f"{alarm.rows:,}",
-                f"{alarm.column}{_on(alarm.group)} {what}",
+                _in_short(alarm),
                 percent(round(both / flagged, 2)) if flagged else "–",
             ]
         )

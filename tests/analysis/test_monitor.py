@@ -1,5 +1,7 @@
 """Real processes: drift, totals, cycles, states, small shifts, failing sensors and machines."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,7 +52,7 @@ def test_a_small_lasting_shift_is_found_soon_and_named():
         batch.loc[start + 60 :, "x3"] += 1
         found += model.score(batch).alarms().column.tolist()[-1:]
         assert start > FITTED or model.score(batch).alarms(run=3).empty
-    assert len(found) >= 52
+    assert len(found) >= 54
     assert found.count("x3") >= 0.9 * len(found)
 
 
@@ -217,7 +219,8 @@ def test_each_machine_has_its_own_alarms(pumps):
         ["P1", "x1", "shift"],
         ["P2", "level", "blank"],
     ]
-    assert alarms.rows[0] == result.alarms(run=3).rows[0] == 30
+    assert alarms.rows[0] == 30
+    assert result.alarms(run=10).group[0] == "P1"  # the other pump's rows break no run
     assert model.score(batch[::-1]).alarms().equals(alarms)
 
 
@@ -228,7 +231,7 @@ def test_a_saved_model_gives_the_same_results_however_a_stream_is_cut(pumps, tmp
     whole, monitor = model.score(batch), mahaviz.load(tmp_path / "model.json").monitor()
     cuts = np.random.default_rng(seed).integers(1, 1000, 20)
     cuts = sorted({0, *cuts, *range(200, 206), *range(400, 420, 3), 1000})
-    parts = [monitor.score(batch[a:b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    parts = [monitor.score(batch[a:b]) for a, b in pairwise(cuts)]
     distances = np.concatenate([part.robust.distances for part in parts])
     assert distances == pytest.approx(whole.robust.distances)
     assert monitor.alarms().equals(whole.alarms())

@@ -50,12 +50,12 @@ def test_dragging_the_reference_off_its_bad_rows_mends_the_classical_distance(vi
 
 
 def test_an_alarm_is_chosen_by_keyboard_or_on_the_plot(visit):
-    page = visit("/monitor", plots=["robust-over-time"])
+    page = visit("/monitor", plots=["evidence-over-time"])
     page.get_by_role("button", name="Alarm 2").press("Enter")
     expect(page.locator("#moved-ranking-title")).to_contain_text("Alarm 2: A feed rose")
     expect(page.locator("#moved-bands-title")).to_contain_text("A feed is outside")
     settle(page)
-    page.locator("#robust-over-time .annotation-text-g", has_text=re.compile(r"^\s1\s$")).click()
+    page.locator("#evidence-over-time .annotation-text-g", has_text=re.compile(r"^\s1\s$")).click()
     expect(page.locator("#moved-ranking-title")).to_contain_text("Cooling water flow rose")
 
 
@@ -76,3 +76,20 @@ def test_from_a_reference_file_to_a_saved_model_and_the_next_batch(visit, root, 
     choose(page, "Upload a reference or a model", saved)
     expect(page.locator("#subline")).to_contain_text("plant.json")
     expect(page.locator("#robust-over-time-title")).to_have_text(title)
+
+
+def test_dates_choose_the_reference_and_a_model_is_one_at_any_button(visit, root, tmp_path):
+    page = visit(
+        "/monitor?interval=20000&columns=A+feed&columns=Reactor+level&dataset=plant", plots=[]
+    )
+    page.get_by_label("To", exact=True).fill("2026-01-05T09:57")
+    page.get_by_label("To", exact=True).press("Enter")
+    expect(page.locator("#subline")).to_contain_text("200 rows")
+    saved = tmp_path / "saved.json"
+    saved.write_bytes(download(page, "Save the model").read_bytes())
+    assert mahaviz.load(saved).alarming.interval == 20000
+    choose(page, "Upload a table", root / "datasets/plant.csv")
+    keys = parse_qs(urlsplit(page.url).query)
+    assert (keys["interval"], keys["columns"]) == (["20000"], ["A feed", "Reactor level"])
+    choose(page, "Upload a table", saved)
+    expect(page.locator("#subline")).to_contain_text("saved.json")

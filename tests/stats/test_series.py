@@ -18,8 +18,8 @@ def test_on_independent_rows_the_chart_is_lowrys_mewma():
     rows = rng.normal(size=(2060, 4)) @ rng.normal(size=(4, 4))
     reference, new = rows[:2000], rows[2000:]
     chart = charts.fit_chart(reference, np.full(4, np.nan))
-    averages = signal.lfilter([0.1], [1, -0.9], new - reference.mean(axis=0), axis=0)
-    precision = np.linalg.inv(np.cov(reference.T) * 0.1 / 1.9)
+    averages = signal.lfilter([0.05], [1, -0.95], new - reference.mean(axis=0), axis=0)
+    precision = np.linalg.inv(np.cov(reference.T) * 0.05 / 1.95)
     found = charts.Accumulator(chart).feed(new, np.zeros(60, np.int8))[0]
     assert found**2 == pytest.approx((averages @ precision * averages).sum(axis=1))
 

@@ -476,6 +476,7 @@ class Sensor(Record):
 
 @stores(chart.Chart)
 class Chart(Record):
+    gain: float
     centre: Array
     whitening: Array
     weights: Array

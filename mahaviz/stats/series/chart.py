@@ -15,8 +15,12 @@ from mahaviz.stats.estimates import Floats
 from mahaviz.stats.kernels.series.accumulating import NUMBER, OPEN, RUN, accumulate
 from mahaviz.stats.laws import ChiSquareLaw, ScaledFLaw
 
-GAIN = 0.1
-_INDEPENDENT = GAIN / (2 - GAIN)  # the variance of the average of independent rows
+# A long memory finds a small shift soonest. Where the process moves slowly by itself, it would add
+# up that movement too, so the memory is shorter there.
+_STEADY_GAIN, _MOVING_GAIN = 0.05, 0.1
+_MOVING = 0.3  # the correlation between neighbours from which it does
+# For each gain, the rows that a false alarm has beyond the limit, on average and at least.
+_ROWS_BEYOND = {_STEADY_GAIN: 2.5, _MOVING_GAIN: 1}
 _ROWS_PER_COLUMN = 5
 _MOST_ROWS = 50_000  # the latest ones
 _LEAST_EIGENVALUE = 1e-9
@@ -31,6 +35,7 @@ _RUNS_SHARE = 0.1  # of the false alarms, for runs of far rows
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    gain: float  # the weight of a new row in the averages
     centre: Floats
     whitening: Floats  # from centred columns to factors
     weights: Floats  # the inverse variances of the factors' averages
@@ -38,8 +43,8 @@ class Chart:
     correlation: float  # between neighbours, in the factor that has most
 
     def limit(self, interval: float) -> float:
-        """For about one false alarm in so many rows, or fewer: rows beyond it come in runs."""
-        return self.law.cutoff(1 / interval)
+        """For about one false alarm in so many rows, or fewer."""
+        return self.law.cutoff(_ROWS_BEYOND.get(self.gain, 1) / interval)
 
     def row_rate(self, interval: float) -> float:
         """How rare each of three rows in a row must be to raise an alarm.
@@ -80,8 +85,10 @@ class Accumulator:
         self, rows: Floats, farness: NDArray[np.int8]
     ) -> tuple[Floats, NDArray[np.intp], Floats]:
         """See `accumulate`. The statistic is not squared here."""
-        factors, state = self.chart.factors(rows), (self._limits, self._averages, self._counts)
-        squares, marks, shifts = accumulate(factors, self.chart.weights, farness, GAIN, *state)
+        chart, state = self.chart, (self._limits, self._averages, self._counts)
+        squares, marks, shifts = accumulate(
+            chart.factors(rows), chart.weights, farness, chart.gain, *state
+        )
         return np.sqrt(squares), marks, shifts
 
 
@@ -95,11 +102,16 @@ def fit_chart(rows: Floats, centres: Floats, optimism: float = 1) -> Chart | Non
     n, p = rows.shape
     if n < max(_ROWS_PER_COLUMN * p, 6 * BLOCKS) or not rows.std(axis=0).all():
         return None
-    chart = _estimated(rows, centres)
+    chart = _estimated(rows, centres, _STEADY_GAIN)
+    if followed.any() or chart.correlation > _MOVING:
+        chart = _estimated(rows, centres, _MOVING_GAIN)
+    independent = chart.gain / (2 - chart.gain)  # the variance of the average of such rows
     law, variances = chart.law, 1 / chart.weights
-    if (variances > 1.001 * _INDEPENDENT).any():
+    if (variances > 1.001 * independent).any():
         held = [
-            _statistics(_estimated(np.delete(rows, block, axis=0), centres), rows[block])
+            _statistics(
+                _estimated(np.delete(rows, block, axis=0), centres, chart.gain), rows[block]
+            )
             for block in np.array_split(np.arange(n), BLOCKS)
         ]
         wider = np.quantile(np.concatenate(held), 1 - _MATCHED) / law.cutoff(_MATCHED)
@@ -107,13 +119,13 @@ def fit_chart(rows: Floats, centres: Floats, optimism: float = 1) -> Chart | Non
     loadings = (np.linalg.inv(chart.whitening * rows.std(axis=0)[:, None])) ** 2
     wandering = loadings[:, followed].sum(axis=1) / loadings.sum(axis=1)
     margin = np.clip(1 + _SHORT / n, *_SLOW_MARGINS)
-    variances = _INDEPENDENT + margin * (variances - _INDEPENDENT)
+    variances = independent + margin * (variances - independent)
     variances *= (1 + (_FOLLOWED_MARGIN - 1) * wandering) * optimism**2
     return replace(chart, weights=1 / variances, law=law)
 
 
-def _estimated(rows: Floats, centres: Floats) -> Chart:
-    n, p = rows.shape
+def _estimated(rows: Floats, centres: Floats, gain: float) -> Chart:
+    (n, p), independent = rows.shape, gain / (2 - gain)
     centre = np.where(np.isnan(centres), rows.mean(axis=0), centres)
     scale = np.sqrt(np.mean((rows - centre) ** 2, axis=0))
     scale[scale == 0] = 1
@@ -125,23 +137,23 @@ def _estimated(rows: Floats, centres: Floats) -> Chart:
     correlations, vectors = np.linalg.eigh((lagged + lagged.T) / 2)
     # The eigenvalues of independent rows spread up to sqrt(2 p / n).
     correlations[correlations < (np.sqrt(2 * p) + _CHANCE - 1) / np.sqrt(n)] = 0
-    decay = (1 - GAIN) * correlations
-    variances = _INDEPENDENT * (1 + decay) / (1 - decay)
-    seen = np.mean(_averaged(white @ vectors) ** 2, axis=0)
-    dependent = (correlations > 0) | (seen > variances * (1 + _CHANCE / np.sqrt(n * GAIN / 2)))
+    decay = (1 - gain) * correlations
+    variances = independent * (1 + decay) / (1 - decay)
+    seen = np.mean(_averaged(white @ vectors, gain) ** 2, axis=0)
+    dependent = (correlations > 0) | (seen > variances * (1 + _CHANCE / np.sqrt(n * gain / 2)))
     variances = np.where(dependent, np.maximum(variances, seen), variances)
     # The centre is estimated too, and its error stays in every average.
     variances += dependent * (1 + correlations) / (1 - correlations) / n
-    law = ScaledFLaw(p, n - p, float(np.sqrt((n + 1 / _INDEPENDENT) / (n - p))))
+    law = ScaledFLaw(p, n - p, float(np.sqrt((n + 1 / independent) / (n - p))))
     most = float(correlations.max())
-    return Chart(centre, whitening @ vectors / scale[:, None], 1 / variances, law, most)
+    return Chart(gain, centre, whitening @ vectors / scale[:, None], 1 / variances, law, most)
 
 
-def _averaged(factors: Floats) -> Floats:
+def _averaged(factors: Floats, gain: float) -> Floats:
     """Exponential averages, by doubling the number of rows that they reach back over."""
-    averages, lag = GAIN * factors, 1
-    while lag < min(len(factors), 20 / GAIN):
-        averages[lag:] += (1 - GAIN) ** lag * averages[:-lag]
+    averages, lag = gain * factors, 1
+    while lag < min(len(factors), 20 / gain):
+        averages[lag:] += (1 - gain) ** lag * averages[:-lag]
         lag *= 2
     return averages
 

@@ -78,7 +78,7 @@ def accumulate(
             after[j] += gain * (share * row[j] - after[j])
         over = counts[RECOVERY] > _RECOVERED or statistic < usual
         if not counts[ACCUMULATED]:
-            over = over or statistic < (3 * usual + limit) / 4 or counts[SINCE] * gain > 2
+            over = over or statistic < (3 * usual + limit) / 4 or counts[SINCE] * gain > 1
         if over and counts[SINCE] >= RUN:
             counts[OPEN], counts[STREAK] = 0, 0
             for j in range(p):
