@@ -30,6 +30,7 @@ _MATCHED = 0.25  # the share of held-out rows at which the law is matched; one o
 # variance that dependence adds counts 1 + _SHORT / rows times, within these bounds.
 _SHORT, _SLOW_MARGINS = 1600, (1.5, 5)
 _FOLLOWED_MARGIN = 3  # for the variance of a column that is followed
+_SLOW_ERROR = 0.15  # at most, as a share of an average's variance
 _RUNS_SHARE = 0.1  # of the false alarms, for runs of far rows
 
 
@@ -121,6 +122,8 @@ def fit_chart(rows: Floats, centres: Floats, optimism: float = 1) -> Chart | Non
     margin = np.clip(1 + _SHORT / n, *_SLOW_MARGINS)
     variances = independent + margin * (variances - independent)
     variances *= (1 + (_FOLLOWED_MARGIN - 1) * wandering) * optimism**2
+    # The error of a fitted cycle or state changes slowly, so averaging does not shrink it.
+    variances += min(optimism**2 - 1, _SLOW_ERROR * independent)
     return replace(chart, weights=1 / variances, law=law)
 
 

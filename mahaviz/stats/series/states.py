@@ -6,6 +6,7 @@ import numpy as np
 
 from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.stats.sampling import Rows
+from mahaviz.stats.series.drift import wanders
 from mahaviz.stats.univariate import univariate_mcd
 
 SLOTS = 48  # of a day, in a timetable
@@ -77,9 +78,15 @@ def fit_states(values: Floats, ticks: Rows | None) -> States | None:
     scales = np.where(scales > 0, scales, np.where(scales > 0, scales, np.inf).min(axis=0))
     scales[np.isinf(scales)] = 1
     order = np.argsort(centres[:, columns[0]], kind="stable")
-    standard = [(_thinned(values[done[k]]) - centres[k]) / scales[k] for k in order]
-    last, p = _root(standard[-1], 1), values.shape[1]
-    mixing = np.array([_root(each, -1) @ last - np.eye(p) for each in standard])
+    # A column that wanders would differ between the states by chance, and is left as it is.
+    alike = np.ptp(centres, axis=0) < 2 * scales.mean(axis=0)
+    alike[alike] = [wanders(column) for column in values.T[alike]]
+    centres[:, alike], scales[:, alike] = centres[0, alike], scales[0, alike]
+    own = np.flatnonzero(~alike)
+    standard = [((_thinned(values[done[k]]) - centres[k]) / scales[k])[:, own] for k in order]
+    last, p = _root(standard[-1], 1), len(own)
+    mixing = np.zeros((len(done), len(alike), len(alike)))
+    mixing[:, own[:, None], own] = [_root(each, -1) @ last - np.eye(p) for each in standard]
     optimism = float(np.sqrt(1 + (p + 3) / min(map(len, standard))))
     found = States(centres[order], scales[order], columns, np.full(SLOTS, -1), mixing, optimism)
     if ticks is not None:

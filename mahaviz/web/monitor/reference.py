@@ -12,7 +12,7 @@ from mahaviz.findings.alarms import interval_words, period
 from mahaviz.notices.phrases import counted, number
 from mahaviz.spec import ESTIMATORS
 from mahaviz.spec.monitor_page import INTERVAL, LONGEST_RUN, RUN
-from mahaviz.spec.settings import MODELS
+from mahaviz.spec.settings import MODELS, RULES
 from mahaviz.web.monitor.watching import MonitorView
 from mahaviz.web.shared.controls import (
     Controls,
@@ -163,8 +163,7 @@ def _rate_field(monitor: MonitorView) -> Field:
     help = "Normal rows that pass the limit."
     limit = slider("alpha", "False flags", help, _ALPHAS, threshold.alpha, _one_in, by_rate)
     if threshold.rule != "calibrated":
-        own = {"chi2": "textbook limit", "share": "fixed share", "distance": "typed distance"}
-        limit["options"][limit["at"]] = own[threshold.rule], {}
+        limit["options"][limit["at"]] = RULES[threshold.rule].lower(), {}
     return limit
 
 
