@@ -37,7 +37,7 @@ class Monitoring(Settings):
 
     # The id of an uploaded table or model. Without one, a stretch of the table is the reference.
     reference: str | None = setting(None, Text())
-    # That stretch: its first and last row, counted in time order from 1; or else their times.
+    # That stretch: its first and last row, counted in time order from 1. Their times overrule.
     reference_from: int | None = setting(None, _PLACE)
     reference_to: int | None = setting(None, _PLACE)
     reference_start: str | None = setting(None, Text())

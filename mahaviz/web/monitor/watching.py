@@ -126,9 +126,9 @@ class MonitorView:
             return range(0)
         asked, table = self.view.spec.monitoring, self.view.table
         n, p = len(table.frame), len(self.view.selection.columns or table.roles.measurements)
-        first = min(asked.reference_from or self._place("reference_start") or 1, n)
+        first = min(self._place("reference_start") or asked.reference_from or 1, n)
         usual = max(n // 3, min(_ROWS_PER_COLUMN * p, 2 * n // 3), 1)
-        last = min(asked.reference_to or self._place("reference_end") or first - 1 + usual, n)
+        last = min(self._place("reference_end") or asked.reference_to or first - 1 + usual, n)
         return range(min(first, last) - 1, max(first, last))
 
     def _place(self, key: str) -> int | None:
