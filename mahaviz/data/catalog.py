@@ -45,7 +45,7 @@ CATALOG = {
     ),
     "penguins": Dataset(
         "Palmer penguins",
-        "Three species make three clouds, so no one ellipse fits. Look at one species at a time.",
+        "Three species make three clouds, so each penguin is compared with its own species.",
         "Gorman, Williams and Fraser (2014), PLoS ONE 9(3), e90081",
         "CC0",
         DATASETS / "penguins.csv",
@@ -90,8 +90,8 @@ CATALOG = {
     ),
     "cultivars": Dataset(
         "Wines of three cultivars",
-        "The flagged wines are not spread evenly over the cultivars: they are a group, and not"
-        " errors. Look at one cultivar at a time.",
+        "Three cultivars overlap, and none is an error. Choose cultivar as the group to give each"
+        " its own ellipse.",
         _WINE,
         "CC BY 4.0",
         DATASETS / "cultivars.csv",
@@ -99,8 +99,8 @@ CATALOG = {
     ),
     "countries": Dataset(
         "Countries of the world",
-        "Income is skewed and some cells are empty. The Gaussian model flags a third of the"
-        " countries for that alone; the adaptive model flags a few that really differ.",
+        "Income is skewed and some cells are empty. Each country is compared with its region, and"
+        " Equatorial Guinea is the oddest: rich, with the infant mortality of the poorest.",
         "United Nations Statistics Division, 2009-2011, in Weisberg (2014), Applied Linear"
         " Regression",
         "GPL, version 2 or later, as part of the R package carData",

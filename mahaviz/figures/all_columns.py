@@ -56,7 +56,7 @@ def all_columns(points: Points, side: str, chosen: int | None = None) -> Chart:
     placer.avoid(*arc)
     traces += ring(rows, x, y, chosen)
     traces.append(placer.beside(*arc, f"cut-off {cutoff_text(scores)}", colour))
-    how = f"All {len(analysis.columns):,} columns, in standard deviations. Rows beyond the arc are flagged."
+    how = f"All {len(analysis.columns):,} columns, in standard deviations. Flagged: beyond the arc."
     if far := int(np.count_nonzero(scores.distances > (limit := _limit(analysis, side)))):
         how += f" Drawn nearer, at {number(limit, 2)}: {counted(far)}."
     return Chart(

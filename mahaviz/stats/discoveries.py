@@ -14,7 +14,7 @@ from mahaviz.stats.laws import Law
 
 STANDS_OUT = 0.05  # the false discovery rate of the rows that are said to stand out
 _TAIL = 0.1  # no real outlier is sought among rows with a larger p-value
-_SURE = 2.0  # standard deviations of a count by chance, by which an excess is discounted
+_SURE = 2.5  # standard deviations of a count by chance, by which an excess is discounted
 _KNOTS = 300
 
 
@@ -42,7 +42,8 @@ class Finds:
     """The estimated number of real outliers among the k farthest rows, for rising k.
 
     It is their excess over the number that chance puts so far out. Further in, that number is
-    large and noisy, so the estimate stops growing where the excess is surest.
+    large and noisy, so the count stops where the excess is surest. One standard deviation of the
+    chance count there is added over the rows that follow, for the outliers that it hides.
     """
 
     rows: Floats
@@ -58,7 +59,10 @@ class Finds:
         p = np.append(0, law.p_values(tail[k[1:] - 1]))
         excess = (k - n * p) / (1 - p)  # as only the clean rows are there by chance
         last = max(int(np.argmax(excess - _SURE * np.sqrt(n * p))), int(np.searchsorted(k, sure)))
-        return cls(k[: last + 1].astype(float), np.maximum.accumulate(excess[: last + 1]))
+        real, chance = np.maximum.accumulate(excess[: last + 1]), n * p[last]
+        more = np.unique(np.geomspace(1, max(n - k[last], 1), _KNOTS).round())
+        hidden = np.sqrt(chance) * more / (more + max(chance, 1))
+        return cls(np.append(k[: last + 1], k[last] + more), np.append(real, real[-1] + hidden))
 
     def among(self, rows: ArrayLike) -> Floats:
         return np.asarray(np.interp(np.asarray(rows, dtype=float), self.rows, self.real))
