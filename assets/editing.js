@@ -109,6 +109,7 @@
     const { top } = graph.getBoundingClientRect();
     const above = (node) => {
       const box = node.getBoundingClientRect();
+      if (getComputedStyle(node).display === "contents") return [...node.children].flatMap(above);
       if (!box.width || box.bottom <= top) return [node];
       return box.top < top ? [...node.children].flatMap(above) : [];
     };

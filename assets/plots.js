@@ -48,6 +48,23 @@
     });
   });
 
+  // The error curves do not depend on the contamination, so a drag moves only their marker, and
+  // takes the title of the nearest level.
+  let markerFrame;
+  document.addEventListener("mahaviz-drag", ({ detail: { contamination: at } }) => {
+    if (at === undefined) return;
+    cancelAnimationFrame(markerFrame);
+    markerFrame = requestAnimationFrame(() => {
+      for (const graph of graphs().filter(({ layout }) => layout?.meta?.titles)) {
+        const [, title] = graph.layout.meta.titles.reduce((a, b) => (Math.abs(b[0] - at) < Math.abs(a[0] - at) ? b : a));
+        graph.closest(".chart").querySelector("h3").firstChild.nodeValue = title;
+        const xanchor = at < 0.75 * graph.layout.xaxis.range[1] ? "left" : "right";
+        const label = { "annotations[1].x": at, "annotations[1].xanchor": xanchor, "annotations[1].text": ` now ${Math.round(100 * at)}% ` };
+        Plotly.relayout(graph, { "shapes[1].x0": at, "shapes[1].x1": at, ...label });
+      }
+    });
+  });
+
   mahaviz.plots = {
     // A figure from the server, fitted to the device: a finger scrolls and does not select, and a
     // phone has no room for the larger type of Present.

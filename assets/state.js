@@ -80,6 +80,7 @@
 
   // Show a change without keeping it. One request is in flight at a time, and the newest wins.
   mahaviz.drag = (patch) => {
+    document.dispatchEvent(new CustomEvent("mahaviz-drag", { detail: patch }));
     const waiting = main.pending && performance.now() - main.sent < DRAG_TIMEOUT_MS;
     if (waiting) nextDrag = patched(patch);
     else ask(patched(patch), mahaviz.updates.onScreen());
@@ -112,7 +113,8 @@
         return mahaviz.updates.incomplete();
       }
       mahaviz.updates.waiting(false);
-      if (anchor) document.getElementById(anchor)?.scrollIntoView();
+      // A moment later, as what lies above it may still be on its way onto the page.
+      if (anchor) setTimeout((id) => document.getElementById(id)?.scrollIntoView(), 25, anchor);
       anchor = "";
       const sameTable = tableOf(request) === tableOf(slow.request ?? request);
       mahaviz.updates.awaiting(reply.parts);

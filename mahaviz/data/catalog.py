@@ -100,7 +100,7 @@ CATALOG = {
     "countries": Dataset(
         "Countries of the world",
         "Income is skewed and some cells are empty. Each country is compared with its region, and"
-        " Equatorial Guinea is the oddest: rich, with the infant mortality of the poorest.",
+        " Equatorial Guinea is odd: rich, with the infant mortality of the poorest.",
         "United Nations Statistics Division, 2009-2011, in Weisberg (2014), Applied Linear"
         " Regression",
         "GPL, version 2 or later, as part of the R package carData",

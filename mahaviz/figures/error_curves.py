@@ -41,9 +41,13 @@ def error_curves(curves: Curves, part: str, marker: float | None) -> Chart:
     bands = curves.location if part == "location" else curves.covariance
     top = max(np.nan_to_num(band.high).max() for band in bands.values()) or 1.0
     y_axis = axis(f"{part.capitalize()} error", range=[-0.03 * top, _HEADROOM * top])
+    drawn = _figure(curves, bands, marker, y_axis, ".2f")
+    if marker is not None:  # for assets/plots.js, which moves the marker during a drag
+        titles = [(level, error_finding(curves, part, level)) for level in curves.levels]
+        drawn["layout"]["meta"] = {"titles": titles}
     return Chart(
         error_finding(curves, part, marker),
-        _figure(curves, bands, marker, y_axis, ".2f"),
+        drawn,
         f"{_HOW[part]} Medians of {curves.repeats} tables.",
     )
 

@@ -61,6 +61,7 @@ def test_a_download_that_breaks_off_saves_nothing(visit):
     page, saved = visit("/?dataset=stars&repeats=5", plots=[]), []
     page.evaluate(f"void ({cut})")
     page.on("download", lambda download: saved.append(download))
+    page.locator(".menu > summary").click()
     page.get_by_role("link", name="All rows as CSV").click()
     expect(page.locator("#status.error")).to_contain_text("nothing was saved")
     assert saved == []

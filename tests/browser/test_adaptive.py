@@ -6,7 +6,7 @@ from benchmarks.browser import PHONE, settle
 def test_a_step_is_overruled_and_the_link_keeps_it(visit, barriers):
     page = visit("/?dataset=countries&repeats=5", plots=[])
     page.click("#reading-summary")
-    step = page.locator("#steps li", has_text="gdp_per_person")
+    step = page.locator("#steps li", has_text='Column "gdp_per_person"')
     assert "log scale" in step.inner_text()
     heights = step.locator(".before i").evaluate_all("bars => bars.map(b => b.offsetHeight)")
     assert heights[0] == max(heights) > 5 * heights[-1]

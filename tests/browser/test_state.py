@@ -38,6 +38,7 @@ def test_nothing_leaks_into_the_next_table(visit, hbk_path):
 def test_an_upload_stays_in_the_list_with_its_settings(visit, hbk_path):
     page = visit("/?repeats=5")
     upload(page, hbk_path)
+    page.get_by_text("Columns and groups").click()
     page.locator("#set-columns").get_by_label("X2").uncheck()
     settle(page)
     page.select_option("#set-dataset", label="Palmer penguins")
@@ -90,6 +91,7 @@ def test_an_edited_table_says_so_and_has_a_way_back(visit, path):
 
 def test_edits_outlast_a_tick_and_never_go_without_a_word(visit):
     page = visit("/?dataset=hbk&columns=X1&columns=X2&edits=0_1*m20_9_9&repeats=5")
+    page.get_by_text("Columns and groups").click()
     page.locator("#set-columns").get_by_label("X3").check()
     expect(page.locator("#subline")).to_contain_text("3 columns")
     assert "edits" in keys(page)

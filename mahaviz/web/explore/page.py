@@ -89,8 +89,6 @@ def _results(view: View) -> Update:
         "distance-distance": lambda: view.marked(distance_distance(view.points, view.chosen)),
     }
     update |= adaptive_update(view) | counts_update(view) | contours_update(view)
-    if view.live and dataset == GENERATED:
-        update |= _slow(view).update
     return update | wide_update(view) | rows_update(view)
 
 

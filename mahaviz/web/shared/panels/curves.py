@@ -32,10 +32,7 @@ class CurveRuns:
 
 
 def curve_run(view: View, threshold: Threshold) -> CurveRuns:
-    """The shared runs for these settings, taken one slice further if they are not done.
-
-    A drag gets the run at the usual levels as it stands.
-    """
+    """The shared runs for these settings, taken one slice further if they are not done."""
     spec = view.spec
     recipe, repeats = replace(spec.recipe, seed=0, contamination=0), spec.display.repeats
     own = spec.source.dataset != GENERATED
@@ -50,8 +47,6 @@ def curve_run(view: View, threshold: Threshold) -> CurveRuns:
         return view.bench.cache.get(key, partial(start, levels), lambda run: run.nbytes)
 
     runs = [shared(None)]
-    if view.live:
-        return CurveRuns(runs)
     if (level := marker(view)) is not None and level not in runs[0].levels:
         runs.append(shared((level,)))
     if waiting := next((run for run in runs if not run.done), None):
