@@ -79,6 +79,8 @@ def process(rng, rows, kind="independent", columns=5):
         noise += np.cumsum(0.3 * rng.normal(size=noise.shape), axis=0)
     elif kind == "daily cycle":
         noise += 4 * np.sin(2 * np.pi * np.arange(len(noise))[:, None] / 144 + np.arange(columns))
+    elif kind == "two states":
+        noise += 50 * (np.arange(len(noise))[:, None] // 50 % 2)
     times = pd.date_range("2026-01-01", periods=rows, freq="10min")
     return pd.DataFrame(noise[500:]).add_prefix("x").assign(time=times)
 
@@ -117,7 +119,7 @@ def plant():
 
 
 def speed(rows=1_000_000, fitted=5000):
-    for kind in "independent", "daily cycle", "random walks":
+    for kind in "independent", "daily cycle", "random walks", "two states":
         table = process(np.random.default_rng(0), fitted + rows, kind, columns=10)
         plain, seconds = table.drop(columns="time"), []
         for data, options in (plain, {}), (table, {"time": "time"}):
