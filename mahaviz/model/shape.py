@@ -42,7 +42,9 @@ def choose_scales(draft: Draft, movable: bool = True) -> Scales:
         members, tried = groups.of(complete).members, []
         for each in _distinct(options.as_is, choice, options.logged):
             cells = options.cells[np.ix_(complete, each)]
-            shape = shape_of(about_centres(cells, members, False) if members else cells)
+            shape = shape_of(
+                about_centres(cells, members, False) if members else cells, bool(draft.adjusted)
+            )
             own = options.log_slopes[np.ix_(complete, each)].sum() - options.costs[each].sum()
             tried.append((shape.likelihood + own, shape.bulk, each))
         _, bulk, winner = max(tried, key=lambda each: each[0])

@@ -27,7 +27,9 @@ _SKEW_ROWS = 600  # times 30 / p; the rows whose third moments are taken, which 
 _FEW = 0.03  # outliers in this share of the rows need no evidence that they are not a tail
 # The overlap is the share of the outliers that could as well be rows of the bulk.
 _MOST_OVERLAP, _APART = 0.35, 0.02
-_WIDER, _ALIKE = 3, 2  # ratios of the outliers' variance to the bulk's
+# Ratios of the outliers' variance to the bulk's. The second is in their longest direction.
+_WIDER, _LONGER, _ALIKE = 6, 14, 2
+_MARGINS = 1, 1.6  # for outliers that lie apart, and for those that overlap the bulk
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +58,11 @@ class _Component:
         return (self.freedom + len(self.centre)) / (self.freedom + self.squared)
 
 
-def shape_of(rows: Floats) -> Shape:
-    """The rows are complete, and number at least three for each column."""
+def shape_of(rows: Floats, residuals: bool = False) -> Shape:
+    """The rows are complete, and number at least three for each column.
+
+    Among `residuals`, a wide component about the same centre is put down to uneven fits.
+    """
     (n, p), (centre, spread, noise) = rows.shape, standard_units(rows)
     z, ridge = ((rows - centre) / spread).clip(-1e5, 1e5), np.diag((noise / spread) ** 2)
     every = np.ones(n)
@@ -71,7 +76,7 @@ def shape_of(rows: Floats) -> Shape:
     if (best := int(np.argmax(scores))) == 0:
         bulk, belong = plain, every
     margin = (scores[2] - max(scores[:2])) / (p * (p + 3) / 2 + 1)
-    credible = belong.mean() > 1 - _FEW or _are_outliers(bulk, outliers, belong, margin)
+    credible = belong.mean() > 1 - _FEW or _are_outliers(bulk, outliers, belong, margin, residuals)
     gaussian = credible and _looks_gaussian(z, bulk, belong)
     found = Estimate(centre + bulk.centre * spread, bulk.scatter * np.outer(spread, spread))
     return Shape(float(scores[best] - n * np.log(spread).sum()), found if gaussian else None)
@@ -158,7 +163,9 @@ def _best_freedom(squared: Floats, belong: Floats, p: int) -> float:
     return float(_FREEDOMS[likelihoods.argmax()])
 
 
-def _are_outliers(bulk: _Component, others: _Component, belong: Floats, margin: float) -> bool:
+def _are_outliers(
+    bulk: _Component, others: _Component, belong: Floats, margin: float, residuals: bool
+) -> bool:
     """Whether the second component surrounds the bulk, lies apart, or is a moved copy of it.
 
     `margin` is the mixture's lead over the other models, for each of its further parameters. A
@@ -168,14 +175,17 @@ def _are_outliers(bulk: _Component, others: _Component, belong: Floats, margin: 
     overlap, shift = belong @ (1 - belong) / count, others.centre - bulk.centre
     if margin <= 0 or overlap > _MOST_OVERLAP:
         return False
-    size = np.trace(np.linalg.solve(bulk.scatter, others.scatter)) / p
+    ratios = np.linalg.eigvals(np.linalg.solve(bulk.scatter, others.scatter)).real
+    size = ratios.mean()
     # The likelihood-ratio statistics for another centre, and for another shape.
     moved = count * shift @ np.linalg.solve(others.scatter, shift)
     reshaped = count * (p * np.log(size) - 2 * (others.log_size - bulk.log_size))
     same_centre, same_shape = special.chdtrc([p, p * (p + 1) / 2], [moved, abs(reshaped)]) > _LEVEL
-    if same_centre and size > _WIDER:
-        return True
-    return bool(margin > 1 and (overlap < _APART or (same_shape and size < _ALIKE)))
+    if same_centre:
+        return not residuals and bool(size > _WIDER or ratios.max() > _LONGER)
+    if overlap < _APART:
+        return margin > _MARGINS[0]
+    return bool(margin > _MARGINS[1] and same_shape and size < _ALIKE)
 
 
 def _looks_gaussian(z: Floats, bulk: _Component, belong: Floats) -> bool:

@@ -19,10 +19,11 @@ class TailBounds:
     least_freedom: float
     low: float
     high: float
+    most_flagged: float = 1  # of the bulk, at the usual rate; more would show that the law misfits
 
 
 # These were chosen with benchmarks/real_tables.py.
-HEAVY = TailBounds(2, 0.15, 0.85)
+HEAVY = TailBounds(2, 0.15, 0.85, 0.1)
 GAUSSIAN = TailBounds(GAUSSIAN_FREEDOM, 0.15, 0.85)
 # Ratings are bounded. What looks like a long tail is a second kind of respondent, and a common one.
 RATINGS = TailBounds(21, 0.02, 0.3)
@@ -79,8 +80,17 @@ def fit_tail(distances: Floats, p: int, bounds: TailBounds = HEAVY) -> ScaledFLa
         best = grid[:, likelihood(*grid).argmax()]
     freedom, scale = parameters(*best)
     law = ScaledFLaw(p, float(freedom), float(np.exp(scale)))
-    # A flat cloud ends sooner than any of these laws. Its cut-off is moved in so far that the
-    # number of rows beyond it is no longer too small for chance.
-    fewest = int(special.bdtrik(_RARELY, n, _USUAL_RATE) if n > 150 else 0)
-    farthest = np.exp(logs[n - 1 - fewest]) if fewest else np.inf
-    return replace(law, scale=law.scale * min(1, float(farthest) / law.cutoff(_USUAL_RATE)))
+    return replace(law, scale=law.scale * _correction(np.exp(logs), law, bounds))
+
+
+def _correction(ordered: Floats, law: ScaledFLaw, bounds: TailBounds) -> float:
+    """What the usual cut-off is multiplied by where no law of this family fits the outer rows.
+
+    A flat cloud ends sooner, and the cut-off moves in until the rows beyond it are no longer too
+    few for chance. Past a long shoulder it moves out.
+    """
+    n, cutoff = len(ordered), law.cutoff(_USUAL_RATE)
+    fewest = int(special.bdtrik(_RARELY, n, _USUAL_RATE)) if n > 150 else 0
+    highest = ordered[n - 1 - fewest] if fewest else np.inf
+    lowest = np.quantile(ordered, 1 - bounds.most_flagged)
+    return float(np.clip(cutoff, lowest, highest) / cutoff)
