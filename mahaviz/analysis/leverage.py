@@ -41,7 +41,10 @@ class LeverageMap:
 
 
 def has_regression(analysis: Analysis) -> bool:
-    return bool(numeric_given(analysis.table, analysis.selection))
+    try:
+        return bool(_columns(analysis))
+    except DataError:
+        return False
 
 
 def leverage_map(analysis: Analysis, side: str) -> LeverageMap:

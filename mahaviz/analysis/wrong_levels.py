@@ -1,5 +1,6 @@
 """Rows whose measurements are those of another category than the one that they name."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,7 @@ _ORDINARY = 0.01  # the row is no rarer than this in the other category
 # within some ten standard deviations. This is what that costs it, in squared distance.
 _WRONG_CELL = 6
 _BLOCK = 500
+_KINDS = re.compile("species|breed|variety|cultivar", re.IGNORECASE)  # whose levels name one thing
 
 
 def wrong_levels(scored: ScoredTable, rows: Rows, part: Part) -> Iterator[tuple[int, str]]:
@@ -45,6 +47,6 @@ def wrong_levels(scored: ScoredTable, rows: Rows, part: Part) -> Iterator[tuple[
 
 def _words(column: str, own: str, level: str) -> str:
     whose = f"those of {column} {shortened(level)}"
-    if level.isalpha() and level.istitle() and len(level) > 3:
-        whose = f"{'an' if level[0] in 'AEIOU' else 'a'} {level}'s"
+    if _KINDS.search(column) and level.isalpha():
+        whose = f"{'an' if level[0].upper() in 'AEIOU' else 'a'} {level}'s"
     return f"{column} {shortened(own)} looks wrong: its measurements are {whose}"

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mahaviz.analysis import Analysis, reasons
+from mahaviz.analysis.leverage import coefficients
 from mahaviz.analysis.moments import Comparison
 from mahaviz.findings.answer import standings
 from mahaviz.notices.phrases import counted, number
 from mahaviz.stats.sampling import Rows
+
+_MOST_COEFFICIENTS = 200
 
 
 @dataclass(frozen=True)
@@ -71,3 +74,14 @@ def covariance_table(analysis: Analysis, side: str, most: int = 6) -> TextTable:
     if len(analysis.columns) > most:
         caption += f", for the first {most} of {counted(len(analysis.columns), 'column')}"
     return TextTable(caption, ["Column", "Centre", *names], rows)
+
+
+def coefficient_table(analysis: Analysis) -> TextTable:
+    """Of the regression on the given columns."""
+    found = coefficients(analysis).head(_MOST_COEFFICIENTS)
+    lines = zip(*(found[name] for name in found), strict=True)
+    return TextTable(
+        "Least-squares coefficients",
+        ["Column", "Term", "All rows", f"Without the {analysis.robust.count:,} flagged"],
+        [[name, term, *(number(value, 4) for value in pair)] for name, term, *pair in lines],
+    )

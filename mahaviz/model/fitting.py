@@ -58,8 +58,7 @@ def fit_model(
     draft.take(censored_step(draft) if on_evidence else None)
     outside = set_aside(draft, on_evidence)
     if on_evidence:
-        coded = [n for n, (cause, *_) in outside.ranges.items() if cause in ("few_values", "years")]
-        ellipses, training = _adaptive_ellipses(draft, _take_steps(draft, coded))
+        ellipses, training = _adaptive_ellipses(draft, _take_steps(draft, outside.coded))
     else:
         ellipses, training = _assumed_ellipses(draft)
     ellipses = ellipses.widened("new_row_law", draft.widening)

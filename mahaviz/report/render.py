@@ -8,11 +8,13 @@ from pathlib import Path
 from plotly.offline import get_plotlyjs
 
 from mahaviz.analysis import Analysis, judge
+from mahaviz.analysis.leverage import has_regression
 from mahaviz.analysis.planes import pair_shows_flags, plane_for
 from mahaviz.analysis.wide import is_wide
 from mahaviz.figures.all_columns import all_columns
 from mahaviz.figures.contours import contours, projection_note
 from mahaviz.figures.distance_distance import distance_distance
+from mahaviz.figures.leverage import residual_against_leverage
 from mahaviz.figures.outlier_map import outlier_map
 from mahaviz.figures.points import drawn_points
 from mahaviz.figures.row_curves import curves_of, residual_curves, row_curves
@@ -23,7 +25,7 @@ from mahaviz.findings.adaptive import decision_sentences
 from mahaviz.findings.headline import scope
 from mahaviz.findings.methods import methods_paragraph
 from mahaviz.findings.papers import references
-from mahaviz.findings.tables import rows_table
+from mahaviz.findings.tables import coefficient_table, rows_table
 from mahaviz.notices import Notice, RowList
 from mahaviz.report.alarm_section import alarms_section
 from mahaviz.report.command import command_words, python_call
@@ -74,6 +76,17 @@ def render_report(
     charts, projection = _comparison(analysis, scene)
     if steps := decision_sentences(analysis):
         first.insert(0, Section("steps", "What was done to the table", steps))
+    if has_regression(analysis):
+        maps = [
+            residual_against_leverage(drawn_points(analysis), side)
+            for side in ("classical", "robust")
+        ]
+        first.insert(
+            0,
+            Section(
+                "regression", "Residual against leverage", [*maps, coefficient_table(analysis)]
+            ),
+        )
     if is_wide(analysis):
         curves = curves_of(analysis)
         plots = row_curves(curves), residual_curves(curves)

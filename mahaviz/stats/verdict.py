@@ -61,4 +61,4 @@ def _lead_p_value(farthest: Floats) -> float:
         for k in _LEADS
         if len(gaps) > 2 * k
     ]
-    return float(min(min(chances, default=0) * len(chances) ** 0.5, 1))
+    return float(min(min(chances, default=0) * len(chances), 1))

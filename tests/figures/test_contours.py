@@ -78,7 +78,9 @@ def skewed():
 @pytest.mark.parametrize("group", [None, "kind"])
 @pytest.mark.parametrize("side", ["classical", "robust"])
 def test_adaptive_curves_agree_with_the_flags(skewed, side, group, straight):
-    scene = scene_of(skewed, "adaptive", group, straight=straight)
+    scene = scene_of(
+        skewed if group else skewed.drop(columns="kind"), "adaptive", group, straight=straight
+    )
     scores, (x, y) = scene.analysis.side(side), scene.xy
     complete = skewed.notna().all(axis=1).to_numpy()
     assert any(each.bends for each in scene.axes) != straight

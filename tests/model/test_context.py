@@ -208,3 +208,13 @@ def test_a_narrow_band_on_a_spectrums_peak_is_found():
     spectra = rng.normal(0.5, 0.06, (45, 3)) @ peaks + rng.normal(0, 0.002, (45, 120))
     spectra[9] += 0.05 * np.exp(-(((axis - 0.39) / 0.015) ** 2))
     assert np.argmax(analyze(spectra).robust.distances) == 9 and analyze(spectra).robust.flagged[9]
+
+
+def test_a_time_that_is_often_cut_short_breaks_no_rule():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": rng.normal(50, 9, 400), "followed": rng.normal(900, 200, 400)})
+    relapsed = rng.random(400) < 0.15
+    frame["healthy"] = frame.followed * np.where(relapsed, rng.uniform(0.2, 0.9, 400), 1)
+    assert analyze(frame).robust.flagged.mean() < 0.06
+    frame["healthy"] = frame.followed * np.where(relapsed, 2.54, 1)
+    assert analyze(frame).robust.flagged[relapsed].all()

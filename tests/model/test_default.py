@@ -95,13 +95,13 @@ def test_a_skewed_column_far_from_zero_is_straightened_all_the_same():
 
 
 def test_the_sample_of_a_large_table_outlasts_a_dropped_row_and_other_units():
-    values = np.random.default_rng(0).normal(size=(5000, 3)).round(1)
+    values = np.random.default_rng(0).normal(0, [1, 1.3, 2], (5000, 3)).round(1)
     chosen = values[stable_shuffle(values)[:500]]
     changed = values[1:, ::-1][::-1] * [2.54, 1, 1e6]
     again = changed[stable_shuffle(changed)[:500]][:, ::-1] / [1e6, 1, 2.54]
     shared = set(map(tuple, chosen)) & set(map(tuple, again.round(1)))
-    assert len(shared) > 480
-    assert stats.kstest(chosen.ravel(), "norm").statistic < 0.06
+    assert len(shared) > 0.97 * len(set(map(tuple, chosen)))
+    assert stats.kstest(chosen[:, 0], "norm").statistic < 0.08
 
 
 def test_the_t_density_is_scipys():

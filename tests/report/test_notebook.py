@@ -18,9 +18,11 @@ def hbk(hbk_path):
     return analyze(hbk_path)
 
 
-@pytest.mark.parametrize(
-    "kind", [kind for kind in KINDS if kind not in ("precision-recall", "outlier-map")]
-)
+# These need a truth, a wide table, given columns or subjects, and are tested with those.
+SPECIAL = "precision-recall", "outlier-map", "leverage", "classical-leverage", "course"
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in SPECIAL])
 def test_every_plot_is_a_titled_figure(hbk, kind):
     figure = plot(hbk, kind)
     assert isinstance(figure, Figure)

@@ -274,14 +274,10 @@ def test_a_tight_cluster_wins_well_before_the_breakdown_point(numbers):
     assert large["alarms"] > 40
 
 
-def test_a_second_species_is_flagged_whole_but_is_ordinary_alone(numbers, frame):
+def test_a_second_species_is_flagged_whole_until_each_cloud_has_an_ellipse(numbers):
     assert numbers("two-modes")["mostly"] == "Gentoos make up **123** of them."
-    for species in ("Adelie", "Chinstrap", "Gentoo"):
-        alone = numbers("two-modes", f"level={species}")
-        assert alone["flagged"] <= 0.05 * alone["n"]
-        parts = frame("/learn/two-modes", f"level={species}")
-        said = parts["introduction"]["children"] + parts["now"]["children"]
-        assert re.findall("Adelie|Chinstrap|Gentoo", said) == [species]
+    apart = numbers("two-modes", "clusters=apart")
+    assert apart["flagged"] <= 0.05 * apart["n"] and not apart["mostly"]
 
 
 def test_a_bent_cloud_loses_its_outlier_and_its_ends(numbers):

@@ -21,6 +21,7 @@ from mahaviz.stats.series.rounding import on_its_steps
 
 # A gross error, or a break of a relation, is at least this far out, and at least this rare.
 _GROSS_DISTANCE, _GROSS_RATE = 10.0, 1e-4
+_OFTEN, _FEWEST_OFF, _ONE_SIDED = 0.06, 8, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,11 @@ class Outside:
 
     ranges: Mapping[str, tuple[str, float, float]]  # each column's cause, centre and reach
     relations: Sequence[tuple[Sequence[str], Relation]]
+
+    @property
+    def coded(self) -> list[str]:
+        """Those whose few values may stand for categories."""
+        return [n for n, (cause, *_) in self.ranges.items() if cause in ("few_values", "years")]
 
     def add_checks(self, draft: Draft, law: Law) -> None:
         least = gross_distance(law)
@@ -60,9 +66,14 @@ def set_aside(draft: Draft, on_evidence: bool) -> Outside:
             if columns[relation.target] not in selection.in_ellipse
         ]
     targets = {columns[relation.target] for columns, relation in relations}
+    causes = dict(kinds.checked)
+    for columns, relation in list(relations):
+        if _is_capped_copy(relation, np.array([sample[name] for name in columns]).T):
+            relations = [each for each in relations if each[1] is not relation]
+            causes[columns[relation.target]] = "copy"
     draft.keep([name for name in kinds.ellipse if name not in targets])
     draft.coarse = kinds.coarse
-    ranges = {name: (cause, *ordinary_range(sample[name])) for name, cause in kinds.checked.items()}
+    ranges = {name: (cause, *ordinary_range(sample[name])) for name, cause in causes.items()}
     return Outside(ranges, relations)
 
 
@@ -75,6 +86,21 @@ def _rounded(draft: Draft, sample: Mapping[str, Floats]) -> dict[str, Floats]:
             origin, step = steps[0]
             found[name] = origin + step * np.round((sample[name] - origin) / step)
     return found
+
+
+def _is_capped_copy(relation: Relation, rows: Floats) -> bool:
+    """Whether a column equals another except in many rows where it is cut short, or runs on.
+
+    The time to a relapse and the time of follow-up are such a pair. Other units would give those
+    rows one ratio, and typos would fall on both sides.
+    """
+    off = rows[relation.off(rows)]
+    if len(relation.terms) != 1 or len(off) < max(_OFTEN * len(rows), _FEWEST_OFF):
+        return False
+    sides, due = np.sign(relation.misses(off)), relation.expected(off)
+    ratios = off[due != 0, relation.target] / due[due != 0]
+    one_ratio = not len(ratios) or np.isclose(ratios, np.median(ratios), rtol=0.02).mean() > 0.5
+    return bool(abs(sides.mean()) > _ONE_SIDED and not one_ratio)
 
 
 def _relation_notice(draft: Draft, check: RelationCheck) -> Iterator[Notice]:

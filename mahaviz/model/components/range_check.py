@@ -21,6 +21,7 @@ _CAUSES = {
     "tied": "has one value in many of its rows",
     "years": "holds years",
     "sparse": "is mostly empty",
+    "copy": "equals another column in most rows",
     "chosen": "was set aside by choice",
 }
 

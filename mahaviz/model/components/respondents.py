@@ -33,7 +33,8 @@ class RespondentCheck(Check):
 
     def distances(self, rows: CheckedRows) -> Floats:
         given, _, most = _counts(self._answers(rows))
-        return self.least * _within(given, most, len(self.items), np.floor(_NEARLY * given))
+        uniform = _within(given, most, len(self.items), np.floor(_NEARLY * given))
+        return np.where(uniform, self.least, 0.0)
 
     def ranges(self, rows: CheckedRows) -> None:
         return None

@@ -24,7 +24,7 @@ _LEVELS = np.linspace(0.04, 0.96, 24)
 # These were chosen with benchmarks/real_tables.py.
 _EVIDENCE = 3.5  # the log-likelihood by which a transformation must win
 _MOST_COUNTED = 300  # more rows are no more evidence, so that a trifling skew is left alone
-_FEW_ROWS = 45  # in fewer, a handful of outliers looks just like skew, so the evidence must be more
+_FEW_ROWS = 60  # in fewer, a handful of outliers looks just like skew, so the evidence must be more
 _SHIFT_COST = 0.15  # for each row; a shifted logarithm could fold a cluster of outliers in
 _ORIGINS = 0.15, 0.7  # of shifted logarithms: below the lowest values, in their gap to the median
 _TUKEY = 0.5  # the constant of the bounded loss, as in the paper

@@ -188,6 +188,7 @@ class Subspace(Record):
     rows: int
     spike: float
     floor: float
+    spike_units: Array | None = None
 
 
 @stores(pca.PCAEstimate)

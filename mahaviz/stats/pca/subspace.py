@@ -11,8 +11,10 @@ _MOST_COMPONENTS = 20
 # The small components of real spectra are far from Gaussian, and would flag ordinary rows.
 _EXPLAINED = 0.95
 # Times the worst residual of a median row. Gaussian noise, and Student's t with 5 degrees of
-# freedom, get that far in under one row in a thousand.
-_SPIKE = 6
+# freedom, get that far in under one row in two hundred.
+_SPIKE = 3.5
+# A column's unit for spikes is its usual residual over this quantile of them all, within bounds.
+_NOISY, _LEAST_UNIT = 0.9, 0.03
 _LEAST_OWN_SHARE = 0.1  # of a column's residual that the components are taken to leave it
 _ROWS_PER_COMPONENT = 5  # as the MCD needs for each column
 _ROUNDING = 1e-12  # a variance below this share of the largest is rounding error
@@ -29,6 +31,8 @@ class Subspace:
     rows: int  # how many it was fitted to
     spike: float  # a residual beyond this is far larger than the worst of a usual row
     floor: float  # the part of a squared orthogonal distance that hardly varies between rows
+    # Each column's usual residual, as the unit of a spike. It is small on a spectrum's peaks.
+    spike_units: Floats | None = None
 
     def standard(self, rows: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -64,7 +68,8 @@ class Subspace:
         present = ~np.isnan(residuals)
         with np.errstate(invalid="ignore"):
             left = np.square(residuals).sum(axis=1, where=present) / present.mean(axis=1)
-        worst = np.abs(residuals).max(axis=1, where=present, initial=0)
+        units = 1 if self.spike_units is None else self.spike_units
+        worst = np.abs(residuals / units).max(axis=1, where=present, initial=0)
         left += residuals.shape[1] * np.maximum(worst - self.spike, 0) ** 2
         return np.sqrt(squared), np.sqrt(left / (1 + (1 + squared) / self.rows))
 
@@ -83,15 +88,19 @@ def fit_subspace(rows: Floats, least_scale: Floats, centred: bool, k: int | None
     left = _column_squares(standard - standard @ loadings @ loadings.T)
     left /= np.maximum(1 - np.square(loadings).sum(axis=1), _LEAST_OWN_SHARE)
     # One imagined row of average residuals keeps each column's noise above 0.
-    noise = np.sqrt((left + left.mean() / len(rows)) / len(rows) + _ROUNDING)
+    noise = np.sqrt((left + left.mean()) / len(rows) + _ROUNDING)
     noise /= noise.mean()
     standard /= noise
     loadings, variances = _components(standard, k)
     standard -= standard @ loadings @ loadings.T
-    spike = _SPIKE * np.median(np.abs(standard, out=standard).max(axis=1))
+    usual = np.median(np.abs(standard, out=standard), axis=0)
+    units = np.clip(usual / max(np.quantile(usual, _NOISY), 1e-300), _LEAST_UNIT, 1)
+    spike = _SPIKE * np.median((standard / units).max(axis=1))
     k, size = loadings.shape[1], len(rows)
     floor = _chi_square_shift(variances[k:])
-    return Subspace(centre, scale * noise, loadings, variances[:k], size, float(spike), floor)
+    return Subspace(
+        centre, scale * noise, loadings, variances[:k], size, float(spike), floor, units
+    )
 
 
 def _chi_square_shift(variances: Floats) -> float:

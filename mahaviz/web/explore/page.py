@@ -18,6 +18,7 @@ from mahaviz.findings.headline import scope
 from mahaviz.findings.tables import covariance_table
 from mahaviz.spec import Threshold
 from mahaviz.spec.view import GENERATED, UPLOAD
+from mahaviz.web.explore.regression import regression_layout, regression_update
 from mahaviz.web.explore.rows import rows_layout, rows_update
 from mahaviz.web.explore.worst_rows import worst_rows
 from mahaviz.web.shared.downloads import download_links, download_menu
@@ -54,6 +55,7 @@ def _layout() -> html.Div:
     parts = [
         html.Div(first_screen, id="first-screen"),
         wide_layout(),
+        regression_layout(),
         section("Which rows, and why", rows_layout()),
         lazy_fold(
             "diagnostics",
@@ -89,7 +91,7 @@ def _results(view: View) -> Update:
         "distance-distance": lambda: view.marked(distance_distance(view.points, view.chosen)),
     }
     update |= adaptive_update(view) | counts_update(view) | contours_update(view)
-    return update | wide_update(view) | rows_update(view)
+    return update | wide_update(view) | regression_update(view) | rows_update(view)
 
 
 def _diagnostics(view: View) -> Update:

@@ -10,6 +10,7 @@ from mahaviz.analysis import Analysis, reasons
 from mahaviz.analysis.cells import cell_grid
 from mahaviz.analysis.explain import column_parts
 from mahaviz.figures.contributions import contribution_bars
+from mahaviz.figures.course import subject_course
 from mahaviz.figures.style import Chart, Json, blank
 from mahaviz.findings.answer import standings
 from mahaviz.findings.headline import row_name
@@ -34,6 +35,7 @@ def rows_layout() -> html.Div:
             Controls("row-filters", "toolbar"),
             html.Div(id="rows"),
             columns(html.Div(id="row-values"), chart("contributions", "low"), id="chosen-row"),
+            html.Div(chart("course", "low"), id="subject", hidden=True),
         ]
     )
 
@@ -46,7 +48,11 @@ def rows_update(view: View) -> Update:
         rows, first = listed().rows, listed().exact
         return row_page(view.analysis, view.spec.display, view.named_row, rows, first)
 
+    follows = view.scored_table.model.follows
+    course = {"course": lambda: _course(view.analysis, _explained(view, page()))}
     return {
+        "subject": {"hidden": not follows},
+        **(course if follows else {}),
         "row-filters": lambda: fields(*filter_fields(view)),
         "rows": lambda: [*_hidden(view, listed()), _table(view, page()), _pager(view, page())],
         "row-values": lambda: row_in_full(view, _explained(view, page())),
@@ -73,6 +79,10 @@ def _explained(view: View, page: RowPage) -> int:
     if view.named_row is not None and (page.lists_chosen or not page.total):
         return view.named_row
     return int(page.rows[0] if page.total else np.nanargmax(view.analysis.robust.distances))
+
+
+def _course(analysis: Analysis, row: int) -> Chart:
+    return subject_course(analysis, row) if analysis.scored[row] else blank("The row is not scored")
 
 
 def _bars(analysis: Analysis, row: int) -> Chart:

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
+from mahaviz.data.names import Hint
 from mahaviz.model.selecting import levels
 from mahaviz.spec import Selection
 from mahaviz.web.shared.controls import Field, checks, select
 from mahaviz.web.shared.view import View
 
 _MOST_OFFERED = 40
+_SAMPLE_ROWS = 5000
 _MOST_LEVELS = 1000
 _LINK_LETTERS = 1500  # a tick puts the name of every ticked column in the link
 
@@ -40,6 +42,7 @@ def column_fields(view: View) -> list[Field | None]:
     if view.load_error:
         return []
     roles, selection = view.table.roles, shown_selection(view)
+    visits = [name for name in roles.numeric if Hint.VISIT.fits(name)]
     return [
         *_ticks(view, selection),
         _role(view, "label", "Row label", "Names the rows in plots and tables.", roles.labels),
@@ -48,11 +51,12 @@ def column_fields(view: View) -> list[Field | None]:
             "group",
             "Group",
             "Each row is compared with its own group.",
-            (*roles.groups, *roles.coded),
+            (*roles.groups, *roles.coded, *_subjects(view)),
             level=None,
         ),
         _level(view, "level", "Only this group", "The fit uses these rows alone.", "group"),
-        _role(view, "time", "Time", "Puts the rows in order.", roles.times),
+        _role(view, "time", "Time", "Puts the rows in order.", (*roles.times, *visits)),
+        _given(view, selection),
         _role(
             view,
             "truth",
@@ -96,6 +100,21 @@ def _ticks(view: View, selection: Selection) -> list[Field | None]:
         if positive
         else None,
     ]
+
+
+def _subjects(view: View) -> list[str]:
+    """The ids that repeat."""
+    frame, kinds = view.table.frame.head(_SAMPLE_ROWS), view.table.roles.kinds
+    ids = [name for name, kind in kinds.items() if kind in ("id", "text", "category")]
+    return [name for name in ids[:_MOST_OFFERED] if 1 < frame[name].nunique() <= len(frame) / 2]
+
+
+def _given(view: View, selection: Selection) -> Field | None:
+    offered = list(dict.fromkeys([*view.table.roles.measurements, *selection.given]))
+    if not 1 < len(offered) <= _MOST_OFFERED:
+        return None
+    help = "These explain the other columns, and are never blamed."
+    return checks("given", "Given", help, offered, selection.given, also={"x": None, "y": None})
 
 
 def _role(
