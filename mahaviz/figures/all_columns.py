@@ -20,7 +20,7 @@ from mahaviz.figures.style import (
 )
 from mahaviz.findings.headline import contour_finding
 from mahaviz.findings.threshold import cutoff_text
-from mahaviz.notices.phrases import counted, number
+from mahaviz.notices.phrases import capital, counted, number
 from mahaviz.stats.estimates import Floats
 
 _FARTHEST = 4  # times the usual cut-off, so that one gross error does not flatten the rest
@@ -56,9 +56,9 @@ def all_columns(points: Points, side: str, chosen: int | None = None) -> Chart:
     placer.avoid(*arc)
     traces += ring(rows, x, y, chosen)
     traces.append(placer.beside(*arc, f"cut-off {cutoff_text(scores)}", colour))
-    how = f"All {len(analysis.columns):,} columns, in standard deviations. Flagged: beyond the arc."
+    how = "All columns at once. Rows beyond the arc are flagged."
     if far := int(np.count_nonzero(scores.distances > (limit := _limit(analysis, side)))):
-        how += f" Drawn nearer, at {number(limit, 2)}: {counted(far)}."
+        how += f" {capital(counted(far))} past {number(limit, 2)} {'is' if far == 1 else 'are'} moved in."
     return Chart(
         contour_finding(analysis, side),
         figure(

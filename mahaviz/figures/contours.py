@@ -35,8 +35,8 @@ _HOW = {
     "robust": "This fit follows the tightest rows. The bold line is the cut-off.",
 }
 _LEGIBLE_GAP = 0.03  # between two labelled rings, as a share of the axis
-# Past this ratio of the two axes' extents, one scale for both would flatten the cloud to a line.
-_EQUAL_SCALE_UP_TO = 3.0
+# Outside these ratios of width to height, one scale for both axes would leave most of a plot empty.
+_EQUAL_SCALE = 0.75, 3.0
 _CROWDED_FROM = 400  # drawn rows, among which a line needs a clear edge
 _MOST_NAMED_GROUPS = 8
 _MOST_TIES = 100
@@ -105,7 +105,7 @@ def _layout(scene: Scene) -> Json:
     width, height = (high - low for low, high in scene.spans)
     plain = not any(scene.strips) and not any(each.bends for each in scene.axes)
     plain &= scene.analysis.scored_table.inputs.groups is None
-    if scene.plane and plain and 1 / _EQUAL_SCALE_UP_TO < width / height < _EQUAL_SCALE_UP_TO:
+    if scene.plane and plain and _EQUAL_SCALE[0] < width / height < _EQUAL_SCALE[1]:
         up["scaleanchor"] = "x"
     # Both panels leave the same room for a legend that wraps, so that their scales stay equal.
     margin = {"t": 48 if scene.subset or scene.truth is not None else 30}

@@ -16,7 +16,7 @@ from mahaviz.web.shared.elements import action_button, aria, fold, setting_butto
 from mahaviz.web.shared.uploads import GoneError
 from mahaviz.web.shared.view import View
 
-_MOST_SHOWN = 3  # notices; more would push the plots off the first screen
+_MOST_SHOWN = 2  # notices; more would push the plots off the first screen
 _MOST_OPENED = 1000  # names that open in place; the table of rows lists any number
 
 
