@@ -1,4 +1,4 @@
-"""A 1,000,000 x 10 CSV, from the file chooser to the plots, beside pandas.read_csv."""
+"""A CSV of ten columns, from the file chooser to the first screen, beside pandas.read_csv."""
 
 import io
 from pathlib import Path
@@ -14,12 +14,11 @@ from pyarrow import csv
 
 from benchmarks.browser import PROJECTOR, chromium, served, settle
 from benchmarks.client import Tab
-from mahaviz.resources import ASSETS
-from mahaviz.spec import MODELS
 
 RUNS = 5
-_DRAWN = """() => [...document.querySelectorAll("#contours .js-plotly-plot")]
-    .every((plot) => plot.querySelector(".heatmaplayer image"))"""
+_DRAWN = """() => document.querySelector("#worst tr")
+    && [...document.querySelectorAll("#contours .js-plotly-plot")]
+        .every((plot) => plot.data.some((trace) => trace.customdata?.some(([row]) => row > 200)))"""
 
 
 def large_csv(rows: int = 1_000_000) -> bytes:
@@ -44,17 +43,12 @@ def peak_mb(pid: int) -> float:
     return max(int(state.split("VmHWM:")[1].split()[0]) for state in states) / 1000
 
 
-def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float, float]:
+def once(browser: Browser, path: Path) -> tuple[float, float, float, float]:
     start = perf_counter()
     pd.read_csv(path)
     peer = perf_counter() - start
     with served() as server:
         page = browser.new_page(viewport=PROJECTOR)
-        if model != "adaptive":  # with which the page starts every upload
-            script = (ASSETS / "transfer.js").read_text("utf-8").replace('"adaptive"', f'"{model}"')
-            page.route(
-                "**/transfer.js*", lambda r: r.fulfill(body=script, content_type="text/javascript")
-            )
         page.goto(server.url)
         settle(page)
         start = perf_counter()
@@ -62,7 +56,6 @@ def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float,
         page.wait_for_function(_DRAWN, timeout=120_000)
         ours = perf_counter() - start
         tab, query = Tab(server.url), "?" + page.url.split("?")[1]
-        assert f"model={model}" in query
         page.close()
         for route in ("/", "/review", "/threshold", "/monitor", "/breakdown", "/compare"):
             tab.frame(route, query)
@@ -70,16 +63,18 @@ def once(browser: Browser, path: Path, model: str) -> tuple[float, float, float,
 
 
 def main() -> None:
-    print("| Model | To the plots, s | pandas.read_csv | Ratio | Peak, MB | Largest reply, MB |")
+    print(
+        "| Rows | To the first screen, s | pandas.read_csv | Ratio | Peak, MB | Largest reply, MB |"
+    )
     print("|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder, chromium() as browser:
         path = Path(folder, "large.csv")
-        path.write_bytes(large_csv())
-        for model in MODELS:
-            runs = np.array([once(browser, path, model) for _ in range(RUNS)])
+        for rows in 1000, 1_000_000:
+            path.write_bytes(large_csv(rows))
+            runs = np.array([once(browser, path) for _ in range(RUNS)])
             (ours, peer), (peak, reply) = np.median(runs[:, :2], axis=0), runs[:, 2:].max(axis=0)
             times = f"{ours:.2f} | {peer:.2f} | {ours / peer:.1f}"
-            print(f"| {model} | {times} | {peak:.0f} | {reply:.2f} |", flush=True)
+            print(f"| {rows:,} | {times} | {peak:.0f} | {reply:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -73,8 +73,8 @@ def all_columns(points: Points, side: str, chosen: int | None = None) -> Chart:
 
 def _spans(analysis: Analysis) -> tuple[Span, Span]:
     """Room for the rows of both panels and the top of the usual arc, whatever the threshold."""
-    along, across = np.hstack([places(analysis, side) for side in COLOURS])
-    left, right = float(np.nanmin(along)), float(np.nanmax(along))
-    top = max(float(np.nanmax(across)), 1.1 * analysis.robust.law.cutoff(USUAL_ALPHA))
+    along, across = zip(*(places(analysis, side) for side in COLOURS), strict=True)
+    left, right = min(map(np.fmin.reduce, along)), max(map(np.fmax.reduce, along))
+    top = max(*map(np.fmax.reduce, across), 1.1 * analysis.robust.law.cutoff(USUAL_ALPHA))
     margin = 0.05 * (right - left)
     return (left - margin, right + margin), (0, 1.05 * top)

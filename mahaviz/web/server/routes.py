@@ -173,7 +173,7 @@ def _try_out(bench: Workbench, upload: Upload) -> str | None:
             raise
         return str(error)
     # A page that scores the table needs no fit of it, and a page may want other settings.
-    method = Spec.from_query(_query())[0].method
+    method = Spec.from_query(_query())[0].fitting
     costly = costs.fitting(*loaded.table.frame.shape, method) > _TRIAL_SECONDS
     if costly or request.args.get("page") == "/monitor":
         return None
