@@ -20,7 +20,7 @@ from mahaviz.figures.style import (
 )
 from mahaviz.findings.headline import contour_finding
 from mahaviz.findings.threshold import cutoff_text
-from mahaviz.notices.phrases import capital, counted, number
+from mahaviz.notices.phrases import counted, number
 from mahaviz.stats.estimates import Floats
 
 _FARTHEST = 4  # times the usual cut-off, so that one gross error does not flatten the rest
@@ -58,7 +58,7 @@ def all_columns(points: Points, side: str, chosen: int | None = None) -> Chart:
     traces.append(placer.beside(*arc, f"cut-off {cutoff_text(scores)}", colour))
     how = "All columns at once. Rows beyond the arc are flagged."
     if far := int(np.count_nonzero(scores.distances > (limit := _limit(analysis, side)))):
-        how += f" {capital(counted(far))} past {number(limit, 2)} {'is' if far == 1 else 'are'} moved in."
+        how += f" Moved in to {number(limit, 2)}: {counted(far)}."
     return Chart(
         contour_finding(analysis, side),
         figure(

@@ -29,9 +29,9 @@ def rows_table(analysis: Analysis, rows: Rows) -> TextTable:
     if analysis.labels is not None:
         columns.append((str(analysis.label_column), [str(analysis.labels[row]) for row in rows]))
     columns += [
-        ("Classical", [_distance(d) for d in classical]),
-        ("Robust", [_distance(d) for d in robust]),
-        ("p-value", [_p_value(p) for p in analysis.robust.law.p_values(robust)]),
+        ("Classical", [distance_text(d) for d in classical]),
+        ("Robust", [distance_text(d) for d in robust]),
+        ("p-value", [p_value_text(p) for p in analysis.robust.law.p_values(robust)]),
         ("Verdict", standings(analysis, rows)),
         ("Reason", list(reasons(analysis, rows))),
     ]
@@ -39,11 +39,11 @@ def rows_table(analysis: Analysis, rows: Rows) -> TextTable:
     return TextTable("Distances and verdicts by row", header, list(zip(*cells, strict=True)))
 
 
-def _distance(value: float) -> str:
+def distance_text(value: float) -> str:
     return f"{value:.2f}" if value < 1000 else number(value)
 
 
-def _p_value(p: float) -> str:
+def p_value_text(p: float) -> str:
     return "< 0.0001" if p < 1e-4 else number(p, 2)
 
 

@@ -14,7 +14,8 @@ from mahaviz.figures.course import subject_course
 from mahaviz.figures.style import Chart, Json, blank
 from mahaviz.findings.answer import standings
 from mahaviz.findings.headline import row_name
-from mahaviz.notices.phrases import counted, number
+from mahaviz.findings.tables import distance_text, p_value_text
+from mahaviz.notices.phrases import counted
 from mahaviz.spec.view import ROW_FILTERS
 from mahaviz.stats.sampling import Rows
 from mahaviz.web.explore.row_cells import cut, row_in_full, telling_columns, value_cell
@@ -108,11 +109,11 @@ def _table(view: View, page: RowPage) -> html.Div | html.P:
     cells.append(_verdict_cells(analysis, rows))
     for side in ("robust", "classical"):
         head.append(_heading(view, side.capitalize(), side))
-        texts = map(_distance, analysis.side(side).distances[rows])
+        texts = map(distance_text, analysis.side(side).distances[rows])
         cells.append([tag("Td", text, className=side, **data(column=side)) for text in texts])
     head.append(tag("Th", "p-value", scope="col", className="p-value"))
     p_values = analysis.robust.law.p_values(analysis.robust.distances[rows])
-    cells.append([tag("Td", _p_value(p), className="p-value") for p in p_values])
+    cells.append([tag("Td", p_value_text(p), className="p-value") for p in p_values])
     for j in shown:
         name = grid.columns[j]
         head.append(_heading(view, name, "column"))
@@ -166,14 +167,6 @@ def _why_not_flagged(analysis: Analysis, row: int) -> str:
     # As many decimals as tell the two apart.
     places = next((k for k in range(2, 7) if round(distance, k) != round(cutoff, k)), 2)
     return f"robust distance {distance:,.{places}f} is within the cut-off, {cutoff:,.{places}f}"
-
-
-def _distance(value: float) -> str:
-    return f"{value:.2f}" if value < 1000 else number(value)
-
-
-def _p_value(p: float) -> str:
-    return "< 0.0001" if p < 1e-4 else number(p, 2)
 
 
 def _pager(view: View, page: RowPage) -> html.Div:
