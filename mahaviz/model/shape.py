@@ -1,6 +1,7 @@
 """Choose the transformations, and find whether the bulk is then Gaussian."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from mahaviz.model.steps.skew import Options
 from mahaviz.model.steps.transformed import Transformed
 from mahaviz.spec import ESTIMATORS
 from mahaviz.stats.estimates import Estimate, Floats
-from mahaviz.stats.mixture import shape_of
+from mahaviz.stats.mixture import Shape, shape_of
 from mahaviz.stats.sampling import Rows
 from mahaviz.stats.trimmed import about_centres
 
-_ROWS = 1500  # that decide
+_ROWS = 1000  # that decide
 _FEWEST_ROWS = 40  # fewer cannot tell a heavy tail from outliers
 
 
@@ -34,24 +35,30 @@ def choose_scales(draft: Draft, movable: bool = True) -> Scales:
     groups, complete = draft.groups.of(few), np.flatnonzero(~np.isnan(options.cells).any(axis=1))
     if ESTIMATORS[draft.method.method].cells:  # it copes with wrong cells in most of the rows
         complete = complete[~options.strays[complete].any(axis=1)]
-    choice, bulk = options.chosen(groups.codes), None
     # The MCD needs complete rows, and has no allowance for ties.
-    gaussian = not (draft.coarse or draft.noise or draft.repeats)
-    gaussian &= len(complete) >= len(few) / 2 or ESTIMATORS[draft.method.method].gaps
-    if gaussian and len(few) >= _FEWEST_ROWS and len(complete) >= 3 * len(choice):
-        members, tried = groups.of(complete).members, []
-        for each in _distinct(options.as_is, choice, options.logged):
-            cells = options.cells[np.ix_(complete, each)]
-            shape = shape_of(
-                about_centres(cells, members, False) if members else cells, bool(draft.adjusted)
-            )
-            own = options.log_slopes[np.ix_(complete, each)].sum() - options.costs[each].sum()
-            tried.append((shape.likelihood + own, shape.bulk, each))
-        _, bulk, winner = max(tried, key=lambda each: each[0])
-        choice, gaussian = winner if bulk else choice, bulk is not None
-    elif len(few) >= _FEWEST_ROWS:
-        gaussian = False
-    return Scales(_step(draft, options, choice), gaussian, bulk)
+    possible = not (draft.coarse or draft.noise or draft.repeats)
+    possible &= len(complete) >= len(few) / 2 or ESTIMATORS[draft.method.method].gaps
+    if not possible or len(few) < _FEWEST_ROWS or len(complete) < 3 * len(draft.columns):
+        step = _step(draft, options, options.chosen(groups.codes))
+        return Scales(step, gaussian=possible and len(few) < _FEWEST_ROWS)
+    members = groups.of(complete).members
+
+    @cache
+    def fitted(*choice: int) -> Shape:
+        """With the likelihood of the columns' own values, less what the choice costs."""
+        cells = options.cells[np.ix_(complete, choice)]
+        cells = about_centres(cells, members, centred=False) if members else cells
+        shape = shape_of(cells, residuals=bool(draft.adjusted))
+        own = options.log_slopes[np.ix_(complete, choice)].sum() - options.costs[list(choice)].sum()
+        return Shape(shape.likelihood + own, shape.bulk)
+
+    best = max(options.as_is, options.logged, key=lambda each: fitted(*each).likelihood)
+    if best is not options.as_is or not fitted(*best).bulk:
+        least_skewed = options.chosen(groups.codes)
+        best = max(least_skewed, best, key=lambda each: fitted(*each).likelihood)
+        if not fitted(*best).bulk:
+            return Scales(_step(draft, options, least_skewed), gaussian=False)
+    return Scales(_step(draft, options, best), True, fitted(*best).bulk)
 
 
 def scales_beside(draft: Draft, given: Floats) -> Transformed | None:
@@ -70,7 +77,3 @@ def _movable(draft: Draft) -> list[bool]:
 def _step(draft: Draft, options: Options, choice: Rows) -> Transformed | None:
     shapes = {draft.columns[j]: t for j, t in options.transformations(choice).items()}
     return Transformed(shapes) if shapes else None
-
-
-def _distinct(*choices: Rows) -> list[Rows]:
-    return list({each.tobytes(): each for each in choices}.values())

@@ -26,7 +26,9 @@ def is_tied(counts: Floats) -> bool:
 
 def column_medians(rows: Floats) -> Floats:
     """Of each column's cells; NaN for an empty one."""
-    ordered, counts = np.sort(rows, axis=0), np.count_nonzero(~np.isnan(rows), axis=0)
+    ordered = np.array(rows, order="F")
+    ordered.sort(axis=0)
+    counts = np.count_nonzero(~np.isnan(ordered), axis=0)
     each = np.arange(rows.shape[1])
     return np.asarray(ordered[(counts - 1) // 2, each] / 2 + ordered[counts // 2, each] / 2)
 

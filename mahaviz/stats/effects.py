@@ -1,7 +1,7 @@
 """The effects of categories on columns: robust, and shrunk where a level has few rows.
 
-Rows are coded by level from 0, with -1 for a row in none. Every array by level has a last row for
-those, so that a code can index it.
+Rows come in a random order, and are coded by level from 0, with -1 for a row in none. Every
+array by level has a last row for those, so that a code can index it.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from mahaviz.stats.coarseness import column_medians, robust_spread
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.sampling import Rows
 
+_SPREAD_ROWS = 3000
 _CLIP = 3  # standard deviations; no cell counts for more in a mean or a covariance
 _RIDGE, _TIGHTEST = 0.02, 1e-4  # variances that are added, in standard units
 _NEGLIGIBLE = 0.05  # a variance between levels, over that within them
@@ -42,15 +43,11 @@ class Effects:
 @dataclass(frozen=True, eq=False)
 class EffectsFit:
     centre: Floats
+    whole: Floats  # the spread before any effect
     effects: list[Effects]
     residuals: Floats
     spread: Floats  # of the residuals, with their noise
     noise: Floats  # what to add to a column whose residuals are mostly 0; 0 for the others
-
-
-def repeated(codes: Rows) -> Rows:
-    """The codes, with -1 for a row that is alone in its level."""
-    return np.where(np.bincount(codes + 1)[codes + 1] > 1, codes, -1)
 
 
 def clipped(residuals: Floats, spread: Floats) -> Floats:
@@ -81,7 +78,7 @@ def gain(cells: Floats, codes: Rows) -> tuple[float, float]:
 
 def fit_effects(values: Floats, categories: Sequence[tuple[Rows, int]]) -> EffectsFit:
     """Additive effects by backfitting. A category is its rows' codes and its number of levels."""
-    centre = np.nan_to_num(column_medians(values))
+    centre = np.nan_to_num(column_medians(values[:_SPREAD_ROWS]))
     residuals, p = values - centre, values.shape[1]
     whole = _spread(residuals, np.zeros(p))[0]
     effects = [Effects(*np.zeros((2, levels + 1, p))) for _, levels in categories]
@@ -90,7 +87,7 @@ def fit_effects(values: Floats, categories: Sequence[tuple[Rows, int]]) -> Effec
             residuals += effects[k].means[codes]
             effects[k] = _level_effects(residuals, codes, levels, whole)
             residuals -= effects[k].means[codes]
-    return EffectsFit(centre, effects, residuals, *_spread(residuals, whole))
+    return EffectsFit(centre, whole, effects, residuals, *_spread(residuals, whole))
 
 
 def _level_effects(cells: Floats, codes: Rows, levels: int, whole: Floats) -> Effects:
@@ -100,9 +97,10 @@ def _level_effects(cells: Floats, codes: Rows, levels: int, whole: Floats) -> Ef
     means = np.where(counts > 1, grouped.median().reindex(index).to_numpy(), 0)
     sizes, known = np.maximum(counts, 2), np.where(counts > 1, 1, np.nan)[codes]
     unbiased = known * np.sqrt(sizes / (sizes - 1))[codes]
-    spread, noise = _spread((cells - means[codes]) * unbiased, whole)
+    gaps = cells - means[codes]
+    spread, noise = _spread(gaps[:_SPREAD_ROWS] * unbiased[:_SPREAD_ROWS], whole)
     limit = _CLIP * np.where(noise > 0, 0, spread)
-    steps = np.nan_to_num((cells - means[codes]) * known).clip(-limit, limit)
+    steps = np.nan_to_num(gaps * known, copy=False).clip(-limit, limit)
     means += np.transpose([_by_level(column, codes, levels) for column in steps.T]) / sizes
     gaps = (cells - means[codes]) * unbiased
     spread, noise = _spread(gaps, whole)
@@ -116,7 +114,10 @@ def _level_effects(cells: Floats, codes: Rows, levels: int, whole: Floats) -> Ef
         members[:, None] > 1, 0, members @ means**2 / max(members.sum(), 1) / spread**2
     )
     if not fixed.all() and (members > 1).any():
-        own = (means / spread)[:, ~fixed], clipped(gaps[members[codes] > 1], spread)[:, ~fixed]
+        own = (
+            (means / spread)[:, ~fixed],
+            clipped(gaps[members[codes] > 1][: 3 * _SPREAD_ROWS], spread)[:, ~fixed],
+        )
         shrunk, variances[:, ~fixed] = _shrunk(*own, members)
         means[:, ~fixed] = shrunk * spread[~fixed]
     return Effects(means, variances)
@@ -149,6 +150,7 @@ def _by_level(column: Floats | Mask, codes: Rows, levels: int) -> Floats:
 
 def _spread(residuals: Floats, whole: Floats) -> tuple[Floats, Floats]:
     """Each column's robust standard deviation, and the noise in it that stands for many zeros."""
+    residuals = residuals[:_SPREAD_ROWS]
     spread, noise = robust_spread(residuals), np.zeros(len(whole))
     for j, column in enumerate(np.abs(residuals.T)):
         column = column[~np.isnan(column)]
@@ -177,12 +179,23 @@ def level_scales(fit: EffectsFit, codes: Rows, levels: int) -> Floats:
     return scales
 
 
+def with_category(fit: EffectsFit, codes: Rows, levels: int) -> EffectsFit:
+    """With one more, fitted to the residuals alone. It is quicker than fitting all again."""
+    added = _level_effects(fit.residuals, codes, levels, fit.whole)
+    residuals = fit.residuals - added.means[codes]
+    spreads = _spread(residuals, fit.whole)
+    return EffectsFit(fit.centre, fit.whole, [*fit.effects, added], residuals, *spreads)
+
+
 def levels_apart(fit: EffectsFit, codes: Rows) -> Mask:
     """Which levels of the last category lie wholly outside the cloud of most rows."""
-    means, cells = fit.effects[-1].means[:-1] / fit.spread, clipped(fit.residuals, fit.spread)
+    means, cells = (
+        fit.effects[-1].means[:-1] / fit.spread,
+        clipped(fit.residuals[:_SPREAD_ROWS], fit.spread),
+    )
     counts, p = np.bincount(codes + 1, minlength=len(means) + 1)[1:], len(fit.spread)
     within = cells.T @ cells / len(cells) + _RIDGE * np.eye(p)
-    middle = column_medians(means[codes[codes >= 0]])
+    middle = column_medians(means[codes[codes >= 0][:_SPREAD_ROWS]])
     order = np.argsort(Estimate(middle, within).distances(means))
     inside = np.zeros(len(means), dtype=bool)
     inside[order[: np.searchsorted(counts[order].cumsum(), _MAJORITY * counts.sum()) + 1]] = True

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mahaviz.stats.estimates import Floats, Mask
+from mahaviz.stats.kernels.jit import in_parts
 
 Rows = NDArray[np.intp]
 
@@ -13,6 +14,7 @@ SAMPLE_ROWS = 2000
 _GAUSSIAN_MEDIAN_GAP = 0.6745
 _GOLDEN = (5**0.5 - 1) / 2
 _HASH_FACTOR = 1e3 * np.pi
+_PART_CELLS = 50_000  # that are hashed at a time, so that they stay in the cache
 _SAME_KEY = 1e-9  # more than rounding, and less than the gaps between the keys of other rows
 _OUTERMOST = 3  # values at each end of a column
 
@@ -34,15 +36,17 @@ def stable_shuffle(values: Floats) -> Rows:
 
     So the order hardly changes with that of the rows or columns, with units, or with a row dropped.
     """
-    n, key = len(values), np.zeros(len(values))
-    for column in values.T:
-        ends = _inner_ends(column)
-        place = (column - ends[0]) / ((ends[1] - ends[0]) or 1)
-        np.clip(place, -1e3, 1e3, out=place)
-        place *= place + np.e
-        key += np.fmax(place, -np.pi, out=place)  # a gap counts as a value of its own
-    key *= _HASH_FACTOR
-    key -= np.floor(key + _GOLDEN) - _GOLDEN
+    n, key = len(values), np.empty(len(values))
+    low, high = np.transpose([_inner_ends(column) for column in values.T])
+    factors = 1 / np.where(high > low, high - low, 1)
+
+    def hashed(part: slice) -> None:
+        places = ((values[part] - low) * factors).clip(-1e3, 1e3)
+        places *= places + np.e
+        sums = np.fmax(places, -np.pi, out=places).sum(axis=1)  # a gap is a value of its own
+        key[part] = (sums * _HASH_FACTOR + _GOLDEN) % 1
+
+    in_parts(hashed, n, max(_PART_CELLS // values.shape[1], 1))
     order: Rows = np.argsort(key)
     key = key[order]
     if (repeats := np.diff(key, prepend=-1) < _SAME_KEY).mean() > 0.01:  # spread the copies out

@@ -26,7 +26,7 @@ class TailBounds:
 HEAVY = TailBounds(2, 0.15, 0.85, 0.1)
 GAUSSIAN = TailBounds(GAUSSIAN_FREEDOM, 0.15, 0.85)
 # Ratings are bounded. What looks like a long tail is a second kind of respondent, and a common one.
-RATINGS = TailBounds(21, 0.02, 0.3)
+RATINGS = TailBounds(23, 0.02, 0.3)
 _PARTS = 30
 _DEPTH = 5  # of a valley
 _GRID = np.array(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2)).reshape(2, -1)

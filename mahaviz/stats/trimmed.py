@@ -26,8 +26,8 @@ from mahaviz.stats.tails import GAUSSIAN_FREEDOM, in_bulk
 
 # With half of the rows, the MCD of a real table often settles on one dense part of it.
 SUPPORT = 0.75
-_SEARCH_ROWS = 1500
-_SETTLED = 0.02, 2e-4  # the change of the weights at which reviews stop: in all, or for each row
+_SEARCH_ROWS = 1000
+_NOISE_ROWS = 3000
 _MOST_MISSING = 0.35  # a column that lacks more is left out of the search
 _FAR = 5  # in standard deviations of such a column
 _FARTHEST = 1e6  # the same; cells are clipped here for the search
@@ -130,7 +130,7 @@ class TrimmedFitter:
     ) -> TrimmedFit:
         """The rows' estimate. `groups` counts the centres that were already taken from them."""
         (n, p), centred = rows.shape, self.method.assume_centered
-        location = np.zeros(p) if centred else column_medians(rows)
+        location = np.zeros(p) if centred else column_medians(rows[:_NOISE_ROWS])
         location = np.where(np.isnan(location), prior.estimate.location if prior else 0, location)
         if prior and (n < enough_rows(p) or np.isnan(rows).all(axis=0).any()):
             estimate = Estimate(location, prior.estimate.covariance)
@@ -139,7 +139,7 @@ class TrimmedFitter:
         elif ESTIMATORS[self.method.method].cells:
             return self._cellwise(rows)
         else:
-            spread = np.hypot(robust_spread(rows - location), self.noise)
+            spread = np.hypot(robust_spread(rows[:_NOISE_ROWS] - location), self.noise)
             estimate = Estimate(location, np.diag(spread**2))
             kept = self._search((rows - location) / spread, self.noise / spread)
         return self.reviewed(rows, kept, estimate, prior, groups)
@@ -173,7 +173,8 @@ class TrimmedFitter:
             weights = trimming.weights(distances / limit) * (counts > 0)
             if change := np.abs(weights - fit.weights).sum():
                 fit = self.plain_fit(rows, weights, fit.estimate, prior, groups)
-            if change < max(_SETTLED[0], _SETTLED[1] * n):
+            # In a large table, less than this is lost in the sampling error.
+            if change < 0.02 + n * min(n / 5e5, 0.006):
                 break
         covariance = fit.estimate.covariance * consistency_factor(p, 1 - trimming.rate)
         estimate = Estimate(fit.estimate.location, covariance)
@@ -262,6 +263,7 @@ def trimmed_fitter(
 ) -> TrimmedFitter:
     """A fitter with the noise that suits these rows and groups."""
     moved = about_centres(rows, members, centred=False) if members else rows
+    rows, moved = (each[:: len(each) // _NOISE_ROWS + 1] for each in (rows, moved))
     noise = noise_levels(rows, robust_spread(moved - column_medians(moved)))
     return TrimmedFitter(noise, method, trimming)
 

@@ -10,6 +10,7 @@ from mahaviz.spec import Selection
 from mahaviz.stats.coarseness import has_few_values, is_tied, value_counts
 from mahaviz.stats.estimates import Floats
 
+_ROWS = 3000  # that decide; they come in a random order
 _YEARS = 0.97  # the share of a column that must look like years
 # A few values this many steps from zero, such as 120.38 to 120.43, are a rounded measurement.
 _ROUNDED = 200
@@ -61,9 +62,9 @@ def _need_some(ellipse: Sequence[str]) -> None:
 def _cause(column: Floats, p: int) -> str | None:
     """Why a column is no measurement, if it is none."""
     values = column[~np.isnan(column)]
-    counts = value_counts(values)
     if len(values) < min(len(column) / 2, max(20, 3 * p)):
         return "sparse"
+    counts = value_counts(values := values[:_ROWS])
     if np.mean((values % 1 == 0) & (values >= 1900) & (values <= 2050)) >= _YEARS:
         return "years"
     if has_few_values(counts):

@@ -1,14 +1,14 @@
 """The step that compares each row with the others of its categories."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from mahaviz.caching import cached_property
 from mahaviz.data.table import Levels, Table
-from mahaviz.model.parts import Adjustment, OtherLevels, Step, Where
+from mahaviz.model.parts import ALL, Adjustment, OtherLevels, Step, Where
 from mahaviz.model.walk import Walk
 from mahaviz.notices import Adaptation, Notice, Remedy, RowList
 from mahaviz.notices.adaptation import with_names, without_name
@@ -100,17 +100,21 @@ class _ByLevel(Adjustment):
     step: Categories
     labels: Mapping[str, Levels]
     codes: Sequence[Rows]  # of each row, for each factor
+    _whole_scales: dict[bytes, Floats] = field(default_factory=dict)
 
     def forward(self, column: str, cells: Floats, rows: Where) -> Floats:
         if column not in self.step.keys_of:
             return cells
-        centre, mean, scale = self._moments(column, [codes[rows] for codes in self.codes])
-        return np.asarray((cells - centre - mean) / scale + centre)
+        centre, mean, scale = self._moments(column, self._codes(rows))
+        moved = cells - mean
+        moved -= centre
+        moved /= scale
+        return np.add(moved, centre, out=moved)
 
     def inverse(self, column: str, cells: Floats, rows: Where) -> Floats:
         if column not in self.step.keys_of:
             return cells
-        centre, mean, scale = self._moments(column, [codes[rows] for codes in self.codes])
+        centre, mean, scale = self._moments(column, self._codes(rows))
         return np.asarray((cells - centre) * scale + centre + mean)
 
     def context(self, column: str, rows: Rows) -> list[str]:
@@ -150,12 +154,26 @@ class _ByLevel(Adjustment):
         """The column's centre, and what these levels add to it and multiply its spread by."""
         step, j = self.step, self.step.columns.index(column)
         mean = sum(f.means[:, j].take(own) for f, own in zip(step.factors, codes, strict=True))
-        variance = (step.scales[:, j] ** 2).take(codes[0])
-        for factor, own in zip(step.factors, codes, strict=True):
+        if codes is not self.codes:
+            return step.centre[j], np.asarray(mean), self._scales(j, codes)
+        # Most columns share their scales, which for a whole table are worth finding just once.
+        alike = b"".join(
+            each[:, j].tobytes() for each in (step.scales, *(f.variances for f in step.factors))
+        )
+        if alike not in self._whole_scales:
+            self._whole_scales[alike] = self._scales(j, codes)
+        return step.centre[j], np.asarray(mean), self._whole_scales[alike]
+
+    def _scales(self, j: int, codes: Sequence[Rows]) -> Floats:
+        variance = (self.step.scales[:, j] ** 2).take(codes[0])
+        for factor, own in zip(self.step.factors, codes, strict=True):
             added = factor.variances[:, j].take(own)
             variance = np.where(added < 0, variance * (1 + added), variance + added)
-        least = _LEAST_VARIANCE * step.scales[:, j].min() ** 2
-        return step.centre[j], np.asarray(mean), np.sqrt(np.maximum(variance, least))
+        least = _LEAST_VARIANCE * self.step.scales[:, j].min() ** 2
+        return np.asarray(np.sqrt(np.maximum(variance, least)))
+
+    def _codes(self, rows: Where) -> Sequence[Rows]:
+        return self.codes if rows is ALL else [codes[rows] for codes in self.codes]
 
     def _texts(self, key: str, rows: Rows) -> list[str]:
         texts = (*self.labels[key].names, "")

@@ -22,7 +22,7 @@ _MUCH = 0.3, 0.05  # what the categories must gain together: this, and that for 
 _SOME = 0.08  # what each must gain, beyond three standard errors
 _MOST_FACTORS = 4
 _MOST_CANDIDATES = 40
-_ROWS = 5000, 120_000  # the fewest and the most that are used, at 30 for each level
+_ROWS = 5000, 100_000  # the fewest and the most that are used, at 12 for each level
 _REPEATED = 0.7  # the share of rows that must be in levels of three or more
 # Among a few levels, one with this share of the rows makes the others exceptions, as frauds are.
 _DOMINANT, _FEW_LEVELS = 0.55, 5
@@ -72,7 +72,7 @@ def category_step(draft: Draft, offered: Sequence[str], named: Sequence[str]) ->
     if not labels:
         return None
     most = max(len(each.names) for each in labels.values())
-    rows = draft.shuffled[: int(np.clip(30 * most, *_ROWS))]
+    rows = draft.shuffled[: int(np.clip(12 * most, *_ROWS))]
     single = {
         name: _Candidate.of((name,), [each.names], each.codes[draft.places[rows]])
         for name, each in labels.items()
@@ -80,7 +80,7 @@ def category_step(draft: Draft, offered: Sequence[str], named: Sequence[str]) ->
     forced = [single[name] for name in named if single[name].size]
     others = [single[n] for n in single if n not in named and single[n].may_explain]
     values = draft.values[rows]
-    taken, fit, gained, apart = _forward_selection(values, forced, others)
+    taken, gained, apart = _forward_selection(values, forced, others)
     if not taken or (not forced and gained < _MUCH[0] + _MUCH[1] * values.shape[1]):
         return None
     for key, texts in apart:
@@ -88,7 +88,7 @@ def category_step(draft: Draft, offered: Sequence[str], named: Sequence[str]) ->
         places = np.flatnonzero(np.isin(labels[key].codes, own) & draft.rows)
         if len(places) <= _RARE * len(draft.values):
             draft.notices.append(LevelsApart(key, texts, RowList(places)))
-    step = _step(draft, taken, fit)
+    step = _step(draft, taken, fit := _fit(values, taken))
     draft.coarse = tuple(name for name in draft.coarse if name not in step.keys_of)
     draft.noise |= {
         n: float(s)
@@ -108,8 +108,8 @@ def _may_serve(draft: Draft, name: str) -> bool:
 
 def _forward_selection(
     values: Floats, taken: list[_Candidate], others: list[_Candidate]
-) -> tuple[list[_Candidate], EffectsFit, float, list[tuple[str, tuple[str, ...]]]]:
-    """The categories, their fit, what they gain, and their levels that lie apart."""
+) -> tuple[list[_Candidate], float, list[tuple[str, tuple[str, ...]]]]:
+    """The categories, what they gain, and their levels that lie apart."""
     fit, gained, apart = _fit(values, taken), 0.0, []
     while len(taken) < _MOST_FACTORS:
         cells = clipped(fit.residuals, fit.spread)
@@ -117,20 +117,21 @@ def _forward_selection(
         if best is None:
             break
         others = [each for each in others if each is not best]
-        trial, inside = _fit(values, [*taken, best]), np.ones(len(cells), dtype=bool)
+        trial = effects.with_category(fit, best.codes, best.size)
+        inside = np.ones(len(cells), dtype=bool)
         if len(best.keys) == 1 and (far := effects.levels_apart(trial, best.codes)).any():
             # It gains nothing by naming outliers.
             inside = ~np.append(far, False)[best.codes]
-            cells = clipped(fit.residuals[inside], _fit(values[inside], taken, inside).spread)
+            cells = clipped(fit.residuals[inside], _fit(fit.residuals[inside], []).spread)
             if _lead(cells, best.codes[inside]) <= 0:
                 continue
             apart.append((best.keys[0], tuple(np.array(best.levels[0], object)[far])))
         taken, fit, gained = [*taken, best], trial, gained + gain(cells, best.codes[inside])[0]
-    return taken, fit, gained, apart
+    return taken, gained, apart
 
 
-def _fit(values: Floats, taken: Sequence[_Candidate], rows: object = slice(None)) -> EffectsFit:
-    return fit_effects(values, [(each.codes[rows], each.size) for each in taken])  # type: ignore[call-overload]
+def _fit(values: Floats, taken: Sequence[_Candidate]) -> EffectsFit:
+    return fit_effects(values, [(each.codes, each.size) for each in taken])
 
 
 def _lead(cells: Floats, codes: Rows) -> float:

@@ -41,8 +41,8 @@ class Options:
         self.shapes = [shape for each in lists for shape in each]
         self.owner = np.repeat(np.arange(len(lists)), [len(each) for each in lists])
         self.as_is: Rows = np.searchsorted(self.owner, np.arange(len(lists)))
-        self.cells = rows[:, self.owner]
-        self.log_slopes = np.zeros(self.cells.shape)
+        self.cells = np.asfortranarray(rows[:, self.owner])
+        self.log_slopes = np.zeros_like(self.cells)
         for k, shape in enumerate(self.shapes):
             if shape:
                 self.log_slopes[:, k] = shape.log_slope(self.cells[:, k])
@@ -79,9 +79,10 @@ class Options:
         """The choice under which the bulk is nearest a Gaussian within each row's group."""
         if len(self.shapes) == len(self.as_is):
             return self.as_is
-        cells = self.cells.copy()
-        for code in np.unique(groups):
+        cells, codes = self.cells.copy(order="F"), np.unique(groups)
+        for code in codes if len(codes) > 1 else ():
             cells[groups == code] -= column_medians(cells[groups == code])
+        cells -= column_medians(cells)
         spread = robust_spread(cells)
         spread[spread == 0] = 1
         cells = (cells / spread).clip(-1e5, 1e5)
@@ -94,7 +95,7 @@ class Options:
         choice = self._best(-_misfit(bulk / np.maximum(robust_spread(bulk), 1e-9)) - costs)
         cells[self.strays[:, self.owner]] = np.nan
         p, complete = len(choice), ~np.isnan(cells).any(axis=1)
-        enough = np.count_nonzero(complete) >= max(5 * p + len(np.unique(groups)), len(cells) / 4)
+        enough = np.count_nonzero(complete) >= max(5 * p + len(codes), len(cells) / 4)
         for _ in range(_REVISIONS):
             before = choice
             if enough and p <= _MOST_REGRESSORS:
