@@ -39,6 +39,7 @@ def row_marks(
     classical, robust = analysis.classical.flagged[rows], analysis.robust.flagged[rows]
     size = 7 if len(rows) <= 400 else 4.5
     regular = _marker(faded(PLAIN, 0.62), "circle", size - 1)
+    size = 7 if np.count_nonzero(robust) <= 100 else size  # a few flags must show in a crowd
     kinds: list[tuple[str, Mask, Json]]
     if side is None:
         kinds = [

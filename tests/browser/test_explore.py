@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle, upload
+from benchmarks.browser import PHONE, settle, upload
 from mahaviz import analyze
 from mahaviz.findings import answer
 
@@ -39,7 +39,7 @@ def test_the_three_views_share_the_first_screen_and_follow_a_drag(visit):
     page.mouse.up()
 
 
-def test_an_upload_opens_with_its_worst_rows_and_both_fits(visit, root, barriers):
+def test_an_upload_opens_with_its_worst_rows_and_both_fits(visit, root, barriers, flaws):
     page = visit(plots=["robust-contours", "robust-quantiles"])
     upload(page, root / "datasets/topgear.csv")
     expect(page.locator("h1")).to_have_text(answer(analyze(root / "datasets/topgear.csv")))
@@ -50,12 +50,14 @@ def test_an_upload_opens_with_its_worst_rows_and_both_fits(visit, root, barriers
     expect(page.locator("#row-values h3")).to_contain_text(page.inner_text("#worst .chosen th"))
     page.get_by_text("Download", exact=True).click()
     expect(page.get_by_role("link", name="All rows as Excel")).to_be_in_viewport()
-    assert barriers(page) == []
+    assert barriers(page) + flaws(page, ".menu") == []
     page.keyboard.press("Escape")
     expect(page.locator("#downloads")).to_be_hidden()
     assert page.text_content("#robust-quantiles-title") == "…"
     page.get_by_role("heading", name="Diagnostics").click()
     expect(page.locator("#robust-quantiles .scatterlayer .trace").first).to_be_visible()
+    page.set_viewport_size(PHONE)
+    assert flaws(page, "#worst") == []
 
 
 def test_generating_then_reloading_then_going_back(visit):

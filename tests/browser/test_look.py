@@ -11,7 +11,8 @@ WINE = "/?dataset=wine&repeats=5&n=x"  # many columns, and a notice about the li
 
 
 def open_folds(page):
-    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    """A menu stays closed, as it is meant to cover the page."""
+    page.locator("details:not(.menu)").evaluate_all("(all) => all.forEach((f) => (f.open = true))")
     settle(page)
 
 

@@ -23,6 +23,7 @@ def adaptive_update(view: View) -> Update:
     """The notices to show unasked, and the model's part of the fold on what was done."""
     scored, (shown, notes) = view.scored_table, split_notices(view.analysis)
     steps = scored.remember("adaptations", lambda: adaptations(scored))
+    notes = [note for note in notes if note.message not in {step.sentence for step in steps}]
     counts = {"step": len(steps), "note": len(notes)}
     return {
         "notices": lambda: notice_notes(shown, view),
