@@ -21,6 +21,9 @@ put(seconds(fit <- run(x)), t(fit$W))
 """
 
 
+CELLWISE = {"method": "cellmcd", "model": "gaussian"}
+
+
 def table(n, p):
     """Gaussian rows with correlations (-0.9) ** lag, and a tenth of the cells set to 5."""
     rng = np.random.default_rng(n + p)
@@ -36,8 +39,8 @@ def against_cellwise():
     met = True
     for n, p in (1000, 10), (1000, 25), (10_000, 10):
         X, wrong = table(n, p)
-        found = cell_grid(mahaviz.analyze(X, method="cellmcd"), np.arange(n)).suspect
-        seconds = median_seconds(lambda X=X: mahaviz.analyze(X, method="cellmcd").cells(), 5)
+        found = cell_grid(mahaviz.analyze(X, **CELLWISE), np.arange(n)).suspect
+        seconds = median_seconds(lambda X=X: mahaviz.analyze(X, **CELLWISE).cells(), 5)
         output = in_r(CELLMCD, X)
         ratio, theirs = output[0] / seconds, output[1:].reshape(n, p) == 0
         shares = (
@@ -56,7 +59,7 @@ def against_cellwise():
 def at_scale():
     X = table(1_000_000, 10)[0]
     results = []
-    fit = median_seconds(lambda: results.append(mahaviz.analyze(X, method="cellmcd")), 1)
+    fit = median_seconds(lambda: results.append(mahaviz.analyze(X, **CELLWISE)), 1)
     listing = median_seconds(results[0].cells, 1)
     tracemalloc.start()
     count, peak = len(results[0].cells()), tracemalloc.get_traced_memory()[1]

@@ -21,7 +21,7 @@ def with_typos(values, rng):
 
 def timed(values):
     start = process_time()
-    result = analyze(values)
+    result = analyze(values, model="gaussian")
     result.notices  # noqa: B018 (the checks are part of the cost)
     return process_time() - start, len(result.columns)
 

@@ -107,7 +107,7 @@ def at_scale():
             single = ours(X, seeds)[0]
         shared = ours(X, seeds)[0]
         other = timed(lambda _, X=X: mahaviz.fit_mcd(X, method="deterministic").h, seeds)[0]
-        whole = timed(lambda _, X=X: len(mahaviz.analyze(X).notices), seeds)[0]
+        whole = timed(lambda _, X=X: len(mahaviz.analyze(X, model="gaussian").notices), seeds)[0]
         tracemalloc.start()
         mahaviz.fit_mcd(X)
         peak = tracemalloc.get_traced_memory()[1]
