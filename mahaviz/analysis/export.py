@@ -46,9 +46,7 @@ def with_results(analysis: Analysis, frame: pd.DataFrame | None = None) -> pd.Da
 def table_account(analysis: Analysis) -> Account:
     """What became of each column and each line of the input."""
     model = analysis.scored_table.model
-    return account(
-        analysis.table, analysis.selection, model.varying, [*model.context, *(model.follows or ())]
-    )
+    return account(analysis.table, analysis.selection, model.varying, model.context_and_time)
 
 
 def _unused(name: str, frame: pd.DataFrame) -> str:

@@ -27,7 +27,7 @@ def residual_against_leverage(
             # Each side's marks show the robust flags, so that one can see what least squares hides.
             row_marks(analysis, rows, x, y, "robust") + ring(rows, x, y, chosen),
             xaxis=axis(
-                f"Leverage: {side} distance of the given columns",
+                f"Leverage ({side} distance)",
                 range=(0, 1.08 * max(np.nanmax(x), found.leverage_limit)),
             ),
             yaxis=axis(
@@ -40,5 +40,7 @@ def residual_against_leverage(
             ],
         ),
         "Past a level line, a row is off the fit. Right of the upright one, it can pull the fit,"
-        " which is harmless if the row lies on it.",
+        " which is harmless if the row lies on it."
+        + " Marks show the robust flags."
+        * (side == "classical"),
     )

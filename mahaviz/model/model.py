@@ -73,6 +73,11 @@ class Model:
         return next(filter(None, (check.follows for check in self.checks)), None)
 
     @property
+    def context_and_time(self) -> list[str]:
+        """The columns by which it compares rows with each other."""
+        return [*self.context, *(self.follows or ())]
+
+    @property
     def checked(self) -> dict[str, Check]:
         """The columns outside the ellipses that are judged by their own values alone."""
         alone = {check.reads[0]: check for check in self.checks if len(check.reads) == 1}

@@ -49,7 +49,10 @@ def choose_scales(draft: Draft, movable: bool = True) -> Scales:
         cells = options.cells[np.ix_(complete, np.array(choice))]
         cells = about_centres(cells, members, centred=False) if members else cells
         shape = shape_of(cells, residuals=bool(draft.adjusted))
-        own = options.log_slopes[np.ix_(complete, np.array(choice))].sum() - options.costs[list(choice)].sum()
+        own = (
+            options.log_slopes[np.ix_(complete, np.array(choice))].sum()
+            - options.costs[list(choice)].sum()
+        )
         return Shape(shape.likelihood + own, shape.bulk)
 
     best = max(options.as_is, options.logged, key=lambda each: fitted(*each).likelihood)

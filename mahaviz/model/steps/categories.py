@@ -19,7 +19,7 @@ from mahaviz.stats.estimates import Floats
 from mahaviz.stats.sampling import Rows
 
 _LEAST_VARIANCE = 0.25
-_MINOR = 0.2  # the size of a factor's effects, over the largest, below which it is not named
+_NAMED, _MINOR = 2, 0.01  # the factors that are named, and the least share of the largest effect
 _MOST_TRIED = 200  # levels, as the one that a row really belongs to
 
 
@@ -69,9 +69,8 @@ class Categories(Step):
         found = {}
         for j, name in enumerate(self.columns):
             sizes = [np.abs(factor.means[:, j]).mean() for factor in self.factors]
-            main = (
-                f for f, size in zip(self.factors, sizes, strict=True) if size > _MINOR * max(sizes)
-            )
+            largest = sorted(np.argsort(sizes)[-_NAMED:])
+            main = (self.factors[k] for k in largest if sizes[k] > _MINOR * max(sizes))
             found[name] = list(dict.fromkeys(key for factor in main for key in factor.keys))
         return {name: keys for name, keys in found.items() if keys}
 

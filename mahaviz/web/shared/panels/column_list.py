@@ -25,8 +25,10 @@ class ColumnList(Component):
 
 
 def view_account(view: View) -> Account:
-    used = None if view.refused else view.analysis.model.varying
-    return account(view.table, shown_selection(view), used)
+    if view.refused:
+        return account(view.table, shown_selection(view))
+    model = view.analysis.model
+    return account(view.table, shown_selection(view), model.varying, model.context_and_time)
 
 
 def column_list(view: View, entries: Account) -> Props:
