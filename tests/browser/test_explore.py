@@ -57,6 +57,7 @@ def test_an_upload_opens_with_its_worst_rows_and_both_fits(visit, root, barriers
     page.get_by_role("heading", name="Diagnostics").click()
     expect(page.locator("#robust-quantiles .scatterlayer .trace").first).to_be_visible()
     page.set_viewport_size(PHONE)
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
     assert flaws(page, "#worst") == []
 
 
