@@ -20,7 +20,7 @@ from mahaviz.figures.style import (
 )
 from mahaviz.findings.headline import contour_finding
 from mahaviz.findings.threshold import cutoff_text
-from mahaviz.notices.phrases import counted, number
+from mahaviz.notices.phrases import number
 from mahaviz.stats.estimates import Floats
 
 _FARTHEST = 4  # times the usual cut-off, so that one gross error does not flatten the rest
@@ -57,8 +57,8 @@ def all_columns(points: Points, side: str, chosen: int | None = None) -> Chart:
     traces += ring(rows, x, y, chosen)
     traces.append(placer.beside(*arc, f"cut-off {cutoff_text(scores)}", colour))
     how = "All columns at once. Rows beyond the arc are flagged."
-    if far := int(np.count_nonzero(scores.distances > (limit := _limit(analysis, side)))):
-        how += f" Moved in to {number(limit, 2)}: {counted(far)}."
+    if (scores.distances > (limit := _limit(analysis, side))).any():
+        how += f" Distances over {number(limit, 2)} are drawn at that."
     return Chart(
         contour_finding(analysis, side),
         figure(
