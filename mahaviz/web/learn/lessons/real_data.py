@@ -62,7 +62,12 @@ def _pointers(scene: Scene, names: dict[int, str]) -> list[Json]:
 
 REAL_DATA = LessonStep(
     "real-data",
-    {"dataset": "countries", "columns": ("gdp_per_person", "infant_mortality"), "gaps": "skip"},
+    {
+        "dataset": "countries",
+        "columns": ("gdp_per_person", "infant_mortality"),
+        "gaps": "skip",
+        "ignore": ("region",),
+    },
     _real_data,
     Segments("model", "Model", {"gaussian": "Gaussian model", "adaptive": "Adaptive model"}),
 )
