@@ -215,6 +215,8 @@ def test_a_time_that_is_often_cut_short_breaks_no_rule():
     frame = pd.DataFrame({"age": rng.normal(50, 9, 400), "followed": rng.normal(900, 200, 400)})
     relapsed = rng.random(400) < 0.15
     frame["healthy"] = frame.followed * np.where(relapsed, rng.uniform(0.2, 0.9, 400), 1)
-    assert analyze(frame).robust.flagged.mean() < 0.06
+    frame.loc[0, "healthy"] = frame.followed[0] + 50
+    flags = analyze(frame).robust.flagged
+    assert flags[0] and flags.mean() < 0.06
     frame["healthy"] = frame.followed * np.where(relapsed, 2.54, 1)
     assert analyze(frame).robust.flagged[relapsed].all()

@@ -1,7 +1,7 @@
 """Take the columns that measure nothing out of the ellipse, and check them instead."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Outside:
     """Columns that were taken out. What failing their checks adds depends on the ellipses' law."""
 
     ranges: Mapping[str, tuple[str, float, float]]  # each column's cause, centre and reach
-    relations: Sequence[tuple[Sequence[str], Relation]]
+    relations: Sequence[tuple[Sequence[str], Relation, int]]  # with the side that is allowed
 
     @property
     def coded(self) -> list[str]:
@@ -38,10 +38,10 @@ class Outside:
 
     def add_checks(self, draft: Draft, law: Law) -> None:
         least = gross_distance(law)
-        for columns, relation in self.relations:
+        for columns, relation, side in self.relations:
             check = RelationCheck.among(columns, unbroken(relation, least), draft.logs)
-            draft.checks.append(check)
-            draft.notices += _relation_notice(draft, check)
+            draft.checks.append(replace(check, allowed=side))
+            draft.notices += () if side else _relation_notice(draft, check)
         draft.checks += [RangeCheck(name, *each, least) for name, each in self.ranges.items()]
 
 
@@ -66,15 +66,13 @@ def set_aside(draft: Draft, on_evidence: bool) -> Outside:
             if columns[relation.target] not in selection.in_ellipse
         ]
     targets = {columns[relation.target] for columns, relation in relations}
-    causes = dict(kinds.checked)
-    for columns, relation in list(relations):
-        if _is_capped_copy(relation, np.array([sample[name] for name in columns]).T):
-            relations = [each for each in relations if each[1] is not relation]
-            causes[columns[relation.target]] = "copy"
+    sides = [_usual_side(r, np.array([sample[n] for n in names]).T) for names, r in relations]
+    found = [(*each, side) for each, side in zip(relations, sides, strict=True)]
+    causes = {**kinds.checked, **{names[r.target]: "copy" for names, r, side in found if side}}
     draft.keep([name for name in kinds.ellipse if name not in targets])
     draft.coarse = kinds.coarse
     ranges = {name: (cause, *ordinary_range(sample[name])) for name, cause in causes.items()}
-    return Outside(ranges, relations)
+    return Outside(ranges, found)
 
 
 def _rounded(draft: Draft, sample: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -88,19 +86,19 @@ def _rounded(draft: Draft, sample: Mapping[str, Floats]) -> dict[str, Floats]:
     return found
 
 
-def _is_capped_copy(relation: Relation, rows: Floats) -> bool:
-    """Whether a column equals another except in many rows where it is cut short, or runs on.
+def _usual_side(relation: Relation, rows: Floats) -> int:
+    """-1 if a column equals another but is often cut short, 1 if it often runs on, or else 0.
 
     The time to a relapse and the time of follow-up are such a pair. Other units would give those
     rows one ratio, and typos would fall on both sides.
     """
     off = rows[relation.off(rows)]
     if len(relation.terms) != 1 or len(off) < max(_OFTEN * len(rows), _FEWEST_OFF):
-        return False
+        return 0
     sides, due = np.sign(relation.misses(off)), relation.expected(off)
     ratios = off[due != 0, relation.target] / due[due != 0]
     one_ratio = not len(ratios) or np.isclose(ratios, np.median(ratios), rtol=0.02).mean() > 0.5
-    return bool(abs(sides.mean()) > _ONE_SIDED and not one_ratio)
+    return int(np.sign(sides.mean())) * (abs(float(sides.mean())) > _ONE_SIDED and not one_ratio)
 
 
 def _relation_notice(draft: Draft, check: RelationCheck) -> Iterator[Notice]:

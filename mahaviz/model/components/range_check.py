@@ -21,7 +21,7 @@ _CAUSES = {
     "tied": "has one value in many of its rows",
     "years": "holds years",
     "sparse": "is mostly empty",
-    "copy": "equals another column in most rows",
+    "copy": "equals another column, or differs from it on one side",
     "chosen": "was set aside by choice",
 }
 

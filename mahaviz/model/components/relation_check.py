@@ -33,6 +33,7 @@ class RelationCheck(Check):
     columns: tuple[str, ...]  # to which the relation's places refer
     axes: tuple[str, ...]  # their names in its equation
     strict: StrictRelation
+    allowed: int = 0  # 1 or -1 if the first column may lie above or below what the relation gives
 
     @classmethod
     def among(
@@ -55,14 +56,20 @@ class RelationCheck(Check):
         return self.strict.relation.equation(self.axes)
 
     def distances(self, rows: CheckedRows) -> Floats:
-        return self.strict.distances(self._cells(rows))
+        cells = self._cells(rows)
+        sizes = self.strict.distances(cells)
+        return (
+            sizes * ~(self.allowed * self.strict.relation.misses(cells) > 0)
+            if self.allowed
+            else sizes
+        )
 
     def ranges(self, rows: CheckedRows) -> Ranges:
         cells, relation = self._cells(rows), self.strict.relation
         due = relation.expected(cells)
         slack = relation.tolerance + _ROUNDING * np.abs(due)
         expected, low, high = (rows.own_units(self.reads[0], due + k * slack) for k in (0, -1, 1))
-        sizes = np.sign(relation.misses(cells)) * self.strict.distances(cells)
+        sizes = np.sign(relation.misses(cells)) * self.distances(rows)
         return Ranges(expected, low, high, sizes)
 
     def mended(self, rows: CheckedRows) -> dict[str, Floats]:
@@ -81,6 +88,8 @@ class RelationCheck(Check):
         yield BrokenInNewRows(self.equation, failed)
 
     def describe(self, selection: Selection) -> Iterator[Adaptation]:
+        if self.allowed:  # its range check tells of the column
+            return
         name = self.reads[0]
         sentence = (
             f"Column {quoted(name)} stays out of the ellipse, and is checked against"

@@ -443,6 +443,7 @@ class RelationCheck(Record):
     columns: tuple[str, ...]
     axes: tuple[str, ...]
     strict: StrictRelation
+    allowed: int = 0
 
 
 @stores(course.CourseCheck)
