@@ -30,7 +30,6 @@ RATINGS = TailBounds(23, 0.02, 0.3)
 _PARTS = 30
 _DEPTH = 5  # of a valley
 _GRID = np.array(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2)).reshape(2, -1)
-_LEAST_FREEDOM = 2
 # The log-likelihood that 1 / freedom costs. A few dozen rows cannot tell a tail from outliers.
 _PRIOR = 3
 _FEWEST_ROWS = 20
