@@ -28,6 +28,9 @@ def _overruled(scored: ScoredTable) -> Iterator[Adaptation]:
             if topic != "skew" or name not in selection.log:
                 undo = Remedy("Let the model choose", without_name(selection, key, name))
                 yield Adaptation(topic, f"Column {quoted(name)} {state}, by choice.", (undo,))
+    for name in selection.ignore:
+        undo = Remedy("Let the model choose", without_name(selection, "ignore", name))
+        yield Adaptation("context", f"Rows are not compared by {quoted(name)}, by choice.", (undo,))
 
 
 def _from_notices(scored: ScoredTable) -> Iterator[Adaptation]:

@@ -83,7 +83,8 @@ def model_inputs(
     usable = usable_rows(columns, wanted, model.transformations, ellipses.gap_law is not None)
     grouping = ellipses.grouping
     by_column = grouping and not grouping.by_nearest
-    walk = Walk(table, model.selection, before or {}, tuple(grouping.levels if grouping else ()))
+    known = tuple(grouping.levels if grouping else ())
+    walk = Walk(table, model.selection, before or {}, known, needs_times=seen or before is not None)
     adjustments = []
     for step in model.steps:
         adjustments.append(step.on(walk))

@@ -58,6 +58,7 @@ class Walk:
     known: tuple[str, ...] = ()  # the model's groups
     adjustments: list[_Forward] = field(default_factory=list)  # of the steps so far
     handed_on: dict[Hashable, Any] = field(default_factory=dict)
+    needs_times: bool = True  # or else rows without any readable time are taken as they come
 
     @property
     def carried(self) -> Carried:
@@ -74,6 +75,8 @@ class Walk:
     @cached_property
     def timeline(self) -> Timeline:
         time = self.selection.time if self.selection.time in self.table.frame else None
+        if time and not self.needs_times and not np.isfinite(self.table.times(time)).any():
+            time = None
         timeline = timeline_of(self.table, time, self.before.get("time"))
         self.handed_on["time"] = timeline.last
         return timeline

@@ -130,7 +130,7 @@ def test_tables_that_cannot_be_contaminated_are_refused():
     with pytest.raises(DataError, match="at least 22 clean rows"):
         finished(Recipe(n=10, p=20))
     with pytest.raises(DataError, match="tied"):
-        finished(Recipe(), base=analyze(np.r_[np.zeros(30), rng.normal(size=10)]))
+        finished(Recipe(), base=analyze(np.r_[np.zeros(30), rng.normal(size=10)], model="gaussian"))
     with pytest.raises(DataError, match="fewer columns"):
         finished(Recipe(), base=analyze(rng.normal(size=(200, 60)), support_fraction=1))
 

@@ -185,7 +185,7 @@ def test_each_step_can_be_overruled_and_restored(root):
     frame = pd.read_csv(root / "datasets/topgear.csv")[["Price", "MPG", "Weight", "Cylinders"]]
     steps = adaptations(adaptive(frame).scored_table)
     firsts = {step.topic: step for step in reversed(steps)}
-    assert firsts.keys() == {"skew", "checked", "gaps", "tail"}
+    assert firsts.keys() == {"skew", "checked", "gaps", "context", "tail"}
     for step in firsts.values():
         after = adaptations(adaptive(frame, **step.remedies[0].settings).scored_table)
         assert step.sentence not in [each.sentence for each in after]

@@ -59,7 +59,8 @@ def set_aside(draft: Draft, on_evidence: bool) -> Outside:
         sample |= _rounded(draft, sample)
     kinds = (column_kinds if on_evidence else chosen_kinds)(sample, selection)
     relations = []
-    if on_evidence and (fine := [name for name in kinds.ellipse if name not in kinds.coarse]):
+    # In the order of their names, so that the table's order does not decide which column leaves.
+    if on_evidence and (fine := sorted(set(kinds.ellipse) - set(kinds.coarse))):
         relations = [
             (columns, relation)
             for columns, relation in exact_relations(np.array([sample[n] for n in fine]).T, fine)

@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 from dash import html
 
-from mahaviz.analysis import judge
+from mahaviz.analysis import Analysis, judge
 from mahaviz.analysis.planes import best_pair
 from mahaviz.errors import DataError
 from mahaviz.experiments.clouds import SHAPES, Column, PointCloud, shaped_cloud, table_cloud
@@ -19,6 +19,7 @@ from mahaviz.figures.boundary import boundary_svg
 from mahaviz.findings.detectors import CLOUDS, cell_finding, cloud_note, duration, row_finding
 from mahaviz.notices.phrases import percent
 from mahaviz.spec import Threshold
+from mahaviz.stats.estimates import Floats, Mask
 from mahaviz.web.shared.controls import Controls, Field, Option, fields, pick, slider, steps
 from mahaviz.web.shared.elements import progress_bar
 from mahaviz.web.shared.page import Page, Progress, Props, Update
@@ -119,13 +120,22 @@ def _own_row(view: View, pair: tuple[str, str]) -> _Row:
     """The scored rows that have both cells, as the model transformed them."""
     analysis = view.analysis
     points = view.scored_table.inputs.values[:, [analysis.columns.index(name) for name in pair]]
-    written = analysis.table.frame[list(pair)].to_numpy(dtype=float)
     rows = analysis.scored & np.isfinite(points).all(axis=1)
     if rows.sum() < _FEWEST_ROWS:
         return _Row(PointCloud(points[:0], None, 0))
-    columns = [Column(name, written[rows, k]) for k, name in enumerate(pair)]
+    columns = [_column(analysis, name, points[rows, k], rows) for k, name in enumerate(pair)]
     truth = None if analysis.truth is None else analysis.truth[rows]
     return _Row(table_cloud(points[rows], truth, columns))
+
+
+def _column(analysis: Analysis, name: str, modelled: Floats, rows: Mask) -> Column:
+    """Some rows of a column in its own units, after any adjustment for their context."""
+    model = analysis.scored_table.model
+    if name not in model.adjusted:
+        return Column(name, analysis.table.frame[name].to_numpy(dtype=float)[rows])
+    transformation = model.transformations.get(name)
+    values = transformation.inverse(modelled) if transformation else modelled
+    return Column(model.adjusted[name], values)
 
 
 def _rows(view: View) -> tuple[dict[str, _Row], str]:
