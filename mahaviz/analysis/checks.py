@@ -55,9 +55,10 @@ def table_notices(
     groupings = scored.remember(
         "groupings", lambda: Groupings(scored.table, scored.selection, scored.scored)
     )
-    grouped, clusters = groupings.notice(flagged, by_chance), cluster_notice(scored)
-    explained = clusters and isinstance(grouped, kinds.ManyFlagged)
-    last = filter(None, [huge, clusters, None if explained else grouped])
+    apart = groupings.notice(flagged, by_chance)
+    if not isinstance(apart, kinds.Subgroup):  # a column that names the rows says the most
+        apart = cluster_notice(scored) or apart
+    last = filter(None, [huge, apart])
     return [*scored.table.notices, *training.notices, *_as_applied(scored), *doubts, *last]
 
 
