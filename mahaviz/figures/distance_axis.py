@@ -22,7 +22,7 @@ class DistanceAxis:
     @classmethod
     def of(cls, side: str, scores: Scores) -> "DistanceAxis":
         title = f"{side.capitalize()} distance"
-        farthest = max(float(np.nanmax(scores.distances)), 1.25 * scores.cutoff)
+        farthest = float(np.nanmax(scores.distances, initial=1.25 * scores.cutoff))
         if farthest <= _LINEAR_UP_TO * scores.cutoff:
             return cls(title, 1.12 * farthest)
         return cls(f"{title} (log scale)", 2 * farthest, True, scores.cutoff / 20)

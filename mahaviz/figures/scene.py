@@ -185,6 +185,8 @@ class Scene:
     def _span(self, k: int) -> Span:
         """Room for the rows and the usual curves, whatever the threshold, so nothing jumps."""
         each = self.axes[k]
+        if np.isnan(each.values).all():
+            return 0.0, 1.0
         low, high = float(np.nanmin(each.values)), float(np.nanmax(each.values))
         if k == 0 or self.plane is not None:
             ends = each.place(self._curve_ends(k))

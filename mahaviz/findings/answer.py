@@ -9,6 +9,8 @@ from mahaviz.notices.phrases import capital, counted
 
 def answer(analysis: Analysis) -> str:
     """'47 rows stand out. 61 more are borderline, and most of those are chance.'"""
+    if not analysis.scored.any():
+        return "No row was judged."
     clear = int(np.count_nonzero(analysis.stands_out))
     rest = analysis.robust.count - clear
     first = f"{counted(clear)} stand{'s' * (clear == 1)} out." if clear else "No row stands out."

@@ -30,6 +30,8 @@ def masked_count(analysis: Analysis) -> int:
 def headline(analysis: Analysis) -> str:
     robust, classical = analysis.robust.count, analysis.classical.count
     masked = masked_count(analysis)
+    if not analysis.scored.any():
+        return "No row could be scored."
     if not robust and not classical:
         return f"Neither distance flags any of the {counted(int(analysis.scored.sum()))}."
     if not robust:
@@ -74,6 +76,8 @@ def which_rows(scores: Scores) -> str:
 
 def table_test(analysis: Analysis) -> str:
     """The answer to "is there any outlier at all?"."""
+    if not analysis.scored.any():
+        return "Whether the table holds outliers is not known."
     evidence = f"(whole-table {p_value(analysis.table_p_value)})"
     if analysis.has_outliers:
         cause = (

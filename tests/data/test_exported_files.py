@@ -138,3 +138,13 @@ def test_a_cell_in_grams_among_kilograms():
     table = read_table(TABLES / "everyday" / "units.csv")
     assert (table.frame["weight"][0], table.unit("weight")) == (3.1, "kg")
     assert table.with_cells({(0, "weight"): 3.2}).written("weight", [0]) == ["3.2 kg"]
+
+
+def test_a_time_on_the_first_day_of_1900_keeps_its_date_in_a_workbook(tmp_path):
+    times = pd.to_datetime(["1900-01-01 06:30", "1900-01-02 06:30", "2024-05-01 08:00"])
+    pd.DataFrame({"when": times, "x": [1.5, 2.5, 4.0]}).to_parquet(tmp_path / "in.parquet")
+    with (tmp_path / "out.xlsx").open("wb") as file:
+        write_table(read_table(tmp_path / "in.parquet"), file, "xlsx")
+    assert [
+        pd.Timestamp(each) for each in pd.read_excel(file.name, engine="openpyxl")["when"]
+    ] == list(times)

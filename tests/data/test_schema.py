@@ -208,6 +208,15 @@ def test_times_may_come_in_another_form(reference, cell):
     )
 
 
+def test_a_batch_without_values_is_not_called_clean(tmp_path):
+    model = mahaviz.fit(BATCHES / "dmy_ref.csv", time="time")
+    result = model.score({"time": ["20/03/2026 00:00"], "a": [None], "b": [None], "c": [None]})
+    result.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "No row could be scored." in page
+    assert "looks clean" not in page
+
+
 def test_a_row_whose_time_is_unreadable_is_scored():
     model = mahaviz.fit(BATCHES / "dmy_ref.csv", time="time")
     result = model.score({"time": ["soon"], "a": [9000], "b": [170], "c": [7]})

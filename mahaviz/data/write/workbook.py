@@ -21,6 +21,7 @@ XLSX_CELLS = 5_000_000
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 _BATCH_CELLS = 200_000
 _CREATED = datetime.datetime(2000, 1, 1)  # so that one table always gives the same bytes
+_EARLIEST = datetime.datetime(1900, 1, 2)  # XlsxWriter takes the day before for a time of day
 _CUT = " … [cut]"
 # What a number cell gives back: no unit or bound, no leading zero, at most 15 whole digits.
 _NUMBER = r"^\s*[-+]?[\d.,' \p{Zs}]+(?:[eE][-+]?\d+)?\s*$"
@@ -112,7 +113,7 @@ def _typed(text: str) -> Any:
         return datetime.timedelta(hours=hours, minutes=minutes, seconds=seconds)
     with suppress(ValueError):
         moment = datetime.datetime.fromisoformat(text)
-        if moment.tzinfo is None and moment.year >= 1900:
+        if moment.tzinfo is None and moment >= _EARLIEST:
             return moment if ":" in text else moment.date()
     return text
 
