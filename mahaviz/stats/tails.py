@@ -28,7 +28,7 @@ GAUSSIAN = TailBounds(GAUSSIAN_FREEDOM, 0.15, 0.85)
 # Ratings are bounded. What looks like a long tail is a second kind of respondent, and a common one.
 RATINGS = TailBounds(23, 0.02, 0.3)
 _PARTS = 30
-_DEPTH = 5  # of a valley
+_DEPTH, _USUAL_SHARE = 5, 0.25  # of a valley, and of the cluster beyond it
 _GRID = np.array(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2)).reshape(2, -1)
 # The log-likelihood that 1 / freedom costs. A few dozen rows cannot tell a tail from outliers.
 _PRIOR = 3
@@ -39,7 +39,7 @@ _USUAL_RATE, _RARELY = 0.025, 0.02
 def in_bulk(distances: Floats) -> Mask:
     """Which distances lie before the first valley on a log scale."""
     logs = np.log(np.maximum(distances, 1e-9))
-    return np.asarray(logs < upper_valley(logs, _DEPTH))
+    return np.asarray(logs < upper_valley(logs, _DEPTH, _USUAL_SHARE))
 
 
 def fit_tail(distances: Floats, p: int, bounds: TailBounds = HEAVY) -> ScaledFLaw:

@@ -198,3 +198,9 @@ def test_a_narrow_column_far_from_zero_is_fitted():
     rng = np.random.default_rng(0)
     values = np.column_stack([rng.normal(1e9, 30, 300), rng.normal(3e-7, 1e-8, 300)])
     assert analyze(values).robust.count < 20
+
+
+def test_a_cluster_along_the_long_axis_of_a_heavy_tail_is_not_taken_for_tail():
+    rng = np.random.default_rng(5)
+    tables = [rows(rng, "t4", 500, 2, cluster=0.2) for _ in range(20)]
+    assert np.mean([analyze(each).robust.flagged[:100].mean() for each in tables]) > 0.85
