@@ -1,5 +1,6 @@
 """Take the columns that measure nothing out of the ellipse, and check them instead."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -60,7 +61,7 @@ def set_aside(draft: Draft, on_evidence: bool) -> Outside:
     kinds = (column_kinds if on_evidence else chosen_kinds)(sample, selection)
     relations = []
     # In the order of their names, so that the table's order does not decide which column leaves.
-    if on_evidence and (fine := sorted(set(kinds.ellipse) - set(kinds.coarse))):
+    if on_evidence and (fine := sorted(set(kinds.ellipse) - set(kinds.coarse), key=_natural)):
         relations = [
             (columns, relation)
             for columns, relation in exact_relations(np.array([sample[n] for n in fine]).T, fine)
@@ -74,6 +75,11 @@ def set_aside(draft: Draft, on_evidence: bool) -> Outside:
     draft.coarse = kinds.coarse
     ranges = {name: (cause, *ordinary_range(sample[name])) for name, cause in causes.items()}
     return Outside(ranges, found)
+
+
+def _natural(name: str) -> tuple[str, str]:
+    """A sort key that puts x2 before x10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
 
 
 def _rounded(draft: Draft, sample: Mapping[str, Floats]) -> dict[str, Floats]:
