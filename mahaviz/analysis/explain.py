@@ -45,7 +45,7 @@ def reasons(analysis: Analysis, rows: ArrayLike) -> list[str]:
     texts[~scored.scored[rows]] = _not_scored(scored, rows[~scored.scored[rows]])
     certain: dict[int, list[str]] = {}
     for place, text in _violations(analysis, rows):
-        certain.setdefault(place, []).extend([text] * bool(flagged[place]))
+        certain.setdefault(place, []).extend([text] * bool(text and flagged[place]))
     for place, found in certain.items():
         texts[place] = ". Also ".join(found) or texts[place]
     if (

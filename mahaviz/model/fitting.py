@@ -14,6 +14,7 @@ from mahaviz.data.table import Table
 from mahaviz.model.bounds import column_bounds
 from mahaviz.model.components.course import course_checks
 from mahaviz.model.components.ellipses import Ellipses
+from mahaviz.model.components.leap_check import leap_checks
 from mahaviz.model.components.outside import gross_distance, set_aside
 from mahaviz.model.components.respondents import respondent_check
 from mahaviz.model.components.textbook import gaussian_ellipses, textbook_ellipses
@@ -82,9 +83,12 @@ def fit_model(
 
 
 def _add_row_checks(draft: Draft, ellipses: Ellipses) -> Ellipses:
-    """Those of respondents and of subjects' courses. The latter take half of the ellipses' rate."""
+    """Those of respondents, gross values and courses. Courses take half of the ellipses' rate."""
     robust, alpha = ellipses.side("robust"), Threshold().alpha
-    draft.checks += filter(None, [respondent_check(draft, gross_distance(robust.new_row_law))])
+    least = gross_distance(robust.new_row_law, len(draft.values))
+    draft.checks += filter(None, [respondent_check(draft, least)])
+    if ellipses.tail and not draft.selection.time:  # a series may leave its range for good reason
+        draft.checks += leap_checks(draft, ellipses, least)
     subjects = [name for step in draft.steps for name in step.subjects]
     usual, stricter = robust.law.cutoffs([alpha, alpha / 2])
     courses = course_checks(draft, subjects, 1.01 * stricter)

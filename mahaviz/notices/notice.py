@@ -24,7 +24,7 @@ class RowList:
     """Rows that a notice is about. As text: "rows 3 (Oslo), 4 (Rome) and 12 more"."""
 
     positions: Any  # an array of places in the table, from 0
-    labeller: Labeller | None = None
+    labeller: Labeller | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.positions)

@@ -3,11 +3,12 @@
 Three models are fitted by maximum likelihood, and compared by Akaike's criterion: a Gaussian, a
 multivariate t (Lange, Little and Taylor 1989), and a Gaussian that is mixed with a smaller t
 component (Peel and McLachlan 2000). The Gaussian part of the best one must then pass Mardia's
-(1970) tests, and the other component must not look like the long side of a skewed cloud.
+(1970) tests, and the other component must not look like the long side of a skewed cloud, or
+like the tail of a t law.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -21,10 +22,12 @@ _FREEDOMS = np.array([2, 3, 4, 6, 10, 20, 60])
 _GAUSSIAN = 1e6  # degrees of freedom
 _MOST_STEPS = 30
 _CLOUD_FREEDOM, _CLOUD_STEPS = 8, 15
+_HEAVY_FREEDOM, _HEAVY_STEPS = 6, 5
 _SETTLED = 3e-4  # the gain in a row's log-likelihood at which EM stops
 _LEVEL = 0.002  # of each test of shape
 _SKEW_ROWS = 600  # times 30 / p; the rows whose third moments are taken, which costs p cubed each
 _FEW = 0.03  # outliers in this share of the rows need no evidence that they are not a tail
+_TAIL = 0.16  # in up to this share they may be a heavy tail and a few outliers
 # The overlap is the share of the outliers that could as well be rows of the bulk.
 _MOST_OVERLAP, _APART = 0.35, 0.02
 # Ratios of the outliers' variance to the bulk's. The second is in their longest direction.
@@ -78,6 +81,9 @@ def shape_of(rows: Floats, residuals: bool = False) -> Shape:
     margin = (scores[2] - max(scores[:2])) / (p * (p + 3) / 2 + 1)
     credible = belong.mean() > 1 - _FEW or _are_outliers(bulk, outliers, belong, margin, residuals)
     gaussian = credible and _looks_gaussian(z, bulk, belong)
+    others = (1 - belong).sum()
+    if gaussian and best and others < _TAIL * n and belong @ (1 - belong) > _APART * others:
+        gaussian = _with_heavy_bulk(z, ridge, bulk, outliers, belong) < mixed
     found = Estimate(centre + bulk.centre * spread, bulk.scatter * np.outer(spread, spread))
     return Shape(float(scores[best] - n * np.log(spread).sum()), found if gaussian else None)
 
@@ -111,15 +117,33 @@ def _mixture(
             belong, weights = 1 - belong, 1 / (1 + np.einsum("ij,ij->i", z, z))
         bulk = _fitted(z, belong, every, _GAUSSIAN, ridge)
         outliers = _fitted(z, 1 - belong + 1e-9, weights, freedom, ridge, bulk.scatter)
-        share = np.clip(belong.mean(), 0.5, 1 - 0.5 / n)
-        own = bulk.log_densities + np.log(share)
-        total = np.logaddexp(own, outliers.log_densities + np.log1p(-share))
-        belong, weights = np.exp(own - total), outliers.weights
+        (belong, total), weights = _expected(bulk, outliers, belong), outliers.weights
         if step % 3 == 2:
             if total.mean() - before < 3 * _SETTLED:
                 break
             before, freedom = total.mean(), _best_freedom(outliers.squared, 1 - belong + 1e-9, p)
     return bulk, outliers, belong, float(total.sum())
+
+
+def _with_heavy_bulk(
+    z: Floats, ridge: Floats, bulk: _Component, outliers: _Component, belong: Floats
+) -> float:
+    """The mixture's likelihood with a t law for the bulk."""
+    bulk = replace(bulk, freedom=_HEAVY_FREEDOM)
+    for _ in range(_HEAVY_STEPS):
+        bulk = _fitted(z, belong, bulk.weights, bulk.freedom, ridge)
+        belong, total = _expected(bulk, outliers, belong)
+        others = 1 - belong + 1e-9
+        outliers = _fitted(z, others, outliers.weights, outliers.freedom, ridge, bulk.scatter)
+    return float(total.sum())
+
+
+def _expected(bulk: _Component, outliers: _Component, belong: Floats) -> tuple[Floats, Floats]:
+    """One E-step: each row's chance of the bulk, and its log-likelihood."""
+    share = np.clip(belong.mean(), 0.5, 1 - 0.5 / len(belong))
+    own = bulk.log_densities + np.log(share)
+    total = np.logaddexp(own, outliers.log_densities + np.log1p(-share))
+    return np.exp(own - total), total
 
 
 def _fitted(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from mahaviz.stats.estimates import Floats, Mask
-from mahaviz.stats.laws import ScaledFLaw
+from mahaviz.stats.laws import Law, ScaledFLaw, StretchedLaw
 from mahaviz.stats.valleys import upper_valley
 
 GAUSSIAN_FREEDOM = 1e5
@@ -34,6 +34,7 @@ _GRID = np.array(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2)).reshape(2, -1)
 _PRIOR = 3
 _FEWEST_ROWS = 20
 _USUAL_RATE, _RARELY = 0.025, 0.02
+_FAR_RATES = np.geomspace(_USUAL_RATE, 1e-16, 24)
 
 
 def in_bulk(distances: Floats) -> Mask:
@@ -80,6 +81,18 @@ def fit_tail(distances: Floats, p: int, bounds: TailBounds = HEAVY) -> ScaledFLa
     freedom, scale = parameters(*best)
     law = ScaledFLaw(p, float(freedom), float(np.exp(scale)))
     return replace(law, scale=law.scale * _correction(np.exp(logs), law, bounds))
+
+
+def with_doubt(law: Law, tail: ScaledFLaw, rows: int) -> Law:
+    """The law, lengthened beyond the usual cut-off for the error of a tail fitted to so many rows.
+
+    The standard error of 1 / freedom is about 2 / sqrt(cells), and one of them is added.
+    """
+    longer = replace(tail, freedom=1 / (1 / tail.freedom + 2 / np.sqrt(rows * tail.p)))
+    sources = np.log(law.cutoffs(_FAR_RATES)) + 1e-9 * np.arange(len(_FAR_RATES))
+    shifts = np.log(longer.cutoffs(_FAR_RATES) / tail.cutoffs(_FAR_RATES))
+    targets = sources + shifts - shifts[0]
+    return StretchedLaw(law.p, law, tuple(sources.tolist()), tuple(targets.tolist()))
 
 
 def _correction(ordered: Floats, law: ScaledFLaw, bounds: TailBounds) -> float:

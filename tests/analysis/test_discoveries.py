@@ -32,8 +32,9 @@ def test_q_values_and_the_cutoff_are_those_of_scipy(seed):
 
 
 def test_the_share_of_false_flags_is_as_promised():
-    flags = [mahaviz.analyze(table(k), rule="fdr", alpha=0.2).robust.flagged for k in range(80)]
-    assert 0.12 < np.mean([each[15:].sum() / max(each.sum(), 1) for each in flags]) < 0.26
+    tables = (table(k, planted=0) + 6 * (np.arange(300) < 15)[:, None] for k in range(80))
+    flags = [mahaviz.analyze(each, rule="fdr", alpha=0.2).robust.flagged for each in tables]
+    assert 0.15 < np.mean([each[15:].sum() / max(each.sum(), 1) for each in flags]) < 0.26
 
 
 def test_the_frame_ends_in_flagged_rank_and_q_value_and_can_be_analysed_again():
@@ -95,3 +96,48 @@ def test_the_recommendation_follows_the_costs():
     assert none == 0 < few < many < 400
     cutoff = sweeps[2].cheapest_threshold.cutoff
     assert np.count_nonzero(result.robust.distances > cutoff) == many
+
+
+def heavy(seed, n, p, freedom):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n, p)) / np.sqrt(rng.chisquare(freedom, (n, 1)) / freedom)
+
+
+def test_clean_tables_with_a_heavy_tail_seldom_have_a_row_that_stands_out():
+    assert sum(mahaviz.analyze(heavy(k, 120, 3, 5)).stands_out.any() for k in range(150)) <= 12
+
+
+def test_a_few_outliers_do_not_make_a_heavy_tail_pass_for_gaussian():
+    tails = []
+    for seed in range(40):
+        values = heavy(seed, 200, 2, 5)
+        values[:10] += 12 * np.column_stack([np.cos(np.arange(10)), np.sin(np.arange(10))])
+        tails.append(mahaviz.analyze(values).model.ellipses.tail is not None)
+    assert sum(tails) >= 25
+
+
+@pytest.mark.parametrize("n", [150, 3000])
+def test_gross_typos_stand_out_under_a_heavy_tail_and_in_a_saved_model(n, tmp_path):
+    frame = pd.DataFrame(np.exp(3 + heavy(n, n, 3, 3).clip(-6, 6) / 2), columns=list("abc"))
+    frame["floor"] = np.arange(n) % 4
+    frame.loc[5, "a"], frame.loc[20, "b"], frame.loc[41, "floor"] = 40_000, 70_000, 30
+    result = mahaviz.analyze(frame)
+    assert result.model.ellipses.tail and result.stands_out[[5, 20, 41]].all()
+    assert result.to_frame().reason[5].startswith("a 40000 is high; about ")
+    assert result.cells().query("column == 'a'").expected.max() < 1000
+    result.model.save(tmp_path / "model.json")
+    again = mahaviz.load(tmp_path / "model.json").score(frame)
+    np.testing.assert_allclose(again.robust.distances, result.robust.distances)
+
+
+def test_large_values_that_their_group_explains_are_no_gross_errors():
+    frame = pd.DataFrame(50 + heavy(0, 400, 2, 4), columns=list("ab")).assign(kind="mouse")
+    frame.loc[:11, "kind"] = "elephant"
+    frame.loc[:11, "a"] += 5000
+    assert mahaviz.analyze(frame, group="kind").robust.flagged[:12].sum() <= 2
+
+
+def test_a_notice_does_not_print_its_table():
+    frame = pd.DataFrame(table(0), columns=list("abc"))
+    frame.iloc[3, 1] = np.nan
+    assert 0 < len(repr(mahaviz.analyze(frame).notices[0])) < 300

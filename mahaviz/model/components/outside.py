@@ -16,6 +16,7 @@ from mahaviz.model.parts import CheckedRows
 from mahaviz.model.series import long_series
 from mahaviz.notices import Notice, RowList
 from mahaviz.notices.exact_fit import BrokenRelation, DependentColumn
+from mahaviz.stats.discoveries import STANDS_OUT
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.laws import Law
 from mahaviz.stats.series.rounding import on_its_steps
@@ -38,7 +39,7 @@ class Outside:
         return [n for n, (cause, *_) in self.ranges.items() if cause in ("few_values", "years")]
 
     def add_checks(self, draft: Draft, law: Law) -> None:
-        least = gross_distance(law)
+        least = gross_distance(law, len(draft.values))
         for columns, relation, side in self.relations:
             check = RelationCheck.among(columns, unbroken(relation, least), draft.logs)
             draft.checks.append(replace(check, allowed=side))
@@ -46,8 +47,9 @@ class Outside:
         draft.checks += [RangeCheck(name, *each, least) for name, each in self.ranges.items()]
 
 
-def gross_distance(law: Law) -> float:
-    return max(_GROSS_DISTANCE, 1.01 * law.cutoff(_GROSS_RATE))
+def gross_distance(law: Law, rows: int) -> float:
+    """What a gross error adds: enough to stand out alone among so many rows."""
+    return max(_GROSS_DISTANCE, 1.01 * law.cutoff(min(_GROSS_RATE, STANDS_OUT / rows)))
 
 
 def set_aside(draft: Draft, on_evidence: bool) -> Outside:

@@ -14,7 +14,7 @@ from mahaviz.stats.cells import CELL_CUTOFF
 from mahaviz.stats.estimates import Floats
 
 # A value is gross if it lies this many times as far from the median as any ordinary one.
-_MARGIN = 3
+GROSS_MARGIN = 3
 _LONE = 0.005  # if no more than this share of rows differ from the rest, they are the errors
 _CAUSES = {
     "few_values": "has few distinct values",
@@ -78,5 +78,5 @@ def ordinary_range(column: Floats) -> tuple[float, float]:
     if len(gaps) <= max(1, min(_LONE * len(values), 3)):
         return centre, float(gaps[0]) / 2 if len(gaps) else np.inf
     outer = gaps[(len(gaps) - 1) * 3 // 4 :]
-    leaps = np.flatnonzero(outer[1:] > _MARGIN * (1 + 1e-9) * outer[:-1])
-    return centre, _MARGIN * (1 + 1e-9) * float(outer[leaps[0] if len(leaps) else -1])
+    leaps = np.flatnonzero(outer[1:] > GROSS_MARGIN * (1 + 1e-9) * outer[:-1])
+    return centre, GROSS_MARGIN * (1 + 1e-9) * float(outer[leaps[0] if len(leaps) else -1])

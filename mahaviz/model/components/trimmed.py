@@ -13,9 +13,9 @@ from mahaviz.model.training import Training, within
 from mahaviz.stats.estimates import Floats
 from mahaviz.stats.laws import ScaledFLaw
 from mahaviz.stats.mcd import support_size
-from mahaviz.stats.reweighting import REWEIGHTINGS
+from mahaviz.stats.reweighting import CALIBRATED, REWEIGHTINGS
 from mahaviz.stats.sampling import Rows
-from mahaviz.stats.tails import GAUSSIAN, HEAVY, RATINGS, TailBounds, fit_tail
+from mahaviz.stats.tails import GAUSSIAN, HEAVY, RATINGS, TailBounds, fit_tail, with_doubt
 from mahaviz.stats.trimmed import (
     SMOOTH,
     STRICT,
@@ -49,6 +49,8 @@ def trimmed_ellipses(draft: Draft) -> tuple[Ellipses, Training]:
         pairs, grouping = common, Grouping(found, pairs, common, draft.groups.by_nearest)
         for k, own in members.items():
             kept[chosen[own]] = fits[k].kept
+    if bounds is HEAVY:
+        pairs = _doubted(pairs, tail, len(sample))
     h = support_size(len(values), len(draft.columns), method.support_fraction or SUPPORT)
     coarse = tuple(name for name in draft.coarse if name not in draft.selection.in_ellipse)
     masks = {each.name: within(draft.rows, kept) for each in REWEIGHTINGS}
@@ -64,6 +66,14 @@ def _fitter(
     fitter = trimmed_fitter(rows, members, draft.method, trimming)
     noise = [draft.noise.get(*own) for own in zip(draft.columns, fitter.noise, strict=True)]
     return replace(fitter, noise=np.array(noise))
+
+
+def _doubted(pairs: Pairs, tail: ScaledFLaw, rows: int) -> Pairs:
+    """With laws that allow for the error of the fitted tail."""
+    pair = pairs[CALIBRATED.name]
+    own, new = (with_doubt(law, tail, rows) for law in (pair.robust.law, pair.robust.new_row_law))
+    robust = replace(pair.robust, law=own, new_row_law=new)
+    return {**pairs, CALIBRATED.name: replace(pair, robust=robust)}
 
 
 def _tail(parts: Sequence[tuple[TrimmedFit, Floats]], bounds: TailBounds, tied: int) -> ScaledFLaw:

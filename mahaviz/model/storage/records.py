@@ -13,7 +13,14 @@ from msgspec import Struct
 
 from mahaviz.data.schema.records import Schema
 from mahaviz.model import model, series, transformations, watch
-from mahaviz.model.components import course, ellipses, range_check, relation_check, respondents
+from mahaviz.model.components import (
+    course,
+    ellipses,
+    leap_check,
+    range_check,
+    relation_check,
+    respondents,
+)
 from mahaviz.model.exact_fit import estimate as exact_fit
 from mahaviz.model.exact_fit import relation
 from mahaviz.model.steps import (
@@ -438,6 +445,14 @@ class RangeCheck(Record):
     least: float
 
 
+@stores(leap_check.LeapCheck)
+class LeapCheck(Record):
+    column: str
+    centre: float
+    reach: float
+    least: float
+
+
 @stores(relation_check.RelationCheck)
 class RelationCheck(Record):
     columns: tuple[str, ...]
@@ -463,7 +478,7 @@ class RespondentCheck(Record):
     least: float
 
 
-Check = CourseCheck | RespondentCheck | RangeCheck | RelationCheck
+Check = CourseCheck | RespondentCheck | RangeCheck | LeapCheck | RelationCheck
 
 
 # Alarms
