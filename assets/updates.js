@@ -128,14 +128,17 @@
         else if (byId(id)?.getBoundingClientRect().top > innerHeight) later.set(id, props);
         else apply(id, props);
       }
-      const first = [...queue.keys()].filter(visible);
+      const onScreen = () => [...queue.keys()].filter(visible);
       document.body.removeAttribute("data-settled");
       clearTimeout(queueTimer);
       if (dragging) {
-        drawDragged(first);
+        drawDragged(onScreen());
       } else {
-        for (const id of first) draw(id);
-        drawQueued();
+        // The new words may move plots off the screen, so Dash lays them out first.
+        queueMicrotask(() => {
+          for (const id of onScreen()) draw(id);
+          drawQueued();
+        });
       }
       document.dispatchEvent(new CustomEvent("mahaviz-frame"));
     },

@@ -18,7 +18,7 @@ from mahaviz.resources import DATASETS
 from mahaviz.spec import Recipe, Threshold
 from mahaviz.spec.threshold_page import Costs
 
-REPEATS = 200
+REPEATS = 1000
 RATES = 0.05, 0.1
 SIZES = (100, 3), (500, 5), (2000, 10)
 

@@ -73,7 +73,7 @@ def main() -> None:
             path.write_bytes(large_csv(rows))
             runs = np.array([once(browser, path) for _ in range(RUNS)])
             (ours, peer), (peak, reply) = np.median(runs[:, :2], axis=0), runs[:, 2:].max(axis=0)
-            times = f"{ours:.2f} | {peer:.2f} | {ours / peer:.1f}"
+            times = f"{ours:.2f} | {peer:.3f} | {ours / peer:.1f}"
             print(f"| {rows:,} | {times} | {peak:.0f} | {reply:.2f} |", flush=True)
 
 

@@ -7,11 +7,13 @@ import numpy as np
 from mahaviz.stats.coarseness import standard_units
 from mahaviz.stats.estimates import Estimate, Floats, Mask
 from mahaviz.stats.gaps import filled
+from mahaviz.stats.kernels.jit import in_parts
 from mahaviz.stats.mixture import two_components
 from mahaviz.stats.sampling import Rows
 
 MOST_COLUMNS = 50
 _ROWS = 1000
+_PART_ROWS = 20_000  # that are placed at a time, so that they stay in the cache
 _FREEDOM = 8
 _MOST = 6
 _FEWEST_ROWS, _LEAST_SHARE = 8, 0.03
@@ -40,11 +42,17 @@ def find_clusters(rows: Floats) -> list[Estimate]:
 
 def nearest_cluster(clouds: Sequence[Estimate], rows: Floats) -> tuple[Rows, Floats]:
     """Each row's likeliest cloud, and its distance from that. Rows may have gaps."""
-    distances = np.array([cloud.distances(filled(rows, cloud)) for cloud in clouds])
     sizes = np.array([np.linalg.slogdet(cloud.covariance)[1] for cloud in clouds])
-    misfits = (_FREEDOM + rows.shape[1]) * np.log1p(distances**2 / _FREEDOM) + sizes[:, None]
-    codes = misfits.argmin(axis=0)
-    return codes, distances[codes, np.arange(len(rows))]
+    codes, nearest = np.empty(len(rows), np.intp), np.empty(len(rows))
+
+    def place(part: slice) -> None:
+        distances = np.array([cloud.distances(filled(rows[part], cloud)) for cloud in clouds])
+        misfits = (_FREEDOM + rows.shape[1]) * np.log1p(distances**2 / _FREEDOM) + sizes[:, None]
+        codes[part] = misfits.argmin(axis=0)
+        nearest[part] = np.choose(codes[part], distances)
+
+    in_parts(place, len(rows), _PART_ROWS)
+    return codes, nearest
 
 
 def _split(rows: Floats, fewest: int) -> list[tuple[Mask, Estimate]] | None:

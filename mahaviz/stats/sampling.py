@@ -59,7 +59,7 @@ def stable_shuffle(values: Floats) -> Rows:
 def _inner_ends(column: Floats) -> Floats:
     """A column's range, but for a few gross errors at either end."""
     if len(column) > SAMPLE_ROWS:  # only the outer values need sorting
-        outer = np.sort(column[:: len(column) // SAMPLE_ROWS])
+        outer = np.sort(column[sample_rows(len(column))])
         if len(outer := outer[~np.isnan(outer)]) > 4 * _OUTERMOST:
             column = column[(column <= outer[_OUTERMOST]) | (column >= outer[-1 - _OUTERMOST])]
     ordered = np.sort(column[~np.isnan(column)])

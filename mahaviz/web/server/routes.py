@@ -4,6 +4,7 @@ import errno
 import logging
 import secrets
 from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import PurePosixPath
@@ -59,10 +60,10 @@ def add_routes(server: Flask, bench: Workbench) -> None:
 
     @routes.post("/uploads")
     def upload() -> Mapping[str, object]:
-        with bench.uploads.receive(_save_form_file) as kept:
-            problem = _try_out(bench, kept)
+        with bench.uploads.receive(_save_form_file) as kept, ThreadPoolExecutor(1) as aside:
             # By the digest a browser knows a file that it has sent before.
-            reply = {"id": kept.id, "problem": problem, "digest": file_digest(kept.path)}
+            digest, problem = aside.submit(file_digest, kept.path), _try_out(bench, kept)
+            reply = {"id": kept.id, "problem": problem, "digest": digest.result()}
             if says_model(kept):
                 return reply | {"model": True}
             if request.args.get("page") == "/monitor" and not problem:
