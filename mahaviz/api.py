@@ -233,7 +233,7 @@ def analyze(
         given: Columns that explain the others, as numbers or categories, and are never blamed.
         clusters: "flag", or "apart" to measure each row against the cloud nearest to it.
         ignore, untransformed, in_ellipse, checked_only, tails, gaps, uniform_answers: These
-            overrule the adaptive model's choices; see docs/adaptive.md.
+            overrule the adaptive model's choices; see docs/model.md.
         run, interval: What raises an alarm; see `Result.alarms`. The model keeps them.
         **reading: Corrections to how the table is read, such as `sheet`, `header_row` or
             `missing_codes`; docs/files.md lists them.

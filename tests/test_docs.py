@@ -55,8 +55,11 @@ def test_command_examples(examples, capsys):
 @pytest.mark.parametrize("name", sorted(PAGES))
 def test_links(name):
     folder = ROOT if name == "README.md" else ROOT / "docs"
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[name])
-    assert [target for target in targets if not (folder / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", PAGES[name]):
+        assert (folder / target).exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", PAGES[Path(target).name or name], re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("name", ["analyze", "fit", "fit_mcd", "load", "MCDOutlierDetector"])
