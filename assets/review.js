@@ -160,7 +160,7 @@
   const rowName = ({ label, row, context }) => [
     el("span", { key: 0, className: "name" }, label || `Row ${row}`),
     " ",
-    el("small", { key: 1 }, [context, label && `row ${row}`].filter(Boolean).join(" · ")),
+    el("small", { key: 1 }, [label && `row ${row}`, context].filter(Boolean).join(" · ")),
   ];
 
   // Scroll a box, and not the page, so that its current part is in view.

@@ -37,12 +37,7 @@ _LISTED_COLUMNS = 30
 def as_text(analysis: Analysis, costs: Costs | None) -> str:
     robust, classical, axes = analysis.robust, analysis.classical, analysis.axis_names
     named = ", ".join(axes) if len(axes) <= _LISTED_COLUMNS else listed(axes, len(axes))
-    lines = [f"{scope(analysis)} ({named})"]
-    if analysis.table.reading:
-        lines.append(_reading_line(analysis.table.reading))
-    lines += table_account(analysis).sentences()
-    lines += adaptation_lines(analysis)
-    lines += ["", answer(analysis), headline(analysis), table_test(analysis)]
+    lines = [answer(analysis), headline(analysis), table_test(analysis)]
     lines += [*evaluation_lines(analysis, costs), ""]
     lines.append(f"Cut-offs: robust {cutoff_text(robust)}, classical {cutoff_text(classical)}")
     if time := analysis.selection.time:
@@ -51,7 +46,10 @@ def as_text(analysis: Analysis, costs: Costs | None) -> str:
     lines += listing(row_lines(analysis, rows[:LISTED_ROWS]), len(rows))
     if analysis.notices:
         lines += ["", *notice_lines(analysis.notices)]
-    return "\n".join(lines)
+    lines += ["", f"{scope(analysis)} ({named})"]
+    if analysis.table.reading:
+        lines.append(_reading_line(analysis.table.reading))
+    return "\n".join([*lines, *table_account(analysis).sentences(), *adaptation_lines(analysis)])
 
 
 def adaptation_lines(analysis: Analysis) -> list[str]:

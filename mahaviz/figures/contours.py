@@ -6,7 +6,7 @@ import numpy as np
 
 from mahaviz.figures.curve_labels import LabelPlacer, labels
 from mahaviz.figures.marks import density_map, ring, row_marks, thinning_note
-from mahaviz.figures.scene import Curve, Scene
+from mahaviz.figures.scene import Axis, Curve, Scene
 from mahaviz.figures.style import (
     COLOURS,
     MUTED,
@@ -40,6 +40,7 @@ _EQUAL_SCALE = 0.75, 3.0
 _CROWDED_FROM = 400  # drawn rows, among which a line needs a clear edge
 _MOST_NAMED_GROUPS = 8
 _MOST_TIES = 100
+_TITLE_LETTERS = 40, 26  # that fit a line across a phone, and up a panel in Present's larger type
 
 
 def contours(scene: Scene, side: str) -> Chart:
@@ -51,7 +52,7 @@ def contours(scene: Scene, side: str) -> Chart:
 def overlay(scene: Scene) -> Chart:
     """Both cut-offs in one panel."""
     classical, robust = scene.analysis.classical.count, scene.analysis.robust.count
-    title = f"The robust cut-off flags {counted(robust)}, the classical one {classical:,}"
+    title = f"Robust flags {counted(robust)}; classical flags {classical:,}"
     how = "Masked rows lie beyond the robust cut-off but within the classical one."
     return Chart(title, _figure(scene, None), how + thinning_note(scene.points))
 
@@ -101,7 +102,7 @@ def _figure(scene: Scene, side: str | None) -> Json:
 
 
 def _layout(scene: Scene) -> Json:
-    across, up = (each.layout(span) for each, span in zip(scene.axes, scene.spans, strict=True))
+    across, up = map(Axis.layout, scene.axes, scene.spans, _TITLE_LETTERS)
     width, height = (high - low for low, high in scene.spans)
     plain = not any(scene.strips) and not any(each.bends for each in scene.axes)
     plain &= scene.analysis.scored_table.inputs.groups is None

@@ -15,7 +15,6 @@ ALL_POINTS_UP_TO = 2000
 # Of a larger table: the rows of largest robust and classical distance, and a random sample, which
 # shows how far the flags reach into a large cluster.
 _WORST_ROBUST, _WORST_CLASSICAL, _SAMPLED = 600, 100, 400
-POINTS_WHEN_THINNED = _WORST_ROBUST + _WORST_CLASSICAL + _SAMPLED
 _CELLS = 110
 
 

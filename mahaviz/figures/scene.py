@@ -44,13 +44,14 @@ class Axis:
             return modelled
         return self.transformation.inverse(modelled)
 
-    def layout(self, span: Span) -> Json:
+    def layout(self, span: Span, letters: int) -> Json:
         """A stretched axis has its ticks at round values in the column's own units."""
         if self.transformation is None or not self.straight:
-            return axis(self.name, range=span)
+            return axis(self.name, letters, range=span)
         ticks = _round_values(self.transformation.inverse(np.linspace(*span, _TICKS + 2)))
         return axis(
             self.name,
+            letters,
             range=span,
             tickvals=self.transformation.forward(ticks),
             ticktext=[number(tick, 6) if abs(tick) < 1000 else number(tick) for tick in ticks],

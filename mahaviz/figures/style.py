@@ -1,6 +1,7 @@
 """The look that all figures share. The dark theme inverts it, in assets/plots.css."""
 
 import html
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,8 +115,10 @@ def short(text: str, most: int = 24) -> str:
     return literal(text if len(text) <= most else text[: most - 1] + "…")
 
 
-def axis(title: str, **options: Any) -> Json:
-    return {"title": {"text": literal(title)}, **options}
+def axis(title: str, letters: int = 80, /, **options: Any) -> Json:
+    """A title of more `letters` is wrapped, to three lines at most."""
+    lines = textwrap.wrap(title, letters, max_lines=3, placeholder="…")
+    return {"title": {"text": "<br>".join(map(literal, lines))}, **options}
 
 
 def category_axis(labels: list[str]) -> Json:

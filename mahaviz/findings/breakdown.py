@@ -6,6 +6,7 @@ from mahaviz.analysis import Analysis
 from mahaviz.experiments.curves import Curves
 from mahaviz.notices.phrases import counted, number, percent
 from mahaviz.spec import ESTIMATORS, KINDS, Method, Recipe
+from mahaviz.stats.trimmed import SUPPORT
 
 _ESTIMATES = {"classical": "the MLE", "robust": "the MCD", "cellwise": "the cellwise MCD"}
 _EARLY = 0.94  # a failure before this part of the limit is not just the limit, seen between levels
@@ -36,7 +37,7 @@ def _fate(curves: Curves, estimate: str) -> str:
     return f"fail at {percent(level)}"
 
 
-def limit_words(curves: Curves) -> str:
+def limit_words(curves: Curves, base: Analysis | None) -> str:
     """The MCD's limit and, if the robust distance fails before it, the cause."""
     text = (
         "To fail is to find under half of the outliers."
@@ -47,13 +48,19 @@ def limit_words(curves: Curves) -> str:
             "To fail is to find under half of the rows with a wrong cell. Past about"
             f" {curves.limit:.0%} wrong cells, too few rows are clean to fill the MCD's subset."
         )
-    if curves.methods["robust"].adaptive and not curves.cellwise:
-        text += " A cluster that is plainly apart is set aside first, so it can hold longer."
     level = curves.fails_at("robust")
     if level is None or level >= _EARLY * curves.limit:
+        if curves.methods["robust"].adaptive and not curves.cellwise:
+            text += " A cluster that is plainly apart is set aside first, so it can hold longer."
         return text
     if curves.found["oracle"].middle[curves.nearest(level)] < 0.5:
         return f"{text} The cut-off fails sooner: a fit to the clean rows misses them too."
+    trimmed = base is not None and base.model.ellipses.tail and not base.method.support_fraction
+    if trimmed and level > 1 - SUPPORT and not curves.cellwise:
+        return (
+            f"{text} This table is not Gaussian, so its subset has {SUPPORT:.0%} of the rows, and"
+            " fails sooner. Set Support to change that."
+        )
     return f"{text} These outliers defeat it sooner: that limit is no promise of finding them."
 
 

@@ -55,7 +55,8 @@ def contour_finding(analysis: Analysis, side: str, *in_plane: Estimate) -> str:
         return f"Robust ({name}): fits the bulk, and flags {flagged}"
     masked = masked_count(analysis)
     result = f"misses {counted(masked)}" if masked else f"flags {flagged}"
-    swelling = area_ratio(*in_plane) if in_plane else 1
+    cutoffs = analysis.classical.cutoff / max(analysis.robust.cutoff, 1e-9)
+    swelling = area_ratio(*in_plane) * cutoffs**2 if in_plane else 1  # of the bold lines
     if not _NOTICEABLY_SWOLLEN < swelling < 1000:
         return f"Classical (MLE): fits every row, and {result}"
     return f"Classical (MLE): swells to {number(swelling, 2)} times the size, and {result}"

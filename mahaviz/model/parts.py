@@ -33,6 +33,7 @@ class OtherLevels:
     own: Sequence[str]  # the level that each row names
     levels: Sequence[str]
     values: Floats  # by level, row and column
+    log_spreads: Floats  # by level and row: of all columns together, against the row's own level
 
 
 class Adjustment(ABC):

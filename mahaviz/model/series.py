@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mahaviz.model.draft import Draft
-from mahaviz.model.parts import Adjustment
+from mahaviz.model.parts import Adjustment, Step
 from mahaviz.model.walk import Series, Walk, Where
 from mahaviz.notices import Remedy
 from mahaviz.notices.adaptation import with_names
@@ -45,6 +45,15 @@ class Pace:
         return np.asarray(
             np.diff(series.clock, prepend=walk.before.get(key, self.last)) / self.step
         )
+
+
+@dataclass(frozen=True, eq=False)
+class StepInTime(Step):
+    time: str
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.time,)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,14 @@
 """Which notices a page shows unasked."""
 
-from mahaviz.notices import adaptive, columns, exact_fit, fit, reading_layout, reading_values
+from mahaviz.notices import (
+    adaptive,
+    columns,
+    context,
+    exact_fit,
+    fit,
+    reading_layout,
+    reading_values,
+)
 from mahaviz.notices.dependent_rows import SerialDependence
 from mahaviz.notices.notice import Notice
 
@@ -13,6 +21,7 @@ _FOR_THE_RECORD = (
     columns.ConstantColumn,
     columns.ConstantColumns,
     columns.EmptyColumns,
+    context.UniformRespondents,
     exact_fit.BrokenRelation,
     exact_fit.DependentColumn,
     exact_fit.DependentColumns,

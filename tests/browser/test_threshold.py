@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 from benchmarks.browser import PHONE, settle, upload
@@ -179,10 +180,12 @@ def test_without_labels_a_cutoff_is_recommended_and_its_neighbours_are_shown(vis
     page = visit("/threshold?dataset=hbk&rule=fdr&alpha=0.5&miss_cost=50", plots=[])
     expect(page.get_by_label("Percent of flags")).to_have_value("50")
     expect(page.locator("#recommendation")).to_contain_text("14 worst rows")
+    page.evaluate("mahaviz.set({ rule: 'share', alpha: 0.4 })")
     page.get_by_role("button", name="Use that cut-off").click()
     page.wait_for_url("**cutoff=**")
     settle(page)
     assert page.inner_text("#robust-count") == "14"
+    expect(page.get_by_role("button", name="Use that cut-off")).to_have_count(0)
     order = np.argsort(-analyze(DATASETS / "hbk.csv").robust.distances) + 1
     assert page.locator("#near-cutoff b").all_inner_texts() == [f"Row {k}" for k in order[10:18]]
 
@@ -213,3 +216,15 @@ def test_long_curves_show_progress_and_can_be_cancelled(visit):
     page.on("request", lambda request: asked.append(request.url))
     page.wait_for_timeout(1000)
     assert asked == []
+
+
+def test_long_axis_names_fit_in_present(visit, flaws, tmp_path):
+    birds = pd.read_csv(DATASETS / "penguins.csv").add_suffix(" as measured in the field")
+    birds.to_csv(tmp_path / "birds.csv", index=False)
+    page = visit("/threshold?dataset=hbk")
+    upload(page, tmp_path / "birds.csv")
+    page.get_by_label("Present").check()
+    settle(page)
+    plot = page.locator("#robust-contours .js-plotly-plot").bounding_box()
+    name = page.locator("#robust-contours .g-ytitle").bounding_box()
+    assert name["height"] < plot["height"] and flaws(page) == []

@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from scipy.integrate import trapezoid
 from scipy.spatial.distance import cdist
 
 from mahaviz.analysis import fit_table, judge
@@ -121,3 +124,16 @@ def test_the_cutoff_label_moves_away_from_rows_and_lies_on_top():
 def test_a_long_log_scale_is_marked_at_powers_of_ten():
     axis = Axis("x", "t0", np.zeros(1), Logarithm(), straight=True)
     assert axis.layout(np.log([0.003, 40_000]))["ticktext"] == ["0.01", "1", "100", "10,000"]
+
+
+def test_the_swelling_is_that_of_the_bold_lines():
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(400, 2)) / np.sqrt(rng.chisquare(6, (400, 1)) / 6)
+    X[:12] += [25, -10]
+    scene, areas = scene_of(X, "adaptive"), []
+    for side in "classical", "robust":
+        (bold,) = (trace for trace in contours(scene, side).figure["data"] if "fill" in trace)
+        areas.append(abs(trapezoid(bold["y"], bold["x"])))
+    assert scene.analysis.robust.cutoff > 1.1 * scene.analysis.classical.cutoff
+    said = re.search(r"swells to ([\d.]+) times", contours(scene, "classical").title)[1]
+    assert float(said) == pytest.approx(areas[0] / areas[1], rel=0.05)

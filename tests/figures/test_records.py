@@ -48,7 +48,7 @@ def test_a_large_table_is_thinned_to_its_worst_rows():
     large = planted(n=20_000)
     drawn = points.drawn_points(large, chosen=7)
     assert drawn.thinned
-    assert len(drawn.rows) <= points.POINTS_WHEN_THINNED + 1
+    assert len(drawn.rows) <= 600 + 100 + 400 + 1
     assert {7, *np.argsort(-large.robust.distances)[:500]} <= set(drawn.rows)
     x, y = large.values.T
     cells = points.density(x, y, (-20, 20), (-10, 10)).counts

@@ -50,6 +50,14 @@ def test_a_wrong_species_is_named_as_the_error():
     assert analyze(frame).to_frame().reason[wrong].str.endswith("a Gentoo's").all()
 
 
+@pytest.mark.parametrize("name", ["ggplot2/mpg", "carData/UN", "Stat2Data/GrinnellHouses"])
+def test_a_row_that_is_merely_far_out_is_not_said_to_be_of_another_category(name):
+    rows = analyze(data(*name.split("/")).drop(columns="rownames")).to_frame()
+    assert rows.flagged.any()
+    assert not rows.nsmallest(2, "rank").reason.str.contains("looks wrong").any()
+    assert rows.reason.str.contains("looks wrong").sum() <= 1
+
+
 def test_rare_and_unseen_levels_keep_the_rate_in_a_saved_model(tmp_path):
     result = analyze(sales(4000))
     assert sorted(result.model.context) == ["item", "region"]

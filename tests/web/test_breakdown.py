@@ -102,3 +102,7 @@ def test_an_early_failure_is_put_down_to_its_cause(page):
     assert "defeat it sooner" in words(page("kind=tight&n=100&model=gaussian"))
     for query in ("rule=distance&cutoff=20", "distance=1"):
         assert "cut-off fails sooner" in words(page(query))
+
+
+def test_the_larger_subset_of_a_real_table_is_named_as_the_cause(page):
+    assert "its subset has 75% of the rows" in words(page("dataset=countries&distance=9"))

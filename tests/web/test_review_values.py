@@ -155,6 +155,7 @@ def test_a_survey_queues_respondents_and_offers_no_other_opinion(review, survey)
         rows[reason].append(int(cell.split(":")[0]))
     assert set(rows["uniform"]) == set(range(4, 24))
     assert {1, 2, 3} <= set(rows["flagged"])
+    assert list(queue.values())[:3] == ["off_scale", "suspect", "uniform"]
     assert len(people := rows["uniform"] + rows["flagged"]) == len(set(people))
     assert (queue["30:Q2"], queue["30:age"]) == ("off_scale", "suspect")
     assert {cell.split(":")[1] for cell in queue if queue[cell] == "suspect"} == {"age"}

@@ -138,10 +138,12 @@ class _ByLevel(Adjustment):
             labels[key] = Levels(np.arange(len(texts)).repeat(len(rows)), texts)
             codes = [each.codes(labels).reshape(len(texts), -1) for each in self.step.factors]
             moved = np.repeat(values[None], len(texts), axis=0)
+            spreads = np.zeros(moved.shape[:2])
             for j, name in changed:
                 centre, mean, scale = self._moments(name, codes)
                 moved[:, :, j] = (plain[name] - centre - mean) / scale + centre
-            yield OtherLevels(key, self._texts(key, rows), texts, moved)
+                spreads += np.log(scale / self._moments(name, self._codes(rows))[2])
+            yield OtherLevels(key, self._texts(key, rows), texts, moved, spreads)
 
     def notices(self) -> Iterator[Notice]:
         for factor, codes in zip(self.step.factors, self.codes, strict=True):

@@ -8,10 +8,11 @@ import numpy as np
 from mahaviz.data.table import Table
 from mahaviz.errors import DataError
 from mahaviz.model.draft import Draft
-from mahaviz.model.parts import Adjustment, Step
+from mahaviz.model.parts import Adjustment
 from mahaviz.model.series import (
     Pace,
     Shifted,
+    StepInTime,
     adjustable,
     leave_alone,
     on_machines,
@@ -42,14 +43,9 @@ class Profile:
 
 
 @dataclass(frozen=True, eq=False)
-class Cycle(Step):
-    time: str
+class Cycle(StepInTime):
     by_machine: Mapping[str, Profile]
     wider: float
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.time,)
 
     @property
     def optimism(self) -> float:

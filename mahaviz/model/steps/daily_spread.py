@@ -7,8 +7,8 @@ import numpy as np
 
 from mahaviz.data.table import Table
 from mahaviz.model.draft import Draft
-from mahaviz.model.parts import Adjustment, Step
-from mahaviz.model.series import Shifted, on_machines, put, values_of
+from mahaviz.model.parts import Adjustment
+from mahaviz.model.series import Shifted, StepInTime, on_machines, put, values_of
 from mahaviz.model.steps.cycle import Cycle
 from mahaviz.model.walk import Series, Walk
 from mahaviz.notices import Adaptation
@@ -29,15 +29,10 @@ class Spread:
 
 
 @dataclass(frozen=True, eq=False)
-class DailySpread(Step):
+class DailySpread(StepInTime):
     """It follows a cycle, which has made sure that the rows have dates."""
 
-    time: str
     by_machine: Mapping[str, Spread]
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.time,)
 
     def on(self, walk: Walk) -> Adjustment:
         offsets: dict[str, Floats] = {}

@@ -7,8 +7,16 @@ import numpy as np
 
 from mahaviz.data.table import Table
 from mahaviz.model.draft import Draft
-from mahaviz.model.parts import Adjustment, Step
-from mahaviz.model.series import Pace, Shifted, adjustable, leave_alone, on_machines, put
+from mahaviz.model.parts import Adjustment
+from mahaviz.model.series import (
+    Pace,
+    Shifted,
+    StepInTime,
+    adjustable,
+    leave_alone,
+    on_machines,
+    put,
+)
 from mahaviz.model.steps.cycle import Cycle
 from mahaviz.model.walk import Series, Walk
 from mahaviz.notices import Adaptation
@@ -27,15 +35,10 @@ class Drifts:
 
 
 @dataclass(frozen=True, eq=False)
-class Followed(Step):
+class Followed(StepInTime):
     """A followed column keeps its centre in the reference, so that its values stay familiar."""
 
-    time: str
     by_machine: Mapping[str, Drifts]
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.time,)
 
     @property
     def columns(self) -> list[str]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from mahaviz.data.table import Table
 from mahaviz.model.draft import Draft
-from mahaviz.model.parts import Adjustment, Step
-from mahaviz.model.series import Pace, Shifted, adjustable, leave_alone, put
+from mahaviz.model.parts import Adjustment
+from mahaviz.model.series import Pace, Shifted, StepInTime, adjustable, leave_alone, put
 from mahaviz.model.walk import Series, Walk
 from mahaviz.notices import Adaptation
 from mahaviz.notices.phrases import quoted
@@ -27,14 +27,9 @@ class Meters:
 
 
 @dataclass(frozen=True, eq=False)
-class Increments(Step):
-    time: str
+class Increments(StepInTime):
     columns: tuple[str, ...]
     by_machine: Mapping[str, Meters]  # any other machine takes the first one's pace
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.time,)
 
     def on(self, walk: Walk) -> Adjustment:
         offsets: dict[str, Floats] = {}

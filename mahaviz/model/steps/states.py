@@ -7,8 +7,16 @@ import numpy as np
 
 from mahaviz.data.table import Table
 from mahaviz.model.draft import Draft
-from mahaviz.model.parts import Adjustment, Step
-from mahaviz.model.series import Shifted, adjustable, leave_alone, on_machines, put, values_of
+from mahaviz.model.parts import Adjustment
+from mahaviz.model.series import (
+    Shifted,
+    StepInTime,
+    adjustable,
+    leave_alone,
+    on_machines,
+    put,
+    values_of,
+)
 from mahaviz.model.walk import Series, Walk
 from mahaviz.notices import Adaptation
 from mahaviz.notices.phrases import listed, quoted, significant
@@ -18,16 +26,11 @@ from mahaviz.stats.series.states import SLOTS, States, fit_states
 
 
 @dataclass(frozen=True, eq=False)
-class WithinStates(Step):
+class WithinStates(StepInTime):
     """Every state is mapped onto the last, in which the first telling column is highest."""
 
-    time: str
     columns: tuple[str, ...]
     by_machine: Mapping[str, States]
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.time,)
 
     @property
     def optimism(self) -> float:

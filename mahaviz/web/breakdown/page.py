@@ -74,7 +74,7 @@ def _slow(view: View) -> Progress:
     own = None if view.spec.source.dataset == GENERATED else view.analysis
     update: Update = {
         "headline": breakdown_headline(curves),
-        "subline": limit_words(curves),
+        "subline": limit_words(curves, own),
         "location-error": error_curves(curves, "location", at),
         "covariance-error": error_curves(curves, "covariance", at),
         "found": found_curves(curves, at),

@@ -135,7 +135,7 @@ def _column(analysis: Analysis, name: str, modelled: Floats, rows: Mask) -> Colu
         return Column(name, analysis.table.frame[name].to_numpy(dtype=float)[rows])
     transformation = model.transformations.get(name)
     values = transformation.inverse(modelled) if transformation else modelled
-    return Column(model.adjusted[name], values)
+    return Column(f"{name}, adjusted", values)
 
 
 def _rows(view: View) -> tuple[dict[str, _Row], str]:

@@ -26,7 +26,8 @@ class Queue:
     def entries(self) -> pd.DataFrame:
         """Each `cell`, its `reason` and its `residual`: plain errors, suspect cells from the
         worst, rows that are odd as a whole, and then the other cells that have a decision. A plain
-        error that recurs in its column comes after the cells that chance cannot explain."""
+        error that recurs in its column comes after the cells that chance cannot explain, and so
+        do a survey's respondents."""
         review, errors = self.review, self.review.plain_errors
         ranking, work = review.ranking, review.worklist
         by_residual = review.view.spec.review_page.queue_order == "residual"
@@ -35,15 +36,10 @@ class Queue:
         clear = int(np.count_nonzero(ranking.is_clear[order]))
         suspects = _part(review.suspects[order], SUSPECT, ranking.cells.residual[order])
         plain = _part(errors.row * len(review.names) + errors.column, errors.kind)
-        cells = [
-            plain[~errors.repeated],
-            suspects[:clear],
-            plain[errors.repeated],
-            suspects[clear:],
-        ]
-        found = pd.concat(cells)
-        rows = self._whole_rows(found["cell"].to_numpy())
-        found = pd.concat([found, rows, _part(review.decided.to_numpy(), DECIDED)])
+        first = pd.concat([plain[~errors.repeated], suspects[:clear], plain[errors.repeated]])
+        rows = self._whole_rows(np.append(first["cell"], suspects["cell"][clear:]))
+        rest = [rows, suspects[clear:]] if work.survey else [suspects[clear:], rows]
+        found = pd.concat([first, *rest, _part(review.decided.to_numpy(), DECIDED)])
         return found.drop_duplicates("cell").reset_index(drop=True)
 
     def _whole_rows(self, queued: Cells) -> pd.DataFrame:

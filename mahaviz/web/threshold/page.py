@@ -223,7 +223,8 @@ def _recommendation(view: View, sweeps: Sweeps) -> Children:
         html.A("Set the costs", href=f"{view.link('/threshold')}#cost-tools"),
     )
     use = setting_button("Use that cut-off", threshold_patch(robust.cheapest_threshold))
-    return [html.Span(recommendation(view.analysis, robust)), use, costs]
+    in_use = robust.flagged[robust.cheapest] == view.analysis.robust.count
+    return [html.Span(recommendation(view.analysis, robust)), *[use] * (not in_use), costs]
 
 
 def _cheapest_button(robust: Sweep) -> list[html.Button]:
