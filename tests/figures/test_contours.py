@@ -123,7 +123,7 @@ def test_the_cutoff_label_moves_away_from_rows_and_lies_on_top():
 
 def test_a_long_log_scale_is_marked_at_powers_of_ten():
     axis = Axis("x", "t0", np.zeros(1), Logarithm(), straight=True)
-    assert axis.layout(np.log([0.003, 40_000]))["ticktext"] == ["0.01", "1", "100", "10,000"]
+    assert axis.layout(np.log([0.003, 40_000]), 40)["ticktext"] == ["0.01", "1", "100", "10,000"]
 
 
 def test_the_swelling_is_that_of_the_bold_lines():
