@@ -40,7 +40,7 @@ _EQUAL_SCALE = 0.75, 3.0
 _CROWDED_FROM = 400  # drawn rows, among which a line needs a clear edge
 _MOST_NAMED_GROUPS = 8
 _MOST_TIES = 100
-_TITLE_LETTERS = 40, 26  # that fit a line across a phone, and up a panel in Present's larger type
+_TITLE_LETTERS = 32, 26  # that fit a line across a report, and up a panel in Present's larger type
 
 
 def contours(scene: Scene, side: str) -> Chart:

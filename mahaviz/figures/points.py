@@ -14,7 +14,9 @@ Span = tuple[float, float]
 ALL_POINTS_UP_TO = 2000
 # Of a larger table: the rows of largest robust and classical distance, and a random sample, which
 # shows how far the flags reach into a large cluster.
-_WORST_ROBUST, _WORST_CLASSICAL, _SAMPLED = 600, 100, 400
+_DRAWN = 600, 100, 400
+# Beyond this size those would be a small part of the flags anyway, and fewer are quicker to draw.
+_HUGE, _DRAWN_OF_HUGE = 100_000, (250, 50, 200)
 _CELLS = 110
 
 
@@ -45,9 +47,10 @@ def drawn_points(analysis: Analysis, chosen: int | None = None) -> Points:
     rows = np.flatnonzero(analysis.scored)
     total = len(rows)
     if total > ALL_POINTS_UP_TO:
-        robust = largest(analysis.robust.distances, _WORST_ROBUST)
-        classical = largest(analysis.classical.distances, _WORST_CLASSICAL)
-        rows = np.unique(np.concatenate([robust, classical, rows[sample_rows(total, _SAMPLED)]]))
+        counts = _DRAWN_OF_HUGE if total > _HUGE else _DRAWN
+        robust = largest(analysis.robust.distances, counts[0])
+        classical = largest(analysis.classical.distances, counts[1])
+        rows = np.unique(np.concatenate([robust, classical, rows[sample_rows(total, counts[2])]]))
         if chosen is not None:
             rows = np.union1d(rows, [chosen])
     return Points(analysis, rows, total)

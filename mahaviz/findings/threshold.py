@@ -39,9 +39,11 @@ def recommendation(analysis: Analysis, sweep: Sweep) -> str:
     rows = int(sweep.flagged[sweep.cheapest])
     if not rows:
         return "At these costs, no row is estimated to be worth a review."
-    real = max(round(float(analysis.finds.among(rows))), 1)
+    # A tenth of a find can be worth several reviews, so a few finds keep their decimal.
+    real = round(finds := float(analysis.finds.among(rows)), int(finds < 10))
     worst = f"the {rows:,} worst rows" if rows > 1 else "the worst row"
-    return f"At these costs, review {worst}, for an estimated {counted(real, 'real find')}."
+    estimate = f"{real:,.10g} real find{'s' * (real != 1)}"
+    return f"At these costs, review {worst}, for an estimated {estimate}."
 
 
 def tie_note(analysis: Analysis, scores: Scores) -> str:
