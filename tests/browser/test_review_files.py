@@ -25,9 +25,7 @@ def go_to(page, cell):
 
 def test_a_workbook_comes_back_whole(page, tables, tmp_path):
     upload(page, tables / "clinic.xlsx")
-    rows = {
-        int(text.split("row ")[1]) for text in page.locator("#queue small").all_inner_texts()[:14]
-    }
+    rows = {int(text.split()[1]) for text in page.locator("#queue small").all_inner_texts()[:14]}
     assert rows >= set(range(10, 146, 15))
     expect(page.locator("#suggestion")).to_contain_text("170.2")
     page.keyboard.type("ss")  # the unreadable cell, and the code for missing
