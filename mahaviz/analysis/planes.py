@@ -97,7 +97,7 @@ def split_distances(analysis: Analysis, side: str) -> tuple[Floats, Floats]:
     for part in scored.parts(side, analysis.reweighting):
         spread = np.sqrt(direction @ part.estimate.covariance @ direction)
         np.copyto(along, (scores - part.estimate.location @ direction) / spread, where=part.rows)
-    along = np.clip(np.nan_to_num(along, copy=False), -distances, distances, out=along)
+    along = np.clip(np.nan_to_num(along), -distances, distances)
     return along, np.sqrt(distances - along) * np.sqrt(distances + along)
 
 

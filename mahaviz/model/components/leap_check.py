@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mahaviz.model.components.ellipses import Ellipses
-from mahaviz.model.components.range_check import GROSS_MARGIN
+from mahaviz.model.components.range_check import GROSS_MARGIN, GrossErrorCheck
 from mahaviz.model.draft import Draft
-from mahaviz.model.parts import Check, CheckedRows
+from mahaviz.model.parts import CheckedRows
 from mahaviz.notices import Adaptation
 from mahaviz.notices.phrases import quoted
 from mahaviz.spec import Selection, Threshold
@@ -19,17 +19,8 @@ _LONGEST_LEAP = 15
 
 
 @dataclass(frozen=True)
-class LeapCheck(Check):
+class LeapCheck(GrossErrorCheck):
     """It adds to the distance only. The ellipse says what was expected of the cell."""
-
-    column: str
-    centre: float
-    reach: float  # how far from the centre a value may lie
-    least: float  # the distance that the smallest gross error adds
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
 
     def distances(self, rows: CheckedRows) -> Floats:
         reaches = np.abs(rows[self.column] - self.centre) / self.reach

@@ -44,7 +44,10 @@ class Outside:
             check = RelationCheck.among(columns, unbroken(relation, least), draft.logs)
             draft.checks.append(replace(check, allowed=side))
             draft.notices += () if side else _relation_notice(draft, check)
-        draft.checks += [RangeCheck(name, *each, least) for name, each in self.ranges.items()]
+        draft.checks += [
+            RangeCheck(name, centre, reach, least, cause)
+            for name, (cause, centre, reach) in self.ranges.items()
+        ]
 
 
 def gross_distance(law: Law, rows: int) -> float:

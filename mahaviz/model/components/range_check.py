@@ -27,9 +27,10 @@ _CAUSES = {
 
 
 @dataclass(frozen=True)
-class RangeCheck(Check):
+class GrossErrorCheck(Check):
+    """Of one column, whose values must lie within a reach of its centre."""
+
     column: str
-    cause: str  # why it is only checked: a key of _CAUSES
     centre: float
     reach: float  # how far from the centre a value may lie
     least: float  # the distance that the smallest gross error adds
@@ -37,6 +38,11 @@ class RangeCheck(Check):
     @property
     def reads(self) -> tuple[str, ...]:
         return (self.column,)
+
+
+@dataclass(frozen=True)
+class RangeCheck(GrossErrorCheck):
+    cause: str  # why it is only checked: a key of _CAUSES
 
     def distances(self, rows: CheckedRows) -> Floats:
         gaps = np.abs(rows[self.column] - self.centre)

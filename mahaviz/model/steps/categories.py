@@ -129,6 +129,7 @@ class _ByLevel(Adjustment):
     def other_levels(self, values: Floats, rows: Rows) -> Iterator[OtherLevels]:
         changed = [(j, n) for j, n in enumerate(self.step.columns) if n in self.step.keys_of]
         plain = {name: self.inverse(name, values[:, j], rows) for j, name in changed}
+        own_scales = {name: self._scales(j, self._codes(rows)) for j, name in changed}
         for factor in self.step.factors:
             key, texts = factor.keys[0], factor.levels[0]
             if len(factor.keys) > 1 or len(texts) > _MOST_TRIED:
@@ -142,7 +143,7 @@ class _ByLevel(Adjustment):
             for j, name in changed:
                 centre, mean, scale = self._moments(name, codes)
                 moved[:, :, j] = (plain[name] - centre - mean) / scale + centre
-                spreads += np.log(scale / self._moments(name, self._codes(rows))[2])
+                spreads += np.log(scale / own_scales[name])
             yield OtherLevels(key, self._texts(key, rows), texts, moved, spreads)
 
     def notices(self) -> Iterator[Notice]:
